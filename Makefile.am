@@ -1,0 +1,54 @@
+# One make run builds everything. Each folder lists its own files in a local.mk.
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(JANSSON_CFLAGS) $(SLEEF_CFLAGS) $(ZSTD_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion -fvisibility=hidden -ffp-contract=off
+
+bin_PROGRAMS =
+check_PROGRAMS =
+lib_LTLIBRARIES = libcusim.la
+noinst_LTLIBRARIES = libsim.la
+dist_man_MANS =
+dist_doc_DATA =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE
+TESTS = $(check_PROGRAMS)
+
+# The simulated GPU, which the library, the commands and the unit tests all link.
+libsim_la_SOURCES =
+libsim_la_LIBADD = $(JANSSON_LIBS) $(SLEEF_LIBS) -lm
+libcusim_la_SOURCES =
+libcusim_la_LIBADD = libsim.la $(ZSTD_LIBS)
+
+# The headers that users include, relative to runtime/include.
+user_headers =
+
+# The `cusim` command; each subcommand's folder adds to it.
+bin_PROGRAMS += cusim
+cusim_SOURCES =
+cusim_LDADD = libsim.la
+
+# A unit test defines test_suite() and links $(unit_libs).
+check_LTLIBRARIES = libunit.la
+libunit_la_SOURCES = tests/unit/unit.c tests/unit/unit.h
+unit_libs = libunit.la libsim.la $(CHECK_LIBS)
+
+include sim/base/local.mk
+include sim/options/local.mk
+include sim/device/local.mk
+include sim/memory/local.mk
+include sim/ptx/local.mk
+include sim/exec/local.mk
+include sim/maths/local.mk
+include sim/texture/local.mk
+include sim/check/local.mk
+include sim/profile/local.mk
+include sim/report/local.mk
+include sim/gpu/local.mk
+include runtime/local.mk
+include runtime/include/local.mk
+include runtime/libraries/local.mk
+include cli/local.mk
+include cli/explore/local.mk
+include cli/report/local.mk
+include samples/local.mk
+include tests/local.mk

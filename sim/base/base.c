@@ -1,0 +1,59 @@
+#include "sim/base/base.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void fatal(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("cusim: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    fflush(NULL);
+    _Exit(EXIT_CANNOT_RUN); /* exit handlers would re-enter whatever just failed */
+}
+
+static void *require(void *memory) {
+    if (!memory)
+        fatal("out of memory");
+    return memory;
+}
+
+void *allocate(size_t count, size_t size) {
+    return require(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *reallocate(void *memory, size_t count, size_t size) {
+    return require(reallocarray(memory, count ? count : 1, size));
+}
+
+char *copy_text(const char *text) {
+    return require(strdup(text));
+}
+
+char *format_text(const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return require(length < 0 ? NULL : text);
+}
+
+void *vector_grow(void *items, size_t count, size_t *capacity, size_t size) {
+    if (count < *capacity)
+        return items;
+    *capacity = count ? 2 * count : 8;
+    return reallocate(items, *capacity, size);
+}
+
+bool fail(Error *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->text, sizeof error->text, format, arguments);
+    va_end(arguments);
+    return false;
+}

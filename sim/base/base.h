@@ -1,0 +1,75 @@
+/* Allocation, growing arrays and error messages, for every part of cusim. */
+#ifndef SIM_BASE_H
+#define SIM_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+
+enum { EXIT_CANNOT_RUN = 2, EXIT_FINDINGS = 66 };
+
+/* Prints "cusim: ..." on standard error and ends the process with EXIT_CANNOT_RUN. */
+_Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
+
+/* None of these returns null: running out of memory is fatal. */
+void *allocate(size_t count, size_t size); /* zeroed */
+void *reallocate(void *memory, size_t count, size_t size);
+char *copy_text(const char *text);
+char *format_text(const char *format, ...) PRINTF_LIKE(1);
+
+/* A growing array, empty when zeroed. Release it with free(vector.items). */
+#define VECTOR(Type)                                                                               \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+/* Appends a value, which must not refer to the vector itself. */
+#define PUSH(vector, ...)                                                                          \
+    ((vector).items = vector_grow((vector).items, (vector).count, &(vector).capacity,              \
+                                  sizeof(__typeof__(*(vector).items))),                            \
+     (void)((vector).items[(vector).count++] = (__VA_ARGS__)))
+
+/* Loops with `item` pointing at each element in turn. */
+#define EACH(item, vector)                                                                         \
+    for (__typeof__((vector).items) item = (vector).items;                                         \
+         item && item < (vector).items + (vector).count; item++)
+
+void *vector_grow(void *items, size_t count, size_t *capacity, size_t size);
+
+/* Why a call failed, as a sentence for the user. */
+typedef struct Error {
+    char text[1024];
+} Error;
+
+/* Fills in the error and returns false. */
+bool fail(Error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* A line of the user's source. Line 0 means unknown. */
+typedef struct SourceLine {
+    const char *file;
+    uint32_t line, column;
+} SourceLine;
+
+typedef struct Dim3 {
+    uint32_t x, y, z;
+} Dim3;
+
+static inline uint64_t dim3_volume(Dim3 size) {
+    return (uint64_t)size.x * size.y * size.z;
+}
+
+/* The coordinates of the index-th element, x varying fastest. */
+static inline Dim3 dim3_at(Dim3 size, uint64_t index) {
+    uint64_t row = index / size.x;
+    return (Dim3){(uint32_t)(index % size.x), (uint32_t)(row % size.y), (uint32_t)(row / size.y)};
+}
+
+static inline uint64_t round_up(uint64_t value, uint64_t multiple) {
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+#endif

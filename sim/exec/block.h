@@ -1,0 +1,56 @@
+/* A running block, as the engine keeps it and observers read it. */
+#ifndef SIM_EXEC_BLOCK_H
+#define SIM_EXEC_BLOCK_H
+
+#include "sim/exec/launch.h"
+
+#include <string.h>
+
+enum { MAX_BLOCK_THREADS = 1024, MAX_GANGS = MAX_BLOCK_THREADS / GANG_LANES };
+
+struct Gang {
+    Block *block;
+    unsigned index;        /* in the block */
+    unsigned first_thread; /* lane l is thread first_thread + l of the block */
+    uint8_t *registers;
+    uint8_t *stacks;       /* lane l's is at l * block->stack_bytes */
+    Lanes live;            /* have not exited */
+    Lanes active;          /* run the current instruction */
+    uint32_t active_warps; /* a bit for each warp with an active lane */
+    bool stepping;         /* see ObserverCalls.step; cleared when a block begins */
+};
+
+struct Block {
+    const Launch *launch;
+    const Program *program;
+    Machine *machine;
+    uint64_t number; /* in the grid, x varying fastest */
+    Dim3 position;
+    unsigned threads, gang_count;
+    uint8_t *shared;
+    uint32_t shared_bytes; /* static and dynamic */
+    uint32_t stack_bytes;  /* per thread */
+    Gang gangs[MAX_GANGS];
+};
+
+static inline uint8_t *lane_cell(const Gang *gang, const Operand *operand, unsigned lane) {
+    return gang->registers + operand->offset + (size_t)(lane / WARP_LANES) * operand->step +
+           (size_t)(lane % WARP_LANES) * operand->bytes;
+}
+
+static inline uint64_t lane_value(const Gang *gang, const Operand *operand, unsigned lane) {
+    const void *cell = lane_cell(gang, operand, lane);
+    return operand->bytes == 8 ? *(const uint64_t *)cell : *(const uint32_t *)cell;
+}
+
+/* The operand must vary from lane to lane. */
+static inline void set_lane_value(Gang *gang, const Operand *operand, unsigned lane,
+                                  uint64_t value) {
+    void *cell = lane_cell(gang, operand, lane);
+    if (operand->bytes == 8)
+        *(uint64_t *)cell = value;
+    else
+        *(uint32_t *)cell = (uint32_t)value;
+}
+
+#endif

@@ -1,0 +1,83 @@
+/* Sets of a gang's lanes. Lane n is bit n % 32 of warp n / 32. */
+#ifndef SIM_EXEC_LANES_H
+#define SIM_EXEC_LANES_H
+
+#include "sim/ptx/program.h"
+
+#define FULL_WARP 0xffffffffU
+
+typedef struct Lanes {
+    uint32_t warp[GANG_WARPS];
+} Lanes;
+
+/* Loops with `bit` at the position of each set bit, lowest first. */
+#define EACH_BIT(bit, bits)                                                                        \
+    for (uint32_t bit##_rest = (bits), bit = 0;                                                    \
+         bit##_rest && (bit = (uint32_t)__builtin_ctz(bit##_rest), true);                          \
+         bit##_rest &= bit##_rest - 1)
+
+/* Loops with `lane` at each member of *lanes, lowest first. */
+#define EACH_LANE(lane, lanes)                                                                     \
+    for (unsigned lane = lanes_next(lanes, 0); lane < GANG_LANES;                                  \
+         lane = lanes_next(lanes, lane + 1))
+
+/* The first member from `lane` on, or GANG_LANES. */
+static inline unsigned lanes_next(const Lanes *lanes, unsigned lane) {
+    for (; lane < GANG_LANES; lane = (lane | (WARP_LANES - 1)) + 1) {
+        uint32_t rest = lanes->warp[lane / WARP_LANES] >> lane % WARP_LANES;
+        if (rest)
+            return lane + (unsigned)__builtin_ctz(rest);
+    }
+    return GANG_LANES;
+}
+
+static inline bool lanes_has(const Lanes *lanes, unsigned lane) {
+    return lanes->warp[lane / WARP_LANES] >> lane % WARP_LANES & 1;
+}
+
+static inline void lanes_add(Lanes *lanes, unsigned lane) {
+    lanes->warp[lane / WARP_LANES] |= 1U << lane % WARP_LANES;
+}
+
+static inline bool lanes_any(const Lanes *lanes) {
+    uint32_t any = 0;
+    for (unsigned w = 0; w < GANG_WARPS; w++)
+        any |= lanes->warp[w];
+    return any != 0;
+}
+
+static inline bool lanes_equal(const Lanes *a, const Lanes *b) {
+    uint32_t difference = 0;
+    for (unsigned w = 0; w < GANG_WARPS; w++)
+        difference |= a->warp[w] ^ b->warp[w];
+    return difference == 0;
+}
+
+static inline unsigned lanes_count(const Lanes *lanes) {
+    unsigned count = 0;
+    for (unsigned w = 0; w < GANG_WARPS; w++)
+        if (lanes->warp[w])
+            count += lanes->warp[w] == FULL_WARP ? WARP_LANES
+                                                 : (unsigned)__builtin_popcount(lanes->warp[w]);
+    return count;
+}
+
+static inline Lanes lanes_union(Lanes a, const Lanes *b) {
+    for (unsigned w = 0; w < GANG_WARPS; w++)
+        a.warp[w] |= b->warp[w];
+    return a;
+}
+
+static inline Lanes lanes_common(Lanes a, const Lanes *b) {
+    for (unsigned w = 0; w < GANG_WARPS; w++)
+        a.warp[w] &= b->warp[w];
+    return a;
+}
+
+static inline Lanes lanes_without(Lanes a, const Lanes *b) {
+    for (unsigned w = 0; w < GANG_WARPS; w++)
+        a.warp[w] &= ~b->warp[w];
+    return a;
+}
+
+#endif

@@ -1,0 +1,99 @@
+/*
+ * Runs one grid to its end.
+ *
+ * With seed 0 the result is that of running the blocks in order, each until it ends or has to
+ * wait for another. Workers run blocks side by side, and a block waits for its turn only before
+ * something whose order shows: an atomic's result, printf, malloc, a problem. Blocks that race
+ * escape this, unless jobs is 1. Any other seed runs on one thread and interleaves blocks, warps
+ * and lanes.
+ */
+#ifndef SIM_EXEC_LAUNCH_H
+#define SIM_EXEC_LAUNCH_H
+
+#include "sim/exec/observer.h"
+
+#include <stdatomic.h>
+
+typedef struct Machine Machine; /* sim/exec/machine.h */
+
+typedef enum ProblemKind {
+    /* These leave the launch running. A bad read gives zero and a bad write is dropped. */
+    PROBLEM_OVERRUN,            /* just outside `region`; a GPU would not notice */
+    PROBLEM_USE_AFTER_FREE,     /* of region.allocation */
+    PROBLEM_BARRIER_DIVERGENCE, /* others wait at `other` instead */
+    PROBLEM_BARRIER_AFTER_EXIT, /* some threads had exited; legal, and noted only if `strict` */
+    PROBLEM_CALLER_NOT_IN_MASK,
+    PROBLEM_MASK_NEVER_ARRIVES, /* `missing` lanes wait elsewhere, one of them at `other` */
+
+    /* These stop it. */
+    PROBLEM_ILLEGAL_ADDRESS, /* `region` is the nearest one, if its size is not 0 */
+    PROBLEM_MISALIGNED,
+    PROBLEM_BAD_FREE, /* free() of `address`, which malloc() did not return */
+    PROBLEM_BAD_CALL, /* through a pointer that is not a function's */
+    PROBLEM_STACK_OVERFLOW,
+    PROBLEM_ASSERT,
+    PROBLEM_TRAP,
+    PROBLEM_DEADLOCK,          /* one for each instruction at which threads wait */
+    PROBLEM_INSTRUCTION_LIMIT, /* likewise, wherever they are */
+    PROBLEM_INTERRUPTED,       /* likewise */
+} ProblemKind;
+
+/* Every occurrence of one kind at one instruction, with the details of the first. */
+typedef struct Problem {
+    ProblemKind kind;
+    const Instruction *instruction, *other;
+    uint64_t count; /* threads */
+    Dim3 block, thread, other_thread;
+    uint64_t address;
+    Region region;
+    uint32_t mask, missing;
+} Problem;
+
+/* What other threads, and signal handlers, may see of a running launch and do to it. */
+typedef struct LaunchControl {
+    atomic_bool interrupt;
+    atomic_uint_fast64_t blocks_started;
+} LaunchControl;
+
+typedef struct Launch {
+    const Program *program;
+    Dim3 grid, block; /* within the device's limits: the caller has checked */
+    uint32_t dynamic_shared_bytes;
+    const void *arguments; /* program->parameter_bytes of them */
+    bool cooperative;
+    uint32_t stack_limit; /* cudaLimitStackSize, for programs that recurse */
+    uint64_t start_cycle; /* the device's clock when the launch begins */
+
+    unsigned jobs;
+    uint64_t seed;
+    const SourceLine *focus; /* a seed always switches after an access on these lines */
+    size_t focus_count;
+    uint64_t max_instructions; /* in warp instructions; 0 is no limit, any other implies one job */
+    bool checked;              /* note the problems that leave the launch running, too */
+    bool strict;
+    Observer observers[MAX_OBSERVERS]; /* up to the first without calls */
+    LaunchControl *control;            /* may be null */
+
+    /* Asked before a wait on host memory is called a deadlock. True means try again. */
+    bool (*host_may_write)(void *context);
+    void *host_context;
+} Launch;
+
+typedef struct LaunchResult {
+    VECTOR(Problem) problems;
+    const Problem *failure; /* the first that stopped the launch, or null */
+    bool abandoned;         /* by an observer */
+    char *output;           /* from printf, or null */
+    size_t output_bytes;
+    char *assertions; /* the messages of failed asserts, or null */
+    uint64_t warp_instructions;
+    uint64_t longest_warp_cycles; /* by the warps' own clocks, if the program uses them */
+} LaunchResult;
+
+void launch_run(Machine *machine, const Launch *launch, LaunchResult *result);
+void launch_result_free(LaunchResult *result);
+
+/* For an observer that has seen enough: every block stops soon, wherever it is. */
+void launch_abandon(Block *block);
+
+#endif

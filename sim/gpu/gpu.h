@@ -1,0 +1,56 @@
+/* The simulator as the runtime sees it: a machine, watched as the options ask. */
+#ifndef SIM_GPU_H
+#define SIM_GPU_H
+
+#include "sim/exec/launch.h"
+#include "sim/exec/machine.h"
+#include "sim/report/record.h"
+
+typedef struct Gpu Gpu;
+
+/* The bytes of one allocation that a launch touched, as sorted disjoint spans. */
+typedef struct Span {
+    uint64_t offset, size;
+    SourceLine source; /* of an access to it */
+} Span;
+
+typedef struct Footprint {
+    Allocation *allocation;
+    VECTOR(Span) reads, writes, atomics;
+} Footprint;
+
+typedef struct GpuLaunch {
+    Unit *unit;
+    const char *kernel;
+    Launch launch; /* shape, arguments, limits and hooks; the rest is filled in from the options */
+    size_t record_index;     /* from record_add_launch() */
+    const void *launched_at; /* a return address in host code */
+    bool wants_footprints;   /* honoured under every check, or when profiling managed memory */
+    bool wants_duration;     /* something may read the device's clock */
+} GpuLaunch;
+
+typedef struct GpuOutcome {
+    bool failed;
+    ProblemKind failure;
+    char *output, *assertions; /* as in LaunchResult */
+    size_t output_bytes;
+    double nanoseconds; /* modelled; 0 unless wanted or profiling */
+    VECTOR(Footprint) footprints;
+} GpuOutcome;
+
+/* One call at a time, from any thread. */
+Gpu *gpu_create(Machine *machine, const Options *options, Record *record);
+void gpu_destroy(Gpu *gpu);
+
+/* The build whose results the program gets, for its parameters and limits. */
+Flavour gpu_flavour(const Gpu *gpu);
+
+/* Runs the launch and records its findings and counters. False if it cannot be decoded. */
+bool gpu_launch(Gpu *gpu, const GpuLaunch *launch, GpuOutcome *outcome, Error *error);
+void gpu_outcome_free(GpuOutcome *outcome);
+
+/* Copies and fills change which bytes are initialised. `from` is null for the host's own data. */
+void gpu_note_write(Gpu *gpu, Allocation *to, uint64_t to_offset, const Allocation *from,
+                    uint64_t from_offset, uint64_t size);
+
+#endif

@@ -1,0 +1,64 @@
+/*
+ * The memory that outlives a block: global, constant, pinned and managed.
+ *
+ * Addresses are the same from run to run, are not reused while a freed allocation is remembered,
+ * and leave at least twice MEMORY_MARGIN between allocations. Every function is thread-safe.
+ */
+#ifndef SIM_MEMORY_H
+#define SIM_MEMORY_H
+
+#include "sim/base/base.h"
+#include "sim/device/device.h"
+
+/* An access this close to an allocation is an overrun of it, which a GPU would not notice. */
+enum { MEMORY_MARGIN = 64 * 1024 };
+
+typedef enum MemoryKind {
+    MEMORY_GLOBAL,     /* cudaMalloc */
+    MEMORY_VARIABLE,   /* a __device__ variable */
+    MEMORY_CONSTANT,   /* a __constant__ variable */
+    MEMORY_HEAP,       /* malloc in a kernel */
+    MEMORY_PINNED,     /* cudaMallocHost */
+    MEMORY_REGISTERED, /* cudaHostRegister */
+    MEMORY_MANAGED,    /* cudaMallocManaged, or a __managed__ variable */
+} MemoryKind;
+
+typedef struct Allocation {
+    uint64_t address; /* what the program sees */
+    size_t size;
+    uint8_t *bytes; /* where the simulator reaches the contents; zero at first */
+    MemoryKind kind;
+    bool freed;      /* remembered only to explain a use after free; `bytes` is then null */
+    uint64_t serial; /* 1, 2, 3... in order of allocation */
+    char *name;      /* a variable's PTX name, or null; freed with the allocation */
+    const void *allocated_at, *freed_at; /* return addresses in host code, or null */
+    SourceLine line;                     /* where a kernel allocated it */
+    void *shadow;                        /* the checker's state, from malloc; freed with `bytes` */
+    void *residency;                     /* the profiler's, likewise */
+} Allocation;
+
+typedef struct Memory Memory;
+
+Memory *memory_create(const Device *device);
+void memory_destroy(Memory *memory);
+
+/* Null when that kind of memory is used up. Aligned to 256 bytes or more, on the heap to 16. */
+Allocation *memory_allocate(Memory *memory, MemoryKind kind, size_t size);
+
+/* Makes the host's own bytes reachable from kernels. Null if some of them already are. */
+Allocation *memory_register(Memory *memory, void *host, size_t size);
+
+/* The Allocation itself stays valid until memory_destroy(). */
+void memory_free(Memory *memory, Allocation *allocation);
+
+/* The allocation, live or freed, that holds the address; or null. */
+Allocation *memory_find(Memory *memory, uint64_t address);
+
+/* For an address in the device's own range, the closest allocation; for any other, null. */
+Allocation *memory_nearest(Memory *memory, uint64_t address);
+
+static inline bool host_can_reach(const Allocation *allocation) {
+    return allocation->kind >= MEMORY_PINNED;
+}
+
+#endif

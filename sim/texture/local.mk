@@ -1,0 +1,1 @@
+libsim_la_SOURCES += sim/texture/texture.c sim/texture/texture.h

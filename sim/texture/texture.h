@@ -16,17 +16,52 @@ typedef enum TextureGeometry {
     TEXTURE_LAYERED_1D,
     TEXTURE_LAYERED_2D,
     TEXTURE_CUBE,
+    TEXTURE_LAYERED_CUBE,
     TEXTURE_GEOMETRY_MASK = 7,
     TEXTURE_INTEGER_COORDINATES = 8, /* a flag */
+    TEXTURE_GATHER = 16,             /* a flag, for tld4: one channel of four texels */
+    TEXTURE_GATHER_SHIFT = 5,        /* two bits from here name that channel */
 } TextureGeometry;
+
+typedef enum TexelKind { TEXEL_SIGNED, TEXEL_UNSIGNED, TEXEL_FLOAT } TexelKind;
+
+/* What a coordinate outside the texture reads. */
+typedef enum TextureEdge { EDGE_WRAP, EDGE_CLAMP, EDGE_MIRROR, EDGE_BORDER } TextureEdge;
+
+enum { TEXTURE_AXES = 3, TEXEL_CHANNELS = 4, CUBE_FACES = 6 };
+
+typedef struct Texture {
+    /* Texel (x, y, z) is in row z * size[1] + y. Layers and the faces of a cube count along z. */
+    Allocation *allocation;
+    uint64_t offset, pitch;
+    uint32_t size[TEXTURE_AXES]; /* none is 0 */
+    TextureGeometry geometry;    /* without flags */
+
+    TexelKind kind;
+    unsigned channels, channel_bytes;
+
+    TextureEdge edge[TEXTURE_AXES];
+    uint32_t border[TEXEL_CHANNELS]; /* the bits of the result */
+    bool filtered;                   /* the results must then be floats */
+    bool unit_coordinates;           /* 0 to 1, whatever the size */
+    bool unit_values;                /* integers are read as floats from 0, or -1, to 1 */
+    bool srgb;
+} Texture;
 
 Textures *textures_create(void);
 void textures_destroy(Textures *textures);
 
+/* Neither may run while a launch does. A handle is never 0, and is not used again. */
+uint64_t texture_create(Textures *textures, const Texture *texture);
+bool texture_destroy(Textures *textures, uint64_t handle);
+
 /* Told of the bytes that a sample reads. */
 typedef void TexelRead(void *context, Allocation *allocation, uint64_t offset, uint64_t size);
 
-/* Thread-safe against other samples. False if `handle` is not a live texture of that geometry. */
+/*
+ * Thread-safe against other samples. False if `handle` is not a live texture of that geometry,
+ * or its memory has been freed. `read` may be null.
+ */
 bool texture_sample(const Textures *textures, uint64_t handle, uint32_t variant,
                     const uint32_t coordinates[4], uint32_t result[4], TexelRead *read,
                     void *context);

@@ -1,0 +1,263 @@
+/*
+ * A sample takes three steps. Each coordinate becomes two neighbouring texel indices and a weight
+ * between them; the edge rule folds the indices into the texture; and the texels are blended.
+ */
+#include "sim/texture/texture.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct Textures {
+    VECTOR(Texture) table; /* by handle - 1; a destroyed texture has no allocation */
+};
+
+/* The hardware places a sample between two texels in steps of 1/256. */
+enum { WEIGHT_ONE = 256, OUTSIDE = -1 };
+
+/* Where a sample falls along one axis. */
+typedef struct Position {
+    int64_t index[2]; /* or OUTSIDE */
+    unsigned weight;  /* of index[1] */
+} Position;
+
+typedef struct Sampler {
+    const Texture *texture;
+    Position along[TEXTURE_AXES];
+    TexelRead *read;
+    void *context;
+} Sampler;
+
+Textures *textures_create(void) {
+    return allocate(1, sizeof(Textures));
+}
+
+void textures_destroy(Textures *textures) {
+    free(textures->table.items);
+    free(textures);
+}
+
+uint64_t texture_create(Textures *textures, const Texture *texture) {
+    PUSH(textures->table, *texture);
+    return textures->table.count;
+}
+
+static Texture *find(const Textures *textures, uint64_t handle) {
+    if (handle - 1 >= textures->table.count || !textures->table.items[handle - 1].allocation)
+        return NULL;
+    return &textures->table.items[handle - 1];
+}
+
+bool texture_destroy(Textures *textures, uint64_t handle) {
+    Texture *texture = find(textures, handle);
+    if (texture)
+        texture->allocation = NULL;
+    return texture != NULL;
+}
+
+static float as_float(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static uint32_t as_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static int64_t modulo(int64_t value, int64_t period) {
+    return (value % period + period) % period;
+}
+
+static int64_t fold(int64_t index, int64_t size, TextureEdge edge) {
+    if (index >= 0 && index < size)
+        return index;
+    switch (edge) {
+    case EDGE_WRAP:
+        return modulo(index, size);
+    case EDGE_MIRROR:
+        index = modulo(index, 2 * size);
+        return index < size ? index : 2 * size - 1 - index;
+    case EDGE_CLAMP:
+        return index < 0 ? 0 : size - 1;
+    default:
+        return OUTSIDE;
+    }
+}
+
+static Position at_index(int64_t index) {
+    return (Position){{index, index}, 0};
+}
+
+/* Texel i covers i to i + 1, so its centre, where it has all the weight, is at i + 0.5. */
+static Position locate(double texels, uint32_t size, TextureEdge edge, bool between) {
+    const double far = 0x1p40;
+    texels = isnan(texels) ? 0 : fmin(fmax(texels, -far), far);
+    if (!between)
+        return at_index(fold((int64_t)floor(texels), size, edge));
+    int64_t steps = (int64_t)floor((texels - 0.5) * WEIGHT_ONE + 0.5);
+    int64_t weight = modulo(steps, WEIGHT_ONE), index = (steps - weight) / WEIGHT_ONE;
+    return (Position){{fold(index, size, edge), fold(index + 1, size, edge)}, (unsigned)weight};
+}
+
+static void locate_flat(Sampler *sampler, const uint32_t *coordinates, unsigned axes,
+                        uint32_t variant) {
+    const Texture *texture = sampler->texture;
+    bool between = texture->filtered || variant & TEXTURE_GATHER;
+    for (unsigned axis = 0; axis < axes; axis++) {
+        uint32_t size = texture->size[axis];
+        if (variant & TEXTURE_INTEGER_COORDINATES) {
+            sampler->along[axis] = at_index(fold((int32_t)coordinates[axis], size, EDGE_BORDER));
+            continue;
+        }
+        double texels = as_float(coordinates[axis]);
+        TextureEdge edge = texture->edge[axis];
+        if (texture->unit_coordinates)
+            texels *= size;
+        else if (edge != EDGE_BORDER)
+            edge = EDGE_CLAMP;
+        sampler->along[axis] = locate(texels, size, edge, between);
+    }
+}
+
+/* The coordinates are a direction. Its longest component picks the face: +x, -x, +y, -y, +z, -z. */
+static void locate_on_cube(Sampler *sampler, const uint32_t *coordinates, int64_t layer) {
+    const Texture *texture = sampler->texture;
+    double x = as_float(coordinates[0]), y = as_float(coordinates[1]), z = as_float(coordinates[2]);
+    double longest = fmax(fabs(x), fmax(fabs(y), fabs(z)));
+    int face = fabs(z) == longest ? 4 + (z < 0) : fabs(y) == longest ? 2 + (y < 0) : x < 0;
+    const double on_face[CUBE_FACES][2] = {{-z, -y}, {z, -y}, {x, z}, {x, -z}, {x, -y}, {-x, -y}};
+    for (unsigned axis = 0; axis < 2; axis++) {
+        uint32_t size = texture->size[axis];
+        double texels = (on_face[face][axis] / longest + 1) / 2 * size;
+        sampler->along[axis] = locate(texels, size, texture->edge[0], texture->filtered);
+    }
+    sampler->along[2] = at_index(layer * CUBE_FACES + face);
+}
+
+static void locate_sample(Sampler *sampler, const uint32_t *coordinates, uint32_t variant) {
+    uint32_t depth = sampler->texture->size[2];
+    TextureGeometry geometry = variant & TEXTURE_GEOMETRY_MASK;
+    switch (geometry) {
+    case TEXTURE_CUBE:
+        locate_on_cube(sampler, coordinates, 0);
+        break;
+    case TEXTURE_LAYERED_CUBE:
+        locate_on_cube(sampler, coordinates + 1,
+                       fold(coordinates[0], depth / CUBE_FACES, EDGE_CLAMP));
+        break;
+    case TEXTURE_LAYERED_1D:
+    case TEXTURE_LAYERED_2D:
+        sampler->along[2] = at_index(fold(coordinates[0], depth, EDGE_CLAMP));
+        locate_flat(sampler, coordinates + 1, geometry - TEXTURE_LAYERED_1D + 1, variant);
+        break;
+    default:
+        locate_flat(sampler, coordinates, geometry - TEXTURE_1D + 1, variant);
+    }
+}
+
+static float from_half(uint32_t bits) {
+    int exponent = bits >> 10 & 31;
+    float fraction = (float)(bits & 1023);
+    float size = exponent == 31  ? (fraction != 0 ? NAN : INFINITY)
+                 : exponent == 0 ? ldexpf(fraction, -24)
+                                 : ldexpf(1024 + fraction, exponent - 25);
+    return bits >> 15 ? -size : size;
+}
+
+static float from_srgb(float value) {
+    return (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
+}
+
+static uint32_t decode_channel(const Texture *texture, const uint8_t *texel, unsigned channel) {
+    uint32_t bits = 0, sign = 1U << (8 * texture->channel_bytes - 1);
+    memcpy(&bits, texel + (size_t)channel * texture->channel_bytes, texture->channel_bytes);
+    if (texture->kind == TEXEL_FLOAT)
+        return texture->channel_bytes == 2 ? as_bits(from_half(bits)) : bits;
+    if (texture->kind == TEXEL_SIGNED)
+        bits = (bits ^ sign) - sign;
+    if (!texture->unit_values)
+        return bits;
+    if (texture->kind == TEXEL_SIGNED)
+        return as_bits(fmaxf((float)(int32_t)bits / (float)(sign - 1), -1));
+    float value = (float)bits / (float)(2 * sign - 1);
+    return as_bits(texture->srgb && channel < 3 ? from_srgb(value) : value);
+}
+
+/* Bit i of `corner` picks between the two indices along axis i. */
+static void read_corner(const Sampler *sampler, unsigned corner, uint32_t *channels) {
+    const Texture *texture = sampler->texture;
+    int64_t x = sampler->along[0].index[corner & 1], y = sampler->along[1].index[corner >> 1 & 1],
+            z = sampler->along[2].index[corner >> 2];
+    memset(channels, 0, TEXEL_CHANNELS * sizeof *channels);
+    if (x == OUTSIDE || y == OUTSIDE || z == OUTSIDE) {
+        memcpy(channels, texture->border, texture->channels * sizeof *channels);
+        return;
+    }
+    uint64_t bytes = (uint64_t)texture->channels * texture->channel_bytes;
+    uint64_t row = (uint64_t)(z * texture->size[1] + y);
+    uint64_t offset = texture->offset + row * texture->pitch + (uint64_t)x * bytes;
+    if (sampler->read)
+        sampler->read(sampler->context, texture->allocation, offset, bytes);
+    for (unsigned channel = 0; channel < texture->channels; channel++)
+        channels[channel] = decode_channel(texture, texture->allocation->bytes + offset, channel);
+}
+
+static double corner_weight(const Sampler *sampler, unsigned corner) {
+    double product = 1;
+    for (unsigned axis = 0; axis < TEXTURE_AXES; axis++) {
+        unsigned weight = sampler->along[axis].weight;
+        product *= (double)(corner >> axis & 1 ? weight : WEIGHT_ONE - weight) / WEIGHT_ONE;
+    }
+    return product;
+}
+
+static void blend(const Sampler *sampler, uint32_t *result) {
+    double sum[TEXEL_CHANNELS] = {0};
+    for (unsigned corner = 0; corner < 1 << TEXTURE_AXES; corner++) {
+        double weight = corner_weight(sampler, corner);
+        if (weight == 0)
+            continue;
+        uint32_t channels[TEXEL_CHANNELS];
+        read_corner(sampler, corner, channels);
+        for (unsigned channel = 0; channel < TEXEL_CHANNELS; channel++)
+            sum[channel] += weight * as_float(channels[channel]);
+    }
+    for (unsigned channel = 0; channel < TEXEL_CHANNELS; channel++)
+        result[channel] = as_bits((float)sum[channel]);
+}
+
+/* The four texels that a filter would blend, from (0, 1) round to (0, 0). */
+static void gather(const Sampler *sampler, unsigned channel, uint32_t *result) {
+    static const unsigned corners[] = {2, 3, 1, 0};
+    for (size_t i = 0; i < COUNT_OF(corners); i++) {
+        uint32_t channels[TEXEL_CHANNELS];
+        read_corner(sampler, corners[i], channels);
+        result[i] = channels[channel];
+    }
+}
+
+/* Plain textures serve for one another: a missing coordinate is 0 and a spare one meets an edge. */
+static bool fits(const Texture *texture, uint32_t variant) {
+    TextureGeometry asked = variant & TEXTURE_GEOMETRY_MASK;
+    return asked == texture->geometry || (asked <= TEXTURE_3D && texture->geometry <= TEXTURE_3D);
+}
+
+bool texture_sample(const Textures *textures, uint64_t handle, uint32_t variant,
+                    const uint32_t coordinates[4], uint32_t result[4], TexelRead *read,
+                    void *context) {
+    const Texture *texture = find(textures, handle);
+    if (!texture || texture->allocation->freed || !fits(texture, variant))
+        return false;
+    Sampler sampler = {.texture = texture, .read = read, .context = context};
+    locate_sample(&sampler, coordinates, variant);
+    if (variant & TEXTURE_GATHER)
+        gather(&sampler, variant >> TEXTURE_GATHER_SHIFT & 3, result);
+    else if (texture->filtered && !(variant & TEXTURE_INTEGER_COORDINATES))
+        blend(&sampler, result);
+    else
+        read_corner(&sampler, 0, result);
+    return true;
+}

@@ -1,0 +1,2 @@
+libsim_la_SOURCES += sim/options/options.c sim/options/options.h \
+	sim/options/words.c sim/options/words.h

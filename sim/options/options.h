@@ -4,8 +4,13 @@
 
 #include "sim/base/base.h"
 #include "sim/device/device.h"
+#include "sim/options/words.h"
 
-typedef VECTOR(char *) Words;
+#include <stdio.h>
+
+#define OPTIONS_VARIABLE "CUSIM_OPTIONS"
+
+typedef enum Checking { CHECKING_BY_MODE, CHECKING_ALL, CHECKING_NONE } Checking;
 
 typedef struct Options {
     const Device *device;      /* --device D */
@@ -13,6 +18,7 @@ typedef struct Options {
     uint64_t seed;             /* --seed N */
     unsigned jobs;             /* --jobs N; never 0 */
     bool profile;              /* --profile or --html: count, and model time */
+    Checking asked;            /* the last of --check and --no-check; decides the next two */
     bool check_all;            /* every check: the default mode, --check or --html */
     bool check_bounds;         /* bounds, pointers and the warnings: all but --no-check */
     bool strict;               /* --strict */
@@ -29,8 +35,21 @@ typedef struct Options {
     double timeout;            /* --timeout SECONDS; 0 is no limit */
 } Options;
 
-/* The defaults, overridden by CUSIM_OPTIONS. */
+void options_default(Options *options);
+
+/* The defaults, overridden by CUSIM_OPTIONS. Free the options even if it fails. */
 bool options_from_environment(Options *options, Error *error);
+
+/*
+ * Applies the option that begins a null-terminated list of words, as `--seed 3` or `--seed=3`.
+ * Returns how many words it used: 0 if the first is no option of ours, and -1 on an error.
+ */
+int options_take(Options *options, char *const *words, Error *error);
+
+/* The value of CUSIM_OPTIONS that gives these options. The caller frees it. */
+char *options_format(const Options *options);
+
+void options_print_help(FILE *stream);
 void options_free(Options *options);
 
 #endif

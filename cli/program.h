@@ -1,0 +1,50 @@
+/*
+ * The user's program as a subcommand meets it: named on a command line, compiled if it is source,
+ * and run under a set of options. Every failure here is fatal, with a message and status 2.
+ *
+ *     Program program;
+ *     program_init(&program);
+ *     for (char **word = argv + 1; *word;)
+ *         word += is_mine(*word) ? take_mine(word) : program_take(&program, word);
+ *     program_build(&program);
+ *     int status = process_wait(program_start(&program, &program.options, (Streams){0}));
+ */
+#ifndef CLI_PROGRAM_H
+#define CLI_PROGRAM_H
+
+#include "cli/system/process.h"
+#include "sim/options/options.h"
+
+typedef struct Program {
+    Options options;
+    Words build_words; /* the compiler flags and the files, as the user gave them */
+    Words arguments;   /* what follows "--" */
+    char *name;        /* its argv[0], once built */
+    char *executable;  /* once built */
+    Words environment; /* NAME=VALUE settings that the executable needs, once built */
+} Program;
+
+/* Starts from the options in CUSIM_OPTIONS. */
+void program_init(Program *program);
+
+/*
+ * Takes what begins a null-terminated list of words: an option of `cusim run`, a compiler flag, a
+ * file, or "--" and all after it. Returns the number of words used, at least one.
+ */
+int program_take(Program *program, char *const *words);
+
+/*
+ * Compiles through the cache, or accepts a binary. The result holds the PTX that the mode in
+ * program->options needs, so settle the mode and the device first.
+ */
+void program_build(Program *program);
+
+/* Starts the built program under these options. Several threads may call this at once. */
+pid_t program_start(const Program *program, const Options *options, Streams streams);
+
+/* Replaces this process with the built program, under its own options. */
+_Noreturn void program_exec(const Program *program);
+
+void program_free(Program *program);
+
+#endif

@@ -256,7 +256,7 @@ static void spell(const Options *options, const Option *option, Words *words) {
             words_adopt(words, format_text("%s=%s", name, *(char *const *)field));
         break;
     case LIST:
-        EACH(value, *(const Words *)field)
+        EACH(value, *(Words *)field)
             words_adopt(words, format_text("%s=%s", name, *value));
         break;
     case NUMBER:

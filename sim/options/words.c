@@ -22,13 +22,13 @@ void words_add_list(Words *words, const char *const *list) {
 }
 
 void words_extend(Words *words, const Words *more) {
-    EACH(word, *more)
-        words_add(words, *word);
+    for (size_t i = 0; i < more->count; i++)
+        words_add(words, more->items[i]);
 }
 
 bool words_contain(const Words *words, const char *word) {
-    EACH(candidate, *words)
-        if (strcmp(*candidate, word) == 0)
+    for (size_t i = 0; i < words->count; i++)
+        if (strcmp(words->items[i], word) == 0)
             return true;
     return false;
 }
@@ -105,10 +105,10 @@ static void append_quoted(Text *line, const char *word) {
 
 char *words_join(const Words *words) {
     Text line = {0};
-    EACH(word, *words) {
-        if (line.count)
+    for (size_t i = 0; i < words->count; i++) {
+        if (i)
             PUSH(line, ' ');
-        append_quoted(&line, *word);
+        append_quoted(&line, words->items[i]);
     }
     PUSH(line, '\0');
     return line.items;

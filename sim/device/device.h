@@ -21,7 +21,27 @@ typedef struct Device {
 
     unsigned threads_per_block, threads_per_multiprocessor, blocks_per_multiprocessor;
     Dim3 max_block, max_grid;
+    unsigned parameter_bytes; /* of one kernel's arguments */
+
+    /* A block's registers and shared memory are handed out in multiples of these. */
+    unsigned register_unit, warp_unit, shared_unit;
+
+    unsigned memory_clock_khz, memory_bus_bits; /* two transfers a cycle */
+    unsigned l2_bytes;
+
+    /* The link to the host. Pageable memory is first copied to a pinned buffer, so it is slower. */
+    unsigned copy_engines; /* that work beside kernels; with none, copies and kernels take turns */
+    double pinned_bytes_per_ns, pageable_bytes_per_ns;
 } Device;
+
+/* The compute capability as in sm_90. */
+static inline unsigned device_architecture(const Device *device) {
+    return 10 * device->major + device->minor;
+}
+
+static inline double device_memory_bytes_per_ns(const Device *device) {
+    return 2e-6 * device->memory_clock_khz * device->memory_bus_bits / 8;
+}
 
 /* Null if no device has that name. */
 const Device *device_named(const char *name);
@@ -41,6 +61,7 @@ typedef struct Occupancy {
     OccupancyLimit limit;
 } Occupancy;
 
+/* No blocks if one alone is too large. `shared_bytes` is static plus dynamic. */
 Occupancy device_occupancy(const Device *device, unsigned threads_per_block,
                            unsigned registers_per_thread, size_t shared_bytes);
 

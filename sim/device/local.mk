@@ -1,0 +1,5 @@
+libsim_la_SOURCES += sim/device/device.c sim/device/device.h sim/device/occupancy.c
+
+check_PROGRAMS += tests/unit/device_test
+tests_unit_device_test_SOURCES = tests/unit/device_test.c
+tests_unit_device_test_LDADD = $(unit_libs)

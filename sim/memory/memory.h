@@ -34,7 +34,8 @@ typedef struct Allocation {
     const void *allocated_at, *freed_at; /* return addresses in host code, or null */
     SourceLine line;                     /* where a kernel allocated it */
     void *shadow;                        /* the checker's state, from malloc; freed with `bytes` */
-    void *residency;                     /* the profiler's, likewise */
+    void *residency;                     /* which side holds each managed page, likewise */
+    unsigned flags;                      /* as the program passed them to the API */
 } Allocation;
 
 typedef struct Memory Memory;
@@ -51,11 +52,27 @@ Allocation *memory_register(Memory *memory, void *host, size_t size);
 /* The Allocation itself stays valid until memory_destroy(). */
 void memory_free(Memory *memory, Allocation *allocation);
 
-/* The allocation, live or freed, that holds the address; or null. */
+/* The allocation, live or freed, that holds the address; or null. Takes constant time. */
 Allocation *memory_find(Memory *memory, uint64_t address);
 
 /* For an address in the device's own range, the closest allocation; for any other, null. */
 Allocation *memory_nearest(Memory *memory, uint64_t address);
+
+/* The allocation, live or freed, with that serial number; null past the last. */
+Allocation *memory_by_serial(Memory *memory, uint64_t serial);
+
+/* The bytes charged for live allocations of this kind and of the kinds that share its room. */
+uint64_t memory_used(Memory *memory, MemoryKind kind);
+
+enum { DEFAULT_HEAP_BYTES = 8 << 20 };
+
+void memory_set_heap_size(Memory *memory, uint64_t bytes);
+
+/* Caps all kinds together, whatever room the device has. Zero is no cap. */
+void memory_set_ceiling(Memory *memory, uint64_t bytes);
+
+/* Whether an allocation that the device had room for was ever refused because of the cap. */
+bool memory_hit_ceiling(Memory *memory);
 
 static inline bool host_can_reach(const Allocation *allocation) {
     return allocation->kind >= MEMORY_PINNED;

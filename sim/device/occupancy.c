@@ -1,0 +1,49 @@
+/* How many blocks fit on a multiprocessor: the scarcest of four resources decides. */
+#include "sim/device/device.h"
+
+#include <limits.h>
+
+enum { WARP_THREADS = 32 };
+
+static unsigned blocks_by_registers(const Device *device, unsigned warps, unsigned per_thread) {
+    if (per_thread == 0)
+        return UINT_MAX;
+    uint64_t per_warp = (uint64_t)per_thread * WARP_THREADS;
+    uint64_t available = device->registers_per_multiprocessor;
+
+    /* The first GPUs gave registers to a block as a whole. */
+    if (device->major == 1)
+        return (unsigned)(available / round_up(round_up(warps, device->warp_unit) * per_warp,
+                                               device->register_unit));
+
+    /* Later ones give them to each warp, from its scheduler's share of the register file. */
+    uint64_t warps_per_share =
+        available / device->warp_unit / round_up(per_warp, device->register_unit);
+    return (unsigned)(warps_per_share * device->warp_unit / warps);
+}
+
+static unsigned blocks_by_shared_memory(const Device *device, size_t bytes) {
+    if (bytes > device->shared_bytes_per_block_optin)
+        return 0;
+    uint64_t taken = round_up(bytes + device->reserved_shared_bytes_per_block, device->shared_unit);
+    return taken ? (unsigned)(device->shared_bytes_per_multiprocessor / taken) : UINT_MAX;
+}
+
+Occupancy device_occupancy(const Device *device, unsigned threads_per_block,
+                           unsigned registers_per_thread, size_t shared_bytes) {
+    if (threads_per_block == 0 || threads_per_block > device->threads_per_block)
+        return (Occupancy){0, LIMITED_BY_WARPS};
+
+    unsigned warps = (threads_per_block + WARP_THREADS - 1) / WARP_THREADS;
+    const Occupancy limits[] = {
+        {device->threads_per_multiprocessor / WARP_THREADS / warps, LIMITED_BY_WARPS},
+        {device->blocks_per_multiprocessor, LIMITED_BY_BLOCKS},
+        {blocks_by_shared_memory(device, shared_bytes), LIMITED_BY_SHARED_MEMORY},
+        {blocks_by_registers(device, warps, registers_per_thread), LIMITED_BY_REGISTERS},
+    };
+    Occupancy least = limits[0];
+    for (size_t i = 1; i < COUNT_OF(limits); i++)
+        if (limits[i].blocks < least.blocks)
+            least = limits[i];
+    return least;
+}

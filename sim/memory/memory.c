@@ -1,0 +1,294 @@
+/*
+ * Addresses come from two fixed ranges, far from anything that the host maps by itself. Nothing is
+ * ever mapped in the device's range, so the host faults there. Pinned and managed memory is mapped
+ * in the shared range.
+ *
+ * A range is cut into slots of a megabyte. An allocation takes a run of slots and lies in the
+ * middle of it, and a flat table names each slot's owner, so a lookup is one load and no lock.
+ */
+#include "sim/memory/memory.h"
+
+#include "sim/memory/backing.h"
+
+#include <pthread.h>
+#include <search.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define FIRST_ADDRESS ((uint64_t)0x200000000000)
+
+enum {
+    SLOT_BYTES = 1 << 20,
+    GUARD_BYTES = SLOT_BYTES / 2, /* at least this much lies unused on both sides */
+    DEVICE_SLOTS = 8 << 20,
+    SHARED_SLOTS = 2 << 20,
+    SLOTS = DEVICE_SLOTS + SHARED_SLOTS,
+};
+
+/* Kinds of memory that draw on the same room share a budget. */
+typedef enum Room { ROOM_DEVICE, ROOM_HEAP, ROOM_PINNED, ROOM_MANAGED, ROOMS } Room;
+
+static const struct {
+    Room room;
+    unsigned unit; /* sizes are charged in multiples of this */
+} kinds[] = {
+    [MEMORY_GLOBAL] = {ROOM_DEVICE, 512}, [MEMORY_VARIABLE] = {ROOM_DEVICE, 1},
+    [MEMORY_CONSTANT] = {ROOM_DEVICE, 1}, [MEMORY_HEAP] = {ROOM_HEAP, 16},
+    [MEMORY_PINNED] = {ROOM_PINNED, 1},   [MEMORY_REGISTERED] = {ROOM_PINNED, 0},
+    [MEMORY_MANAGED] = {ROOM_MANAGED, 1},
+};
+
+typedef struct Entry {
+    Allocation allocation; /* first, so that one converts to the other */
+    Backing backing;
+} Entry;
+
+typedef struct Range {
+    size_t first, end, next; /* slots */
+    Allocation *latest;
+} Range;
+
+struct Memory {
+    pthread_mutex_t lock; /* over everything but reads of `owners` */
+    _Atomic(Allocation *) *owners;
+    Range device, shared;
+    void *elsewhere; /* a search tree of the live allocations outside both ranges */
+    VECTOR(Entry *) entries;
+    uint64_t used[ROOMS], size[ROOMS];
+    uint64_t ceiling;
+    bool hit_ceiling;
+};
+
+Memory *memory_create(const Device *device) {
+    Memory *memory = allocate(1, sizeof *memory);
+    pthread_mutex_init(&memory->lock, NULL);
+    memory->owners = allocate(SLOTS, sizeof *memory->owners); /* resident only where touched */
+    memory->device = (Range){.end = DEVICE_SLOTS};
+    memory->shared = (Range){.first = DEVICE_SLOTS, .end = SLOTS, .next = DEVICE_SLOTS};
+
+    uint64_t host_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    memory->size[ROOM_DEVICE] = device->global_bytes;
+    memory->size[ROOM_HEAP] = DEFAULT_HEAP_BYTES;
+    memory->size[ROOM_PINNED] = host_bytes;
+    memory->size[ROOM_MANAGED] = device->global_bytes + host_bytes;
+    return memory;
+}
+
+void memory_destroy(Memory *memory) {
+    if (!memory)
+        return;
+    EACH(entry, memory->entries) {
+        memory_free(memory, &(*entry)->allocation);
+        free((*entry)->allocation.name);
+        free(*entry);
+    }
+    free(memory->entries.items);
+    free((void *)memory->owners);
+    pthread_mutex_destroy(&memory->lock);
+    free(memory);
+}
+
+/* SLOTS or more for an address outside both ranges. */
+static uint64_t slot_of(uint64_t address) {
+    return (address - FIRST_ADDRESS) / SLOT_BYTES;
+}
+
+static Allocation *owner_of(Memory *memory, uint64_t slot) {
+    return atomic_load_explicit(&memory->owners[slot], memory_order_acquire);
+}
+
+static size_t slots_for(size_t size) {
+    return round_up(size + 2 * (size_t)GUARD_BYTES, SLOT_BYTES) / SLOT_BYTES;
+}
+
+/* Allocations that overlap compare equal. */
+static int compare_extents(const void *left, const void *right) {
+    const Allocation *a = left, *b = right;
+    if (a->address < b->address)
+        return b->address - a->address < a->size ? 0 : -1;
+    return a->address - b->address < b->size ? 0 : 1;
+}
+
+static uint64_t charge_for(MemoryKind kind, size_t size) {
+    return kinds[kind].unit ? round_up(size, kinds[kind].unit) : 0;
+}
+
+static bool has_room(Memory *memory, MemoryKind kind, size_t size) {
+    Room room = kinds[kind].room;
+    if (size > memory->size[room] ||
+        memory->used[room] + charge_for(kind, size) > memory->size[room])
+        return false;
+    uint64_t total = charge_for(kind, size);
+    for (size_t i = 0; i < ROOMS; i++)
+        total += memory->used[i];
+    if (memory->ceiling && total > memory->ceiling) {
+        memory->hit_ceiling = true;
+        return false;
+    }
+    return true;
+}
+
+/* Goes round the range like a clock's hand, so that a freed address rests as long as it can. */
+static bool find_slots(Memory *memory, Range *range, size_t count, size_t *first) {
+    size_t run = 0;
+    for (size_t tried = 0; run < count; tried++) {
+        if (tried > range->end - range->first + count)
+            return false;
+        if (range->next == range->end) {
+            range->next = range->first;
+            run = 0;
+        }
+        const Allocation *owner = owner_of(memory, range->next++);
+        run = owner && !owner->freed ? 0 : run + 1;
+    }
+    *first = range->next - count;
+    return true;
+}
+
+static Allocation *add_entry(Memory *memory, Allocation allocation, Backing backing) {
+    Entry *entry = allocate(1, sizeof *entry);
+    *entry = (Entry){allocation, backing};
+    PUSH(memory->entries, entry);
+    entry->allocation.serial = memory->entries.count;
+    memory->used[kinds[allocation.kind].room] += charge_for(allocation.kind, allocation.size);
+    return &entry->allocation;
+}
+
+static void add_elsewhere(Memory *memory, Allocation *allocation) {
+    if (!tsearch(allocation, &memory->elsewhere, compare_extents))
+        fatal("out of memory");
+}
+
+static Allocation *place(Memory *memory, MemoryKind kind, size_t size) {
+    Allocation wanted = {.size = size, .kind = kind};
+    bool shared = host_can_reach(&wanted);
+    Range *range = shared ? &memory->shared : &memory->device;
+    size_t first, count = slots_for(size);
+    if (!find_slots(memory, range, count, &first))
+        return NULL;
+
+    uint64_t start = FIRST_ADDRESS + (uint64_t)first * SLOT_BYTES;
+    Backing backing;
+    wanted.bytes = shared ? backing_map(&backing, start, count * SLOT_BYTES)
+                          : backing_create(&backing, size, memory->entries.count);
+    if (!wanted.bytes)
+        return NULL;
+    if (shared)
+        wanted.bytes += GUARD_BYTES;
+    wanted.address = shared ? (uintptr_t)wanted.bytes : start + GUARD_BYTES;
+
+    Allocation *allocation = add_entry(memory, wanted, backing);
+    if (allocation->address != start + GUARD_BYTES) { /* the host has a small address space */
+        add_elsewhere(memory, allocation);
+        return allocation;
+    }
+    for (size_t slot = first; slot < first + count; slot++)
+        atomic_store_explicit(&memory->owners[slot], allocation, memory_order_release);
+    return range->latest = allocation;
+}
+
+Allocation *memory_allocate(Memory *memory, MemoryKind kind, size_t size) {
+    pthread_mutex_lock(&memory->lock);
+    Allocation *allocation = has_room(memory, kind, size) ? place(memory, kind, size) : NULL;
+    pthread_mutex_unlock(&memory->lock);
+    return allocation;
+}
+
+Allocation *memory_register(Memory *memory, void *host, size_t size) {
+    Allocation wanted = {
+        .address = (uintptr_t)host, .size = size, .bytes = host, .kind = MEMORY_REGISTERED};
+    Allocation *allocation = NULL;
+    pthread_mutex_lock(&memory->lock);
+    if (slot_of(wanted.address) >= SLOTS && !tfind(&wanted, &memory->elsewhere, compare_extents)) {
+        allocation = add_entry(memory, wanted, (Backing){0});
+        add_elsewhere(memory, allocation);
+    }
+    pthread_mutex_unlock(&memory->lock);
+    return allocation;
+}
+
+void memory_free(Memory *memory, Allocation *allocation) {
+    pthread_mutex_lock(&memory->lock);
+    if (!allocation->freed) {
+        if (slot_of(allocation->address) >= SLOTS)
+            tdelete(allocation, &memory->elsewhere, compare_extents);
+        memory->used[kinds[allocation->kind].room] -=
+            charge_for(allocation->kind, allocation->size);
+        backing_release(&((Entry *)allocation)->backing);
+        free(allocation->shadow);
+        free(allocation->residency);
+        allocation->bytes = allocation->shadow = allocation->residency = NULL;
+        allocation->freed = true;
+    }
+    pthread_mutex_unlock(&memory->lock);
+}
+
+Allocation *memory_find(Memory *memory, uint64_t address) {
+    if (slot_of(address) < SLOTS) {
+        Allocation *owner = owner_of(memory, slot_of(address));
+        return owner && address - owner->address < owner->size ? owner : NULL;
+    }
+    const Allocation byte = {.address = address, .size = 1};
+    pthread_mutex_lock(&memory->lock);
+    Allocation **node = tfind(&byte, &memory->elsewhere, compare_extents);
+    Allocation *found = node ? *node : NULL;
+    pthread_mutex_unlock(&memory->lock);
+    return found;
+}
+
+static uint64_t distance(const Allocation *allocation, uint64_t address) {
+    if (address < allocation->address)
+        return allocation->address - address;
+    uint64_t offset = address - allocation->address;
+    return offset < allocation->size ? 0 : offset - allocation->size;
+}
+
+Allocation *memory_nearest(Memory *memory, uint64_t address) {
+    uint64_t slot = slot_of(address);
+    if (slot >= SLOTS)
+        return NULL;
+    pthread_mutex_lock(&memory->lock);
+    Allocation *nearest = (slot < DEVICE_SLOTS ? memory->device : memory->shared).latest;
+    pthread_mutex_unlock(&memory->lock);
+
+    for (uint64_t near = slot ? slot - 1 : 0; near <= slot + 1 && near < SLOTS; near++) {
+        Allocation *owner = owner_of(memory, near);
+        if (owner && (!nearest || distance(owner, address) < distance(nearest, address)))
+            nearest = owner;
+    }
+    return nearest;
+}
+
+Allocation *memory_by_serial(Memory *memory, uint64_t serial) {
+    pthread_mutex_lock(&memory->lock);
+    Entry *entry = serial - 1 < memory->entries.count ? memory->entries.items[serial - 1] : NULL;
+    pthread_mutex_unlock(&memory->lock);
+    return entry ? &entry->allocation : NULL;
+}
+
+uint64_t memory_used(Memory *memory, MemoryKind kind) {
+    pthread_mutex_lock(&memory->lock);
+    uint64_t used = memory->used[kinds[kind].room];
+    pthread_mutex_unlock(&memory->lock);
+    return used;
+}
+
+void memory_set_heap_size(Memory *memory, uint64_t bytes) {
+    pthread_mutex_lock(&memory->lock);
+    memory->size[ROOM_HEAP] = bytes;
+    pthread_mutex_unlock(&memory->lock);
+}
+
+void memory_set_ceiling(Memory *memory, uint64_t bytes) {
+    pthread_mutex_lock(&memory->lock);
+    memory->ceiling = bytes;
+    pthread_mutex_unlock(&memory->lock);
+}
+
+bool memory_hit_ceiling(Memory *memory) {
+    pthread_mutex_lock(&memory->lock);
+    bool hit = memory->hit_ceiling;
+    pthread_mutex_unlock(&memory->lock);
+    return hit;
+}

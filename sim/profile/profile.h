@@ -11,10 +11,16 @@ typedef enum ProfileDepth {
     PROFILE_FULL,
 } ProfileDepth;
 
+/* What is kept from launch to launch: the analysis of each Program, which must outlive it. */
+typedef struct Profiler Profiler;
+
+Profiler *profiler_create(const Device *device);
+void profiler_destroy(Profiler *profiler);
+
 typedef struct Profile Profile;
 
 /* One for each call of launch_run(), with profile_observer() among its observers. */
-Profile *profile_begin(const Device *device, const Launch *launch, ProfileDepth depth);
+Profile *profile_begin(Profiler *profiler, const Launch *launch, ProfileDepth depth);
 Observer profile_observer(Profile *profile);
 
 /* After the launch. The fields, "metrics" among them, go to record_update_launch(). */

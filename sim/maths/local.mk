@@ -1,0 +1,3 @@
+libsim_la_SOURCES += \
+	sim/maths/bessel.c sim/maths/bits.h sim/maths/elementary.h sim/maths/maths.h \
+	sim/maths/operations.def sim/maths/scalar.h sim/maths/special.c sim/maths/special.h

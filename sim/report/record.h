@@ -3,10 +3,14 @@
 #define SIM_REPORT_RECORD_H
 
 #include "sim/options/options.h"
+#include "sim/report/values.h"
 
 #include <jansson.h>
 
+enum { RECORD_FORMAT = 1 };
+
 typedef enum FindingKind {
+
 #define FINDING(name, text, is_error) FINDING_##name,
 #include "sim/report/findings.def"
 } FindingKind;
@@ -17,6 +21,11 @@ typedef struct Place {
     const void *host_address;
     const char *role; /* what happens there: "thread (3,0,0) writes it here"; may be null */
 } Place;
+
+/* Stands for a return address together with its callers, wherever a host address is taken. A call
+ * made inside a header or a system library is then still traced to the user's line. It unwinds the
+ * stack, on which the address must be; for a faulting instruction, give its address plus one. */
+const void *host_call_site(const void *return_address);
 
 enum { MAX_PLACES = 4 };
 
@@ -46,11 +55,18 @@ size_t record_add_launch(Record *record, const char *kernel, Dim3 grid, Dim3 blo
 /* Adds the fields of an object, which the record takes over, to that launch. */
 void record_update_launch(Record *record, size_t launch, json_t *fields);
 
-/* These take the value over. The first sets a top-level field, the second appends to one. */
+/* These take the value over. The first sets a top-level field, the second appends to one.
+ * When profiling, the "host_address" of an appended object becomes its "location". */
 void record_set(Record *record, const char *field, json_t *value);
 void record_append(Record *record, const char *field, json_t *value);
 
-/* Prints the report, writes the files, and returns the exit status that the contract gives. */
+/* The run so far, as docs/record.md describes it. Release each value, and change none. */
+size_t record_launch_count(Record *record);
+json_t *record_launch(Record *record, size_t launch); /* null if there is no such launch */
+json_t *record_findings(Record *record);
+
+/* Prints the report, writes the files, and returns the exit status that the contract gives. A
+ * second call, or one in a forked child, only returns the status. */
 int record_finish(Record *record, int program_status);
 
 /* "_Z3addPfi" as "add", "_Z3sumIfEvPT_" as "sum<float>", a variable likewise. Free it. */

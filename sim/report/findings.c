@@ -1,0 +1,197 @@
+#include "sim/report/findings.h"
+
+#include "sim/report/sources.h"
+
+#include <stdio.h>
+#include <uthash.h>
+
+/* The first finding of one kind at some places, and how often it has come since. */
+typedef struct Occurrence {
+    char *key;
+    FindingKind kind;
+    uint64_t count;
+    json_t *fields;
+    json_t *places; /* locations, or objects with a "host_address" */
+    UT_hash_handle hh;
+} Occurrence;
+
+static size_t place_count(const Finding *finding) {
+    size_t count = 0;
+    while (count < MAX_PLACES &&
+           (finding->places[count].source.file || finding->places[count].host_address))
+        count++;
+    return count;
+}
+
+/* A finding with no known line can only be told from another by its kernel or its words. */
+static char *occurrence_key(const Finding *finding) {
+    char *key = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&key, &size);
+    if (!out)
+        fatal("out of memory");
+    fprintf(out, "%d", finding->kind);
+    bool placed = false;
+    for (const Place *place = finding->places; place < finding->places + place_count(finding);
+         place++) {
+        fprintf(out, "\n%s:%u %p", place->source.file ? place->source.file : "", place->source.line,
+                place->host_address);
+        placed |= place->source.line || place->host_address;
+    }
+    if (!placed || finding->kind == FINDING_LIMIT)
+        fprintf(out, "\n%s", finding->kernel && !placed ? finding->kernel : finding->message);
+    fclose(out);
+    return key;
+}
+
+static json_t *place_fields(const Place *place) {
+    json_t *fields = place->source.line || !place->host_address
+                         ? json_location(place->source)
+                         : json_pack("{sI}", "host_address", (json_int_t)place->host_address);
+    json_object_set_new(fields, "role", json_text(place->role));
+    return fields;
+}
+
+static json_t *finding_fields(const Finding *finding) {
+    char *kernel = finding->kernel ? readable_name(finding->kernel) : NULL;
+    json_t *fields = json_pack("{so* so* so*}", "message", json_text(finding->message), "cure",
+                               json_text(finding->cure), "kernel", json_text(kernel));
+    json_object_update_missing(fields, finding->details);
+    free(kernel);
+    return fields;
+}
+
+void findings_add(Findings *findings, const Finding *finding) {
+    char *key = occurrence_key(finding);
+    Occurrence *occurrence = NULL;
+    HASH_FIND_STR(findings->occurrences, key, occurrence);
+    if (occurrence) {
+        free(key);
+    } else {
+        occurrence = allocate(1, sizeof *occurrence);
+        *occurrence = (Occurrence){.key = key,
+                                   .kind = finding->kind,
+                                   .fields = finding_fields(finding),
+                                   .places = json_array()};
+        for (size_t i = 0; i < place_count(finding); i++)
+            json_array_append_new(occurrence->places, place_fields(&finding->places[i]));
+        HASH_ADD_KEYPTR(hh, findings->occurrences, key, strlen(key), occurrence);
+    }
+    occurrence->count += finding->count ? finding->count : 1;
+    json_decref(finding->details);
+}
+
+void findings_free(Findings *findings) {
+    Occurrence *occurrence = findings->occurrences;
+    HASH_CLEAR(hh, findings->occurrences);
+    while (occurrence) {
+        Occurrence *next = occurrence->hh.next;
+        json_decref(occurrence->fields);
+        json_decref(occurrence->places);
+        free(occurrence->key);
+        free(occurrence);
+        occurrence = next;
+    }
+}
+
+/* Null unless the place is a line of the user's. */
+static json_t *users_location(json_t *place, HostLines *host_lines, const char *directory) {
+    char *file = text_bytes(text_field(place, "file"));
+    SourceLine source = {file, (uint32_t)integer_field(place, "line"),
+                         (uint32_t)integer_field(place, "column")};
+    if (host_address_of(place))
+        source = host_lines_find(host_lines, host_address_of(place));
+    json_t *location = NULL;
+    if (source.line && is_users_file(source.file)) {
+        source.file = short_path(source.file, directory);
+        location = json_location(source);
+        json_object_set(location, "role", json_object_get(place, "role"));
+    }
+    free(file);
+    return location;
+}
+
+json_t *findings_list(const Findings *findings, const Policy *policy, HostLines *host_lines,
+                      const char *directory, size_t *suppressed) {
+    for (Occurrence *each = findings->occurrences; each; each = each->hh.next)
+        EACH_JSON(place, each->places) {
+            host_lines_want(host_lines, host_address_of(place));
+        }
+    json_t *shown = json_array(), *hidden = json_array();
+    for (Occurrence *each = findings->occurrences; each; each = each->hh.next) {
+        json_t *locations = json_array();
+        EACH_JSON(place, each->places) {
+            json_array_append_new(locations, users_location(place, host_lines, directory));
+        }
+        json_t *finding =
+            json_pack("{ss ss sI so}", "kind", finding_kind_name(each->kind), "severity",
+                      policy_is_error(policy, each->kind) ? "error" : "warning", "count",
+                      (json_int_t)each->count, "locations", locations);
+        json_object_update_missing_new(finding, json_deep_copy(each->fields));
+        json_array_append_new(policy_suppresses(policy, each->kind, locations) ? hidden : shown,
+                              finding);
+    }
+    hidden = findings_merge(hidden);
+    *suppressed = json_array_size(hidden);
+    json_decref(hidden);
+    return findings_merge(shown);
+}
+
+static bool is_error(const json_t *finding) {
+    return strcmp(text_field(finding, "severity"), "warning") != 0;
+}
+
+static int compare_fields(const json_t *a, const json_t *b, const char *key) {
+    return strcmp(text_field(a, key), text_field(b, key));
+}
+
+static int compare_locations(const json_t *a, const json_t *b) {
+    for (size_t i = 0; i < json_array_size(a) && i < json_array_size(b); i++) {
+        const json_t *left = json_array_get(a, i), *right = json_array_get(b, i);
+        int order = compare_fields(left, right, "file");
+        if (order == 0)
+            order = ORDER(integer_field(left, "line"), integer_field(right, "line"));
+        if (order)
+            return order;
+    }
+    return ORDER(json_array_size(a), json_array_size(b));
+}
+
+/* Findings that compare equal are one finding. */
+static int compare_findings(const json_t *a, const json_t *b) {
+    const json_t *locations = json_object_get(a, "locations");
+    int order = is_error(b) - is_error(a);
+    if (order == 0)
+        order = compare_locations(locations, json_object_get(b, "locations"));
+    if (order == 0)
+        order = compare_fields(a, b, "kind");
+    if (order == 0 && (json_array_size(locations) == 0 ||
+                       strcmp(text_field(a, "kind"), finding_kind_name(FINDING_LIMIT)) == 0))
+        order = compare_fields(a, b, "message");
+    return order;
+}
+
+json_t *findings_merge(json_t *list) {
+    sort_array(list, compare_findings);
+    json_t *merged = json_array(), *last = NULL;
+    EACH_JSON(finding, list) {
+        if (last && compare_findings(last, finding) == 0) {
+            uint64_t count =
+                (uint64_t)integer_field(last, "count") + (uint64_t)integer_field(finding, "count");
+            json_object_set_new(last, "count", json_integer((json_int_t)count));
+        } else {
+            last = json_copy(finding);
+            json_array_append_new(merged, last);
+        }
+    }
+    json_decref(list);
+    return merged;
+}
+
+size_t count_errors(const json_t *list) {
+    size_t count = 0;
+    EACH_JSON(finding, list) {
+        count += is_error(finding);
+    }
+    return count;
+}

@@ -1,0 +1,19 @@
+/* Report files, written whole or not at all. */
+#ifndef SIM_REPORT_OUTPUT_H
+#define SIM_REPORT_OUTPUT_H
+
+#include "sim/report/values.h"
+
+#include <stdio.h>
+
+typedef void RecordWriter(FILE *out, const json_t *record);
+
+void write_json(FILE *out, const json_t *record);
+
+/* Whether the file could be written now, so that a long run is not lost at its end. */
+bool output_check(const char *path, Error *error);
+
+/* On failure, a regular file that was there before is left as it was. */
+bool output_write(const char *path, RecordWriter *write, const json_t *record, Error *error);
+
+#endif

@@ -1,0 +1,220 @@
+#include "sim/report/record.h"
+
+#include "config.h"
+#include "sim/report/findings.h"
+#include "sim/report/launches.h"
+#include "sim/report/output.h"
+#include "sim/report/sources.h"
+#include "sim/report/text.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct Record {
+    pthread_mutex_t lock; /* recursive: a signal may finish the record from inside any call */
+    pid_t process;
+    char *directory; /* where the run began; the program may leave it */
+    char *json_path, *html_path;
+    bool profile, quiet;
+    Policy policy;
+
+    json_t *fields;
+    Launches launches;
+    Findings findings;
+    HostLines *host_lines;
+
+    bool finished;
+    int status; /* once finished: what a program that succeeded exits with */
+};
+
+static json_t *describe_run(const Options *options) {
+    const char *checks = options->check_all ? "all" : options->check_bounds ? "bounds" : "none";
+    /* Jansson's integers are signed, so the largest seeds are given in digits. */
+    json_t *seed = options->seed <= INT64_MAX
+                       ? json_integer((json_int_t)options->seed)
+                       : json_sprintf("%llu", (unsigned long long)options->seed);
+    return json_pack("{si ss so ss* ss sb}", "format", RECORD_FORMAT, "cusim", PACKAGE_VERSION,
+                     "seed", seed, "device", options->device ? options->device->name : NULL,
+                     "checks", checks, "profile", options->profile);
+}
+
+static bool choose_output(Record *record, char **path, const char *given, Error *error) {
+    if (!given)
+        return true;
+    *path = path_from(record->directory, given);
+    return output_check(given, error);
+}
+
+Record *record_create(const Options *options, Error *error) {
+    char *directory = getcwd(NULL, 0);
+    Record *record = allocate(1, sizeof *record);
+    *record = (Record){.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
+                       .process = getpid(),
+                       .directory = directory ? directory : copy_text("."),
+                       .profile = options->profile,
+                       .quiet = options->quiet,
+                       .fields = describe_run(options),
+                       .host_lines = host_lines_create()};
+    launches_init(&record->launches);
+    if (policy_read(&record->policy, options, error) &&
+        choose_output(record, &record->json_path, options->json, error) &&
+        choose_output(record, &record->html_path, options->html, error))
+        return record;
+    record_destroy(record);
+    return NULL;
+}
+
+void record_destroy(Record *record) {
+    if (!record)
+        return;
+    host_lines_destroy(record->host_lines);
+    findings_free(&record->findings);
+    launches_free(&record->launches);
+    json_decref(record->fields);
+    policy_free(&record->policy);
+    free(record->html_path);
+    free(record->json_path);
+    free(record->directory);
+    pthread_mutex_destroy(&record->lock);
+    free(record);
+}
+
+void record_finding(Record *record, const Finding *finding) {
+    pthread_mutex_lock(&record->lock);
+    findings_add(&record->findings, finding);
+    pthread_mutex_unlock(&record->lock);
+}
+
+size_t record_add_launch(Record *record, const char *kernel, Dim3 grid, Dim3 block,
+                         const void *host_address) {
+    pthread_mutex_lock(&record->lock);
+    size_t index =
+        launches_add(&record->launches, kernel, grid, block, record->profile ? host_address : NULL);
+    pthread_mutex_unlock(&record->lock);
+    return index;
+}
+
+void record_update_launch(Record *record, size_t launch, json_t *fields) {
+    pthread_mutex_lock(&record->lock);
+    launches_update(&record->launches, launch, fields);
+    pthread_mutex_unlock(&record->lock);
+}
+
+void record_set(Record *record, const char *field, json_t *value) {
+    pthread_mutex_lock(&record->lock);
+    json_object_set_new(record->fields, field, value);
+    pthread_mutex_unlock(&record->lock);
+}
+
+void record_append(Record *record, const char *field, json_t *value) {
+    pthread_mutex_lock(&record->lock);
+    json_t *list = array_field(record->fields, field);
+    json_t *last = json_array_get(list, json_array_size(list) - 1);
+    json_array_append(list, json_equal(last, value) ? last : value);
+    json_decref(value);
+    pthread_mutex_unlock(&record->lock);
+}
+
+size_t record_launch_count(Record *record) {
+    pthread_mutex_lock(&record->lock);
+    size_t count = json_array_size(record->launches.list);
+    pthread_mutex_unlock(&record->lock);
+    return count;
+}
+
+json_t *record_launch(Record *record, size_t launch) {
+    pthread_mutex_lock(&record->lock);
+    json_t *value = json_copy(json_array_get(record->launches.list, launch));
+    json_object_del(value, "host_address");
+    pthread_mutex_unlock(&record->lock);
+    return value;
+}
+
+json_t *record_findings(Record *record) {
+    size_t suppressed = 0;
+    pthread_mutex_lock(&record->lock);
+    json_t *list = findings_list(&record->findings, &record->policy, record->host_lines,
+                                 record->directory, &suppressed);
+    pthread_mutex_unlock(&record->lock);
+    return list;
+}
+
+static void want_host_line(Record *record, json_t *entry) {
+    if (record->profile)
+        host_lines_want(record->host_lines, host_address_of(entry));
+}
+
+static void give_host_line(Record *record, json_t *entry) {
+    if (record->profile && host_address_of(entry)) {
+        SourceLine source = host_lines_find(record->host_lines, host_address_of(entry));
+        if (source.line)
+            json_object_set_new(entry, "location", json_location(source));
+    }
+    json_object_del(entry, "host_address");
+}
+
+static void visit_entries(Record *record, json_t *root, void (*visit)(Record *, json_t *)) {
+    const char *field = NULL;
+    json_t *list = NULL;
+    json_object_foreach(root, field, list) {
+        EACH_JSON(entry, list) {
+            visit(record, entry);
+        }
+    }
+}
+
+static json_t *assemble(Record *record) {
+    json_t *root = json_copy(record->fields);
+    json_object_set(root, "launches", record->launches.list);
+    visit_entries(record, root, want_host_line);
+    size_t suppressed = 0;
+    json_t *findings = findings_list(&record->findings, &record->policy, record->host_lines,
+                                     record->directory, &suppressed);
+    visit_entries(record, root, give_host_line);
+    json_object_set_new(root, "findings", findings);
+    if (suppressed)
+        json_object_set_new(root, "suppressed", json_integer((json_int_t)suppressed));
+    if (host_lines_problem(record->host_lines))
+        json_array_append_new(array_field(root, "notes"),
+                              json_text(host_lines_problem(record->host_lines)));
+    quote_sources(root, record->directory, record->json_path || record->html_path);
+    return root;
+}
+
+static void save(Record *record, const char *path, RecordWriter *write, const json_t *root) {
+    Error error;
+    if (path && !output_write(path, write, root, &error)) {
+        fprintf(stderr, "cusim: %s\n", error.text);
+        record->status = EXIT_CANNOT_RUN;
+    }
+}
+
+static void publish(Record *record, int program_status) {
+    json_t *root = assemble(record);
+    record->status = count_errors(json_object_get(root, "findings")) ? EXIT_FINDINGS : 0;
+    json_object_set_new(root, "program_status", json_integer(program_status));
+    /* The program's output comes first, unless it was stopped in the middle of printing. */
+    if (ftrylockfile(stdout) == 0) {
+        fflush(stdout);
+        funlockfile(stdout);
+    }
+    save(record, record->json_path, write_json, root);
+    if (!record->quiet)
+        report_print(stderr, root);
+    json_decref(root);
+}
+
+int record_finish(Record *record, int program_status) {
+    if (getpid() != record->process)
+        return program_status;
+    pthread_mutex_lock(&record->lock);
+    if (!record->finished) {
+        record->finished = true;
+        publish(record, program_status);
+    }
+    int status = record->status;
+    pthread_mutex_unlock(&record->lock);
+    return status == EXIT_CANNOT_RUN || program_status == 0 ? status : program_status;
+}

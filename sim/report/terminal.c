@@ -1,0 +1,272 @@
+#include "sim/report/terminal.h"
+
+#include "sim/report/sources.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
+
+enum { USUAL_WIDTH = 100, NARROWEST = 60, WIDEST = 120, TAB_WIDTH = 4 };
+
+static const char *const style_codes[] = {
+    [PLAIN] = "0",       [STRONG] = "1",  [FAINT] = "2",     [BAD] = "1;31",
+    [DOUBTFUL] = "1;35", [GOOD] = "1;32", [MARGIN] = "1;34",
+};
+
+Terminal terminal_open(FILE *out) {
+    Terminal terminal = {.out = out, .width = USUAL_WIDTH, .blank = true};
+    const char *kind = getenv("TERM"), *no_colour = getenv("NO_COLOR");
+    struct winsize size;
+    if (isatty(fileno(out))) {
+        terminal.colour = !(no_colour && *no_colour) && !(kind && strcmp(kind, "dumb") == 0);
+        if (ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col >= NARROWEST)
+            terminal.width = size.ws_col < WIDEST ? size.ws_col : WIDEST;
+    }
+    terminal.locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    terminal.programs_locale = uselocale(terminal.locale);
+    return terminal;
+}
+
+void terminal_close(Terminal *terminal) {
+    fflush(terminal->out);
+    uselocale(terminal->programs_locale);
+    if (terminal->locale)
+        freelocale(terminal->locale);
+}
+
+/* One character of some text: its bytes, and the columns it takes, or -1 if it is unsafe. */
+typedef struct Glyph {
+    size_t length;
+    int width;
+} Glyph;
+
+static bool reorders_text(wchar_t character) {
+    return (character >= 0x202A && character <= 0x202E) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+static Glyph glyph_at(const char *text, size_t size) {
+    wchar_t character = 0;
+    size_t length = mbrtowc(&character, text, size, &(mbstate_t){0});
+    if (length == 0 || length > size)
+        return (Glyph){1, -1};
+    return (Glyph){length, reorders_text(character) ? -1 : wcwidth(character)};
+}
+
+/* Writes the text if there is a stream, and returns the columns that it takes. */
+static size_t emit(FILE *out, const char *text, size_t size) {
+    size_t width = 0;
+    for (const char *end = text + size; text < end;) {
+        Glyph glyph = glyph_at(text, (size_t)(end - text));
+        if (*text == '\t') {
+            width += TAB_WIDTH;
+            if (out)
+                fprintf(out, "%*s", TAB_WIDTH, "");
+        } else if (glyph.width < 0) {
+            width += glyph.length * strlen("\\xNN");
+            for (size_t i = 0; out && i < glyph.length; i++)
+                fprintf(out, "\\x%02X", (unsigned char)text[i]);
+        } else {
+            width += (size_t)glyph.width;
+            if (out)
+                fwrite(text, 1, glyph.length, out);
+        }
+        text += glyph.length;
+    }
+    return width;
+}
+
+static size_t width_of(const char *text) {
+    return emit(NULL, text, strlen(text));
+}
+
+static void put_bytes(Terminal *terminal, Style style, const char *text, size_t size) {
+    bool styled = terminal->colour && style != PLAIN && size;
+    if (styled)
+        fprintf(terminal->out, "\033[%sm", style_codes[style]);
+    terminal->column += emit(terminal->out, text, size);
+    if (styled)
+        fprintf(terminal->out, "\033[%sm", style_codes[PLAIN]);
+}
+
+static char *format_list(const char *format, va_list arguments) {
+    char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0)
+        fatal("out of memory");
+    return text;
+}
+
+void put(Terminal *terminal, Style style, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_list(format, arguments);
+    va_end(arguments);
+    put_bytes(terminal, style, text, strlen(text));
+    free(text);
+}
+
+void end_line(Terminal *terminal) {
+    fputc('\n', terminal->out);
+    terminal->blank = terminal->column == 0;
+    terminal->column = 0;
+}
+
+void begin_section(Terminal *terminal) {
+    if (!terminal->blank)
+        end_line(terminal);
+}
+
+/* The length of the words that fit in the room; the first always does. */
+static size_t words_that_fit(const char *text, size_t room) {
+    size_t length = strcspn(text, " \n"), width = emit(NULL, text, length);
+    while (text[length] == ' ') {
+        size_t word = 1 + strcspn(text + length + 1, " \n");
+        width += emit(NULL, text + length, word);
+        if (width > room)
+            break;
+        length += word;
+    }
+    return length;
+}
+
+void put_paragraph(Terminal *terminal, Style style, size_t indent, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_list(format, arguments);
+    va_end(arguments);
+    const char *rest = text;
+    do {
+        if (terminal->column == 0)
+            put(terminal, PLAIN, "%*s", (int)indent, "");
+        size_t room = terminal->column < terminal->width ? terminal->width - terminal->column : 0;
+        size_t length = words_that_fit(rest, room);
+        put_bytes(terminal, style, rest, length);
+        end_line(terminal);
+        rest += length + (rest[length] != 0);
+    } while (*rest);
+    free(text);
+}
+
+void put_remark(Terminal *terminal, Style style, const char *label, const char *text) {
+    if (!*text)
+        return;
+    put(terminal, style, "  %s: ", label);
+    put_paragraph(terminal, PLAIN, terminal->column, "%s", text);
+}
+
+void put_source(Terminal *terminal, const json_t *record, const json_t *location, Style style,
+                const char *caption) {
+    const char *line = quoted_line(record, location);
+    json_int_t number = integer_field(location, "line"), column = integer_field(location, "column");
+    if (!line) {
+        put(terminal, MARGIN, "  %s:%lld%s", text_field(location, "file"), number,
+            *caption ? ": " : "");
+        put_paragraph(terminal, style, TAB_WIDTH, "%s", caption);
+        return;
+    }
+    size_t indentation = strspn(line, " \t");
+    put(terminal, MARGIN, "%6lld | ", number);
+    put(terminal, PLAIN, "%s", line + indentation);
+    end_line(terminal);
+    if (!*caption)
+        return;
+    size_t offset = 0;
+    if (column > (json_int_t)indentation && column <= (json_int_t)strlen(line))
+        offset = emit(NULL, line + indentation, (size_t)column - 1 - indentation);
+    put(terminal, MARGIN, "%6s | ", "");
+    size_t indent = terminal->column + 2;
+    put(terminal, style, "%*s^ ", (int)offset, "");
+    put_paragraph(terminal, style, indent, "%s", caption);
+}
+
+void table_add(Table *table, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_list(format, arguments);
+    va_end(arguments);
+    PUSH(table->cells, text);
+}
+
+/* Padding is only written before text, so that no line ends in spaces. */
+static void put_row(Terminal *terminal, const Table *table, const size_t *widths, Style style,
+                    const char *const *cells) {
+    size_t start = 2;
+    for (size_t i = 0; i < table->columns; i++) {
+        if (widths[i] == 0)
+            continue;
+        bool numbers = table->headings[i][0] == '>';
+        const char *text = cells[i] + (numbers && cells == table->headings);
+        size_t at =
+            start + (numbers && width_of(text) < widths[i] ? widths[i] - width_of(text) : 0);
+        if (*text) {
+            put(terminal, PLAIN, "%*s", at > terminal->column ? (int)(at - terminal->column) : 1,
+                "");
+            put(terminal, style, "%s", text);
+        }
+        start += widths[i] + 2;
+    }
+    end_line(terminal);
+}
+
+void put_table(Terminal *terminal, Table *table) {
+    size_t *widths = allocate(table->columns, sizeof *widths);
+    for (size_t i = 0; i < table->cells.count; i++) {
+        size_t column = i % table->columns, width = width_of(table->cells.items[i]);
+        size_t heading = strlen(table->headings[column]) - (table->headings[column][0] == '>');
+        if (width && width < heading)
+            width = heading;
+        if (width > widths[column])
+            widths[column] = width;
+    }
+    if (table->cells.count)
+        put_row(terminal, table, widths, FAINT, table->headings);
+    for (size_t i = 0; i + table->columns <= table->cells.count; i += table->columns)
+        put_row(terminal, table, widths, PLAIN, (const char *const *)&table->cells.items[i]);
+    EACH(cell, table->cells) {
+        free(*cell);
+    }
+    free(table->cells.items);
+    free(widths);
+}
+
+Figure figure_count(double count) {
+    Figure digits, figure = {0};
+    if (!(fabs(count) < 1e18)) {
+        snprintf(figure.text, sizeof figure.text, "%g", count);
+        return figure;
+    }
+    snprintf(digits.text, sizeof digits.text, "%.*f", count == floor(count) ? 0 : 2, fabs(count));
+    size_t whole = strcspn(digits.text, "."), length = 0;
+    if (count < 0)
+        figure.text[length++] = '-';
+    for (size_t i = 0; digits.text[i]; i++) {
+        if (i && i < whole && (whole - i) % 3 == 0)
+            figure.text[length++] = ',';
+        figure.text[length++] = digits.text[i];
+    }
+    return figure;
+}
+
+/* Three significant digits, in the largest of the units that keeps the number at 1 or more. */
+static Figure scaled(double value, double step, const char *const units[4]) {
+    size_t unit = 0;
+    for (; unit < 3 && fabs(value) >= step; unit++)
+        value /= step;
+    int decimals = unit == 0 || fabs(value) >= 100 ? 0 : fabs(value) >= 10 ? 1 : 2;
+    Figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.*f %s", decimals, value, units[unit]);
+    return figure;
+}
+
+Figure figure_bytes(double bytes) {
+    return scaled(bytes, 1024, (const char *const[]){"B", "KiB", "MiB", "GiB"});
+}
+
+Figure figure_time(double nanoseconds) {
+    return scaled(nanoseconds, 1000, (const char *const[]){"ns", "us", "ms", "s"});
+}

@@ -1,0 +1,68 @@
+/* Writing to a terminal: colour, wrapped paragraphs, quoted source and tables. All text that
+ * passes through here is made harmless, so that a file cannot send the terminal commands. */
+#ifndef SIM_REPORT_TERMINAL_H
+#define SIM_REPORT_TERMINAL_H
+
+#include "sim/report/values.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+typedef enum Style { PLAIN, STRONG, FAINT, BAD, DOUBTFUL, GOOD, MARGIN } Style;
+
+typedef struct Terminal {
+    FILE *out;
+    bool colour;
+    size_t width;
+    size_t column; /* where the next character goes */
+    bool blank;    /* nothing has been written since the last empty line */
+    locale_t locale, programs_locale;
+} Terminal;
+
+/* Between these two the thread formats numbers in one way, whatever locale the program chose. */
+Terminal terminal_open(FILE *out);
+void terminal_close(Terminal *terminal);
+
+void put(Terminal *terminal, Style style, const char *format, ...) PRINTF_LIKE(3);
+void end_line(Terminal *terminal);
+
+/* Sets what follows apart from what came before, if anything did. */
+void begin_section(Terminal *terminal);
+
+/* Finishes the line with a paragraph, whose further lines are indented. */
+void put_paragraph(Terminal *terminal, Style style, size_t indent, const char *format, ...)
+    PRINTF_LIKE(4);
+
+/* "  cure: ...", or nothing if the text is empty. */
+void put_remark(Terminal *terminal, Style style, const char *label, const char *text);
+
+/* The location's line of source, and under it the caption, which may be empty. */
+void put_source(Terminal *terminal, const json_t *record, const json_t *location, Style style,
+                const char *caption);
+
+/* Empty when zeroed, but for the headings. A heading that begins with '>' is a column of numbers.
+ * A column with no text in it is left out. */
+typedef struct Table {
+    const char *const *headings;
+    size_t columns;
+    VECTOR(char *) cells;
+} Table;
+
+void table_add(Table *table, const char *format, ...) PRINTF_LIKE(2);
+
+/* Prints the table and frees its cells. */
+void put_table(Terminal *terminal, Table *table);
+
+typedef struct Figure {
+    char text[40];
+} Figure;
+
+Figure figure_count(double count); /* "16,384", or "0.25" for a fraction */
+Figure figure_bytes(double bytes);
+Figure figure_time(double nanoseconds);
+
+static inline const char *plural(double count, const char *one, const char *many) {
+    return count == 1 ? one : many;
+}
+
+#endif

@@ -4,9 +4,6 @@
 
 #include <uthash.h>
 
-/* Every launch keeps its metrics, but only so many different ones of a kernel keep their lines. */
-enum { DETAILED_LAUNCHES = 256 };
-
 typedef struct SiteKey {
     const void *host_address;
     Dim3 grid, block;
@@ -22,7 +19,7 @@ typedef struct LaunchSite {
 } LaunchSite;
 
 void launches_init(Launches *launches) {
-    *launches = (Launches){.list = json_array(), .detailed = json_object()};
+    *launches = (Launches){.list = json_array()};
 }
 
 void launches_free(Launches *launches) {
@@ -38,7 +35,6 @@ void launches_free(Launches *launches) {
     }
     free(launches->site_of.items);
     json_decref(launches->list);
-    json_decref(launches->detailed);
 }
 
 static json_t *describe(const SiteKey *key) {
@@ -76,15 +72,10 @@ void launches_update(Launches *launches, size_t index, json_t *fields) {
     LaunchSite *site = launches->site_of.items[index];
     json_t *launch = json_copy(json_array_get(launches->list, index));
     json_object_update(launch, fields);
-    const char *kernel = text_field(site->issued, "kernel");
-    bool detailed = json_object_get(fields, "lines") != NULL;
-    if (detailed && number_field(launches->detailed, kernel) >= DETAILED_LAUNCHES &&
-        !json_equal(launch, site->latest))
-        json_object_del(launch, "lines");
+    json_object_del(launch, "rules");
     if (!json_equal(launch, site->latest)) {
         json_decref(site->latest);
         site->latest = json_incref(launch);
-        add_to_field(launches->detailed, kernel, detailed);
     }
     json_array_set(launches->list, index, site->latest);
     json_decref(launch);

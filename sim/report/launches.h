@@ -8,7 +8,6 @@ typedef struct Launches {
     json_t *list;
     struct LaunchSite *sites;
     VECTOR(struct LaunchSite *) site_of; /* for each launch */
-    json_t *detailed;                    /* kernel -> how many distinct launches have "lines" */
 } Launches;
 
 void launches_init(Launches *launches);

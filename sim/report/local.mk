@@ -2,6 +2,7 @@ libsim_la_SOURCES += \
 	sim/report/findings.c sim/report/findings.def sim/report/findings.h \
 	sim/report/host_lines.c sim/report/host_lines.h \
 	sim/report/launches.c sim/report/launches.h \
+	sim/report/limits.c sim/report/limits.h \
 	sim/report/names.c \
 	sim/report/output.c sim/report/output.h \
 	sim/report/policy.c sim/report/policy.h \

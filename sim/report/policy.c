@@ -37,18 +37,10 @@ static bool parse_kind(const char *name, FindingKind *kind, Error *error) {
     return false;
 }
 
-static char *trim(char *text) {
-    while (isspace((unsigned char)*text))
-        text++;
-    for (size_t length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
-        text[--length] = 0;
-    return text;
-}
-
 /* KIND[:FILE[:LINE]], which is cut up in place. */
 static bool add_suppression(Policy *policy, char *text, Error *error) {
     Suppression suppression = {0};
-    char *file = text, *kind = trim(strsep(&file, ":"));
+    char *file = text, *kind = trim_spaces(strsep(&file, ":"));
     suppression.any_kind = strcmp(kind, "*") == 0;
     if (!suppression.any_kind && !parse_kind(kind, &suppression.kind, error))
         return false;
@@ -62,7 +54,7 @@ static bool add_suppression(Policy *policy, char *text, Error *error) {
         suppression.line = (uint32_t)number;
     }
     if (file) {
-        file = trim(file);
+        file = trim_spaces(file);
         if (strspn(file, "0123456789") == strlen(file))
             return fail(error, "the file's name is missing; write KIND[:FILE[:LINE]]");
         json_t *name = json_text(strncmp(file, "./", 2) == 0 ? file + 2 : file);
@@ -77,10 +69,10 @@ static bool read_suppression_line(Policy *policy, char *text, Error *error) {
     for (char *at = strchr(text, '#'); at; at = strchr(at + 1, '#'))
         if (at == text || isspace((unsigned char)at[-1]))
             *at = 0;
-    text = trim(text);
+    text = trim_spaces(text);
     if (strncmp(text, format_name, strlen(format_name)) != 0)
         return !*text || add_suppression(policy, text, error);
-    const char *version = trim(text + strlen(format_name));
+    const char *version = trim_spaces(text + strlen(format_name));
     return strcmp(version, "1") == 0 ||
            fail(error, "this cusim reads suppressions of version 1, not '%.20s'", version);
 }
@@ -112,21 +104,21 @@ bool policy_read(Policy *policy, const Options *options, Error *error) {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         policy->errors |= (uint64_t)kinds[i].is_error << i;
     Error cause;
-    EACH(name, options->fail_on) {
+    for (size_t i = 0; i < options->fail_on.count; i++) {
         FindingKind kind = 0;
-        if (!parse_kind(*name, &kind, &cause))
+        if (!parse_kind(options->fail_on.items[i], &kind, &cause))
             return fail(error, "--fail-on: %s", cause.text);
         policy->errors |= UINT64_C(1) << kind;
     }
-    EACH(word, options->suppress) {
-        char *text = copy_text(*word);
+    for (size_t i = 0; i < options->suppress.count; i++) {
+        char *text = copy_text(options->suppress.items[i]);
         bool ok = add_suppression(policy, text, &cause);
         free(text);
         if (!ok)
             return fail(error, "--suppress: %s", cause.text);
     }
-    EACH(path, options->suppression_files) {
-        if (!read_suppression_file(policy, *path, error))
+    for (size_t i = 0; i < options->suppression_files.count; i++) {
+        if (!read_suppression_file(policy, options->suppression_files.items[i], error))
             return false;
     }
     return true;
@@ -162,7 +154,8 @@ static bool names_a_location(const Suppression *suppression, const json_t *locat
 }
 
 bool policy_suppresses(const Policy *policy, FindingKind kind, const json_t *locations) {
-    EACH(suppression, policy->suppressions) {
+    for (size_t i = 0; i < policy->suppressions.count; i++) {
+        const Suppression *suppression = &policy->suppressions.items[i];
         if ((suppression->any_kind || suppression->kind == kind) &&
             (!suppression->file || names_a_location(suppression, locations)))
             return true;

@@ -3,6 +3,7 @@
 #include "config.h"
 #include "sim/report/findings.h"
 #include "sim/report/launches.h"
+#include "sim/report/limits.h"
 #include "sim/report/output.h"
 #include "sim/report/sources.h"
 #include "sim/report/text.h"
@@ -19,6 +20,7 @@ struct Record {
     char *json_path, *html_path;
     bool profile, quiet;
     Policy policy;
+    Limits limits;
 
     json_t *fields;
     Launches launches;
@@ -59,6 +61,7 @@ Record *record_create(const Options *options, Error *error) {
                        .host_lines = host_lines_create()};
     launches_init(&record->launches);
     if (policy_read(&record->policy, options, error) &&
+        limits_read(&record->limits, &options->limits, error) &&
         choose_output(record, &record->json_path, options->json, error) &&
         choose_output(record, &record->html_path, options->html, error))
         return record;
@@ -73,6 +76,7 @@ void record_destroy(Record *record) {
     findings_free(&record->findings);
     launches_free(&record->launches);
     json_decref(record->fields);
+    limits_free(&record->limits);
     policy_free(&record->policy);
     free(record->html_path);
     free(record->json_path);
@@ -98,6 +102,8 @@ size_t record_add_launch(Record *record, const char *kernel, Dim3 grid, Dim3 blo
 
 void record_update_launch(Record *record, size_t launch, json_t *fields) {
     pthread_mutex_lock(&record->lock);
+    /* The rules are the device's, so the record states them once. */
+    json_object_set(record->fields, "rules", json_object_get(fields, "rules"));
     launches_update(&record->launches, launch, fields);
     pthread_mutex_unlock(&record->lock);
 }
@@ -168,6 +174,7 @@ static void visit_entries(Record *record, json_t *root, void (*visit)(Record *, 
 static json_t *assemble(Record *record) {
     json_t *root = json_copy(record->fields);
     json_object_set(root, "launches", record->launches.list);
+    limits_check(&record->limits, record->launches.list, &record->findings);
     visit_entries(record, root, want_host_line);
     size_t suppressed = 0;
     json_t *findings = findings_list(&record->findings, &record->policy, record->host_lines,

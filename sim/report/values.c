@@ -51,6 +51,14 @@ char *text_bytes(const char *text) {
     return bytes;
 }
 
+char *trim_spaces(char *text) {
+    while (isspace((unsigned char)*text))
+        text++;
+    for (size_t length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
+        text[--length] = 0;
+    return text;
+}
+
 json_t *json_location(SourceLine source) {
     json_t *location = json_pack("{so sI}", "file", json_text(source.file ? source.file : ""),
                                  "line", (json_int_t)source.line);

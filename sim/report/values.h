@@ -12,6 +12,9 @@ json_t *json_text(const char *bytes);
 /* The bytes that json_text() was given. Free them. */
 char *text_bytes(const char *text);
 
+/* Cuts the white space off the end, in place, and skips that at the start. */
+char *trim_spaces(char *text);
+
 /* {"file", "line"}, with "column" where it is known. */
 json_t *json_location(SourceLine source);
 

@@ -1,0 +1,17 @@
+/* Thresholds on the counters of each launch: --limit '[KERNEL:]METRIC<=VALUE'. */
+#ifndef SIM_REPORT_LIMITS_H
+#define SIM_REPORT_LIMITS_H
+
+#include "sim/report/findings.h"
+
+/* Empty when zeroed. */
+typedef VECTOR(struct Limit) Limits;
+
+/* Free the limits whether or not this succeeds. */
+bool limits_read(Limits *limits, const Words *words, Error *error);
+void limits_free(Limits *limits);
+
+/* Adds a finding for each kernel that breaks a limit, and for each limit that no launch tested. */
+void limits_check(const Limits *limits, const json_t *launches, Findings *findings);
+
+#endif

@@ -35,7 +35,7 @@ char *format_text(const char *format, ...) PRINTF_LIKE(1);
 
 /* Loops with `item` pointing at each element in turn. */
 #define EACH(item, vector)                                                                         \
-    for (__typeof__((vector).items) item = (vector).items;                                         \
+    for (__typeof__(*(vector).items) *item = (vector).items;                                       \
          item && item < (vector).items + (vector).count; item++)
 
 void *vector_grow(void *items, size_t count, size_t *capacity, size_t size);

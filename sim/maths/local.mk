@@ -1,3 +1,4 @@
 libsim_la_SOURCES += \
 	sim/maths/bessel.c sim/maths/bits.h sim/maths/elementary.h sim/maths/maths.h \
+	sim/maths/narrow.c sim/maths/narrow.def sim/maths/narrow.h \
 	sim/maths/operations.def sim/maths/scalar.h sim/maths/special.c sim/maths/special.h

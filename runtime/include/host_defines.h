@@ -13,7 +13,7 @@
 #define __global__ __attribute__((global))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
-#define __managed__ __attribute__((device, annotate("cusim.managed")))
+#define __managed__ __attribute__((device, section("cusim.managed")))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
 /* A keyword from clang 15 on. As an attribute it would break libstdc++, which nests it in one. */

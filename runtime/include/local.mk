@@ -9,3 +9,18 @@ user_headers += \
 user_headers += \
 	cuda_bf16.h cuda_fp16.h cusim/narrow.h cusim/narrow_arithmetic.h cusim/narrow_conversions.h \
 	cusim/narrow_device.h cusim/narrow_host.h cusim/narrow_types.h
+
+# Cooperative groups, asynchronous copies, libcu++'s synchronisation, and wmma.
+user_headers += \
+	cooperative_groups.h cooperative_groups/memcpy_async.h cooperative_groups/reduce.h \
+	cooperative_groups/scan.h cusim/groups.h cusim/groups_lanes.h cusim/groups_tiles.h \
+	cuda_pipeline.h cuda_pipeline_primitives.h cusim/group_copy.h \
+	cuda/atomic cuda/barrier cuda/latch cuda/pipeline cuda/semaphore cuda/std/atomic \
+	cuda/std/barrier cuda/std/latch cuda/std/semaphore cusim/atomic_operations.h cusim/ordered.h \
+	mma.h
+
+# Small headers that programs name.
+user_headers += \
+	common_functions.h device_atomic_functions.h device_functions.h device_launch_parameters.h \
+	math_constants.h math_functions.h sm_20_atomic_functions.h sm_20_intrinsics.h \
+	sm_30_intrinsics.h sm_60_atomic_functions.h

@@ -31,29 +31,13 @@
     }                                                                                              \
     CUSIM_PACKED(name##2##suffix, name##suffix, instruction)
 
-/* Without _rn a product may fuse with a sum, as on a GPU. clang can do that for half only. */
-#if defined(__CUDA_ARCH__) && CUSIM_NARROW_FRACTION_BITS == 10
-typedef _Float16 __cusim_float16x2 __attribute__((ext_vector_type(2)));
-#define CUSIM_NATIVE(name, Value, Native, sign)                                                    \
-    CUSIM_HOST_DEVICE Value name(Value x, Value y) {                                               \
-        Native result = __builtin_bit_cast(Native, x) sign __builtin_bit_cast(Native, y);          \
-        return __builtin_bit_cast(Value, result);                                                  \
-    }
-#define CUSIM_FUSABLE(name, sign, instruction)                                                     \
-    CUSIM_NATIVE(name, CUSIM_NARROW, _Float16, sign)                                               \
-    CUSIM_NATIVE(name##2, CUSIM_NARROW_PAIR, __cusim_float16x2, sign)
-#else
-#define CUSIM_FUSABLE(name, sign, instruction)                                                     \
-    CUSIM_BINARY(name, , instruction, (float)x sign(float) y)
-#endif
-
 /* Clamps to [0, 1], and makes NaN zero. */
 CUSIM_HOST_DEVICE CUSIM_NARROW __cusim_saturate(CUSIM_NARROW x) {
     return (float)x > 1 ? 1.0f : (float)x > 0 ? (float)x : 0.0f;
 }
 
 #define CUSIM_ARITHMETIC(name, sign, instruction)                                                  \
-    CUSIM_FUSABLE(name, sign, instruction)                                                         \
+    CUSIM_BINARY(name, , instruction, (float)x sign(float) y)                                                         \
     CUSIM_BINARY(name, _rn, instruction ".rn", (float)x sign(float) y)                             \
     CUSIM_HOST_DEVICE CUSIM_NARROW name##_sat(CUSIM_NARROW x, CUSIM_NARROW y) {                    \
         return __cusim_saturate(name##_rn(x, y));                                                  \
@@ -161,8 +145,6 @@ CUSIM_OPERATORS(CUSIM_NARROW_PAIR, 2, __hb, __h2div, CUSIM_NARROW_PAIR(1, 1))
 #undef CUSIM_PAIRWISE2
 #undef CUSIM_PACKED
 #undef CUSIM_BINARY
-#undef CUSIM_NATIVE
-#undef CUSIM_FUSABLE
 #undef CUSIM_ARITHMETIC
 #undef CUSIM_EXTREME
 #undef CUSIM_COMPARISON

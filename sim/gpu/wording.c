@@ -1,0 +1,163 @@
+#include "sim/gpu/wording.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+Phrase phrase(const char *format, ...) {
+    Phrase result;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+static Phrase position_phrase(Dim3 size, Dim3 at) {
+    if (size.z > 1)
+        return phrase("(%u,%u,%u)", at.x, at.y, at.z);
+    return size.y > 1 ? phrase("(%u,%u)", at.x, at.y) : phrase("%u", at.x);
+}
+
+Phrase thread_phrase(const Launch *launch, Dim3 block, Dim3 thread) {
+    return phrase("thread %s of block %s", position_phrase(launch->block, thread).text,
+                  position_phrase(launch->grid, block).text);
+}
+
+/* The number, from 1, of the first argument that points into the region; or 0. */
+static size_t argument_for(const Launch *launch, const Region *region) {
+    const Program *program = launch->program;
+    EACH(parameter, program->parameters) {
+        uint64_t pointer;
+        if (parameter->size != sizeof pointer)
+            continue;
+        memcpy(&pointer, (const uint8_t *)launch->arguments + parameter->offset, sizeof pointer);
+        if (pointer - region->address < region->size)
+            return (size_t)(parameter - program->parameters.items) + 1;
+    }
+    return 0;
+}
+
+static Phrase allocation_phrase(const Launch *launch, const Region *region) {
+    static const char *const nouns[] = {
+        [MEMORY_GLOBAL] = "allocation",          [MEMORY_VARIABLE] = "variable",
+        [MEMORY_CONSTANT] = "constant",          [MEMORY_HEAP] = "heap block",
+        [MEMORY_PINNED] = "pinned allocation",   [MEMORY_REGISTERED] = "registered host buffer",
+        [MEMORY_MANAGED] = "managed allocation",
+    };
+    const char *noun = nouns[region->allocation->kind];
+    size_t argument = argument_for(launch, region);
+    if (argument)
+        return phrase("the %" PRIu64 "-byte %s passed as argument %zu", region->size, noun,
+                      argument);
+    return phrase("the %" PRIu64 "-byte %s", region->size, noun);
+}
+
+static const char *variable_name(const Region *region) {
+    return region->allocation ? region->allocation->name : region->name;
+}
+
+static const char *qualifier(const Region *region) {
+    if (!region->allocation)
+        return region->space == SPACE_SHARED ? "__shared__" : "local";
+    if (region->allocation->kind == MEMORY_CONSTANT)
+        return "__constant__";
+    return region->allocation->kind == MEMORY_MANAGED ? "__managed__" : "__device__";
+}
+
+Phrase region_phrase(const Launch *launch, const Region *region) {
+    const char *name = variable_name(region);
+    if (name && *name) {
+        char *readable = readable_name(name);
+        Phrase result = phrase("%s %s", qualifier(region), readable);
+        free(readable);
+        return result;
+    }
+    if (region->allocation)
+        return allocation_phrase(launch, region);
+    if (region->space == SPACE_PARAMETER)
+        return phrase("the kernel's arguments");
+    return phrase("%s", region->space == SPACE_SHARED ? "shared memory" : "the thread's stack");
+}
+
+Phrase element_phrase(const Launch *launch, const Region *region, int64_t offset, unsigned bytes) {
+    Phrase whole = region_phrase(launch, region);
+    const char *name = variable_name(region);
+    if (!bytes || offset % (int64_t)bytes)
+        return phrase("byte %" PRId64 " of %s", offset, whole.text);
+    if (offset == 0 && region->size == bytes)
+        return whole;
+    if (name && *name)
+        return phrase("%s[%" PRId64 "]", whole.text, offset / (int64_t)bytes);
+    return phrase("element %" PRId64 " of %s", offset / (int64_t)bytes, whole.text);
+}
+
+const char *access_verb(const Instruction *instruction) {
+    if (instruction->opcode == OP_ATOMIC)
+        return "atomically updates";
+    return instruction->opcode == OP_STORE ? "writes" : "reads";
+}
+
+/* Memory has no types. Floats of everyday size are huge as integers, and integers tiny as floats. */
+static Phrase scalar_phrase(const uint8_t *bytes, unsigned size) {
+    union {
+        uint64_t bits;
+        int32_t s32;
+        int64_t s64;
+        float f32;
+        double f64;
+    } value = {0};
+    memcpy(&value, bytes, size);
+    double real = size == sizeof(double) ? value.f64 : (double)value.f32;
+    if (size >= sizeof(float) && fabs(real) > 1e-12 && fabs(real) < 1e15)
+        return real == floor(real) ? phrase("%.1f", real) : phrase("%.7g", real);
+    return phrase("%" PRId64, size == sizeof(int32_t) ? value.s32 : value.s64);
+}
+
+Phrase value_phrase(const uint8_t *bytes, unsigned size) {
+    if (size <= sizeof(uint64_t))
+        return scalar_phrase(bytes, size);
+    Phrase list = scalar_phrase(bytes, sizeof(float));
+    for (unsigned at = sizeof(float); at < size; at += (unsigned)sizeof(float))
+        list = phrase("%s, %s", list.text, scalar_phrase(bytes + at, sizeof(float)).text);
+    return phrase("{%s}", list.text);
+}
+
+Place region_place(const Launch *launch, const Region *region) {
+    if (region->allocation)
+        return (Place){region->allocation->line, region->allocation->allocated_at,
+                       "the memory is allocated here"};
+    if (region->space == SPACE_LOCAL && region->name) {
+        EACH(local, launch->program->locals)
+            if (local->name == region->name)
+                return (Place){.source = local->source, .role = "it is declared here"};
+    }
+    return (Place){0};
+}
+
+static bool place_is_known(const Place *place) {
+    return (place->source.file && place->source.line) || place->host_address;
+}
+
+void add_place(Finding *finding, Place place) {
+    for (Place *slot = finding->places; slot < finding->places + MAX_PLACES; slot++)
+        if (!place_is_known(slot) && place_is_known(&place)) {
+            *slot = place;
+            return;
+        }
+}
+
+json_t *thread_details(Dim3 block, Dim3 thread) {
+    return json_pack("{s:[iii], s:[iii]}", "block", (int)block.x, (int)block.y, (int)block.z,
+                     "thread", (int)thread.x, (int)thread.y, (int)thread.z);
+}
+
+void scene_report(const Scene *scene, Finding *finding) {
+    finding->kernel = scene->launch->program->name;
+    if (!place_is_known(&finding->places[0]))
+        add_place(finding, (Place){.host_address = scene->launched_at, .role = "launched here"});
+    record_finding(scene->record, finding);
+}

@@ -100,6 +100,6 @@ typedef struct Observer {
     void *state;
 } Observer;
 
-enum { MAX_OBSERVERS = 3 };
+enum { MAX_OBSERVERS = 4 };
 
 #endif

@@ -31,11 +31,11 @@ typedef enum Opcode {
     /* Terminators. */
     OP_JUMP,         /* to `target` */
     OP_BRANCH,       /* to `target` where in[0] holds, else to `otherwise` */
-    OP_DISPATCH,     /* each lane to the basic block numbered in[0]: a return or indirect call */
+    OP_DISPATCH,     /* each lane to the Destination in[0]: a return or indirect call */
     OP_COLLECTIVE,   /* Collective `variant` among lanes in[0] of a warp, then to `target` */
     OP_BARRIER,      /* Barrier `variant` number in[0] for in[1] threads (0: all), then `target` */
     OP_GRID_BARRIER, /* waits for every thread of the grid, then to `target` */
-    OP_TRAP,         /* stops the launch with ProblemKind `variant` */
+    OP_TRAP,         /* stops the launch with Trap `variant` */
     OP_EXIT,
 } Opcode;
 
@@ -66,6 +66,8 @@ typedef enum Barrier {
 
 typedef enum Service { SERVICE_PRINTF, SERVICE_MALLOC, SERVICE_FREE, SERVICE_ASSERT } Service;
 
+typedef enum Trap { TRAP_REQUESTED, TRAP_STACK_OVERFLOW } Trap;
+
 typedef enum Space {
     SPACE_GENERIC, /* decided by the address */
     SPACE_GLOBAL,
@@ -86,26 +88,29 @@ typedef enum Order {
     ORDER_ACQUIRE_RELEASE, /* and every fence */
 } Order;
 
+/* Limits of the encoding of addresses, far above any device's. */
+enum { MAX_SHARED_VARIABLES = 2000, MAX_LOCAL_VARIABLES = 65535, MAX_STACK_BYTES = (1 << 20) - 16 };
+
 /* Where the operands of a load, store or atomic sit in Instruction.in. */
 enum { BASE, INDEX, DATA };
 
 /* A lane's address is in[BASE] + in[INDEX] * scale + offset. */
 typedef struct MemoryOperation {
     int64_t offset;
-    uint32_t scale; /* 0 if there is no index; if there is, the base is uniform */
-    uint32_t site;  /* numbers the program's accesses from 0 */
-    uint32_t pattern;
+    uint32_t scale;   /* 0 if there is no index. The base and the index never both vary. */
+    uint32_t site;    /* numbers the program's accesses from 0 */
+    uint32_t pattern; /* shared by accesses whose lanes lie alike */
     Space space;
     Order order;
     Scope scope;
     uint8_t element_bytes; /* 1, 2, 4 or 8 */
     uint8_t bytes;         /* of all elements: what one lane touches, and its alignment */
-    bool signed_index;     /* the index is 32 bits wide, and is extended */
+    bool signed_index;     /* how a 32-bit index is extended; only a uniform one can be wider */
     bool signed_element;
-    bool read_only;      /* ld.global.nc */
-    bool asynchronous;   /* half of a cp.async */
-    bool call_frame;     /* moves an argument, a result or a saved register */
-    bool repeats_lanes;  /* an earlier access of this basic block has measured `pattern` */
+    bool read_only;     /* ld.global.nc */
+    bool asynchronous;  /* half of a cp.async */
+    bool call_frame;    /* moves an argument, a result or a saved register */
+    bool repeats_lanes; /* an earlier access of this basic block has measured `pattern` */
 } MemoryOperation;
 
 typedef enum Variation {
@@ -118,6 +123,7 @@ typedef enum Variation {
 typedef enum Origin { COMPUTED, FROM_CONSTANT, FROM_PARAMETER, FROM_SPECIAL } Origin;
 
 typedef enum Special {
+
 #define SPECIAL(name, text, variation) SPECIAL_##name,
 #include "sim/ptx/specials.def"
 } Special;
@@ -141,7 +147,7 @@ typedef struct Operand {
     uint8_t bytes;
 } Operand;
 
-enum { MAX_OUTPUTS = 4, MAX_INPUTS = 6 };
+enum { MAX_OUTPUTS = 4, MAX_INPUTS = 6, UNIFORM_ROW_BYTES = WARP_LANES * 8 };
 
 typedef struct Instruction Instruction;
 struct Gang;
@@ -159,6 +165,7 @@ struct Instruction {
     Operand out[MAX_OUTPUTS], in[MAX_INPUTS];
     uint8_t outputs, inputs;
     bool temporary; /* no output is live beyond the basic block, so idle lanes may be overwritten */
+    bool aligned;   /* a barrier that all threads must reach at this very instruction */
     Opcode opcode;
     Rounding rounding;
     uint32_t variant;
@@ -171,9 +178,10 @@ struct Instruction {
 };
 
 typedef struct BasicBlock {
-    uint32_t first, count;  /* instructions */
-    uint32_t live_uniforms; /* a bit for each uniform row that is live on entry */
+    uint32_t first, count; /* instructions */
     uint32_t loop_depth;
+    bool heads_loop;
+    VECTOR(uint32_t) live_uniforms; /* the offsets of the UNIFORM registers live on entry */
     bool polls; /* heads a loop that reads volatile or atomic memory, and so may be waiting */
     VECTOR(uint32_t) steering; /* of a loop's head: the live registers that control flow uses */
 } BasicBlock;
@@ -192,6 +200,12 @@ typedef struct LocalVariable {
     SourceLine source;
 } LocalVariable;
 
+/* Where an OP_DISPATCH may go: a function's address, or a number that a call left to return by. */
+typedef struct Destination {
+    uint64_t token;
+    uint32_t basic_block;
+} Destination;
+
 typedef struct Parameter {
     uint32_t offset, size;
 } Parameter;
@@ -202,6 +216,7 @@ typedef struct Program {
     VECTOR(BasicBlock) blocks;
     uint32_t entry; /* a basic block */
     VECTOR(Register) registers;
+    VECTOR(Destination) destinations; /* by rising token */
 
     VECTOR(Parameter) parameters;
     uint32_t parameter_bytes;
@@ -214,13 +229,14 @@ typedef struct Program {
     uint32_t access_sites, patterns;
 
     bool recursive;
+    bool has_loops;
     bool uses_heap;
     bool uses_clock;
     bool uses_grid_barrier;
     bool order_matters; /* the result depends on the order of blocks' atomics */
 
     uint32_t register_file_bytes;
-    uint32_t uniform_offset, uniform_rows; /* the rows of UNIFORM registers */
+    uint32_t uniform_offset, uniform_rows; /* of UNIFORM registers, UNIFORM_ROW_BYTES each */
     VECTOR(uint32_t) preset;               /* the registers that are not COMPUTED */
 } Program;
 
@@ -236,11 +252,20 @@ static inline uint32_t shared_address(size_t variable, uint32_t offset) {
     return (uint32_t)(variable + 1) << SHARED_SPREAD_BITS | offset;
 }
 
-/* Generic addresses: global and constant ones are unchanged, the others sit in these windows. */
+/* Generic addresses: global ones are unchanged, and the others sit in these windows. */
 #define SHARED_WINDOW 0x1000000000000000U
 #define PARAMETER_WINDOW 0x2000000000000000U
 #define FUNCTION_WINDOW 0x3000000000000000U
 #define LOCAL_WINDOW 0x4000000000000000U
+#define CONSTANT_WINDOW 0x5000000000000000U
 #define WINDOW_MASK 0xf000000000000000U
+
+static inline uint64_t space_window(Space space) {
+    static const uint64_t windows[] = {[SPACE_SHARED] = SHARED_WINDOW,
+                                       [SPACE_LOCAL] = LOCAL_WINDOW,
+                                       [SPACE_CONSTANT] = CONSTANT_WINDOW,
+                                       [SPACE_PARAMETER] = PARAMETER_WINDOW};
+    return windows[space];
+}
 
 #endif

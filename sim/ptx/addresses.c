@@ -1,0 +1,188 @@
+/*
+ * Folds address arithmetic into the accesses. Most addresses are a pointer that all lanes share
+ * plus a 32-bit index, and the engine then never computes 64-bit addresses lane by lane.
+ */
+#include "sim/ptx/flow.h"
+
+#include <string.h>
+
+/* How far back in its own basic block an access looks for the arithmetic. */
+enum { REACH = 128, MAX_SCALE = 1 << 20 };
+
+typedef struct Folding {
+    const Register *registers;
+    Definitions definitions;
+    const Node *node;
+    Instruction *access;
+} Folding;
+
+typedef struct Index {
+    uint32_t reg;
+    uint64_t scale; /* 0 if there is none */
+    bool is_signed;
+} Index;
+
+static bool writes(const Instruction *instruction, uint32_t reg) {
+    for (unsigned o = 0; o < instruction->outputs; o++)
+        if (instruction->out[o].reg == reg)
+            return true;
+    return false;
+}
+
+static const Instruction *nearby_definition(const Folding *folding, uint32_t reg) {
+    const Instruction *at = folding->access;
+    do {
+        if (at == folding->node->code.items || folding->access - at == REACH)
+            return NULL;
+    } while (!writes(--at, reg));
+    for (const Instruction *between = at; between < folding->access; between++)
+        for (unsigned n = 0; n < at->inputs; n++)
+            if (writes(between, at->in[n].reg))
+                return NULL;
+    return at;
+}
+
+/*
+ * The operation that gave the register its value, if its inputs are still unchanged at the access.
+ * A UNIFORM input from another basic block would become live where lanes should reconverge.
+ */
+static const Instruction *definition(const Folding *folding, uint32_t reg, const char *name) {
+    const Instruction *found = folding->definitions.only[reg];
+    for (unsigned n = 0; found && n < found->inputs; n++)
+        if (!is_stable(&folding->definitions, found->in[n].reg) ||
+            folding->registers[found->in[n].reg].variation == UNIFORM)
+            found = NULL;
+    if (!found && folding->registers[reg].origin == COMPUTED)
+        found = nearby_definition(folding, reg);
+    return found && found->opcode == OP_COMPUTE && !strcmp(found->operation->name, name) ? found
+                                                                                         : NULL;
+}
+
+static bool is_constant(const Folding *folding, uint32_t reg) {
+    return folding->registers[reg].origin == FROM_CONSTANT;
+}
+
+static bool varies(const Folding *folding, uint32_t reg) {
+    return folding->registers[reg].variation == VARIES;
+}
+
+/* The constant in[1] of an instruction, or 0 if it is none or too large. */
+static uint64_t small_factor(const Folding *folding, const Instruction *instruction) {
+    const Register *factor = &folding->registers[instruction->in[1].reg];
+    return factor->origin == FROM_CONSTANT && factor->value <= MAX_SCALE ? factor->value : 0;
+}
+
+static Index as_widened(const Folding *folding, uint32_t reg, uint64_t scale) {
+    const Instruction *is_signed = definition(folding, reg, "cvt.s64.s32");
+    const Instruction *found = is_signed ? is_signed : definition(folding, reg, "cvt.u64.u32");
+    return found ? (Index){found->in[0].reg, scale, is_signed != NULL} : (Index){0};
+}
+
+/* Recognises a 64-bit register as a 32-bit index times a constant. */
+static Index as_index(const Folding *folding, uint32_t reg) {
+    const Instruction *is_signed = definition(folding, reg, "mul.wide.s32");
+    const Instruction *found = is_signed ? is_signed : definition(folding, reg, "mul.wide.u32");
+    if (found)
+        return (Index){found->in[0].reg, small_factor(folding, found), is_signed != NULL};
+    found = definition(folding, reg, "mul.lo.u64");
+    if (found)
+        return as_widened(folding, found->in[0].reg, small_factor(folding, found));
+    found = definition(folding, reg, "shl.u64");
+    uint64_t shift = found ? small_factor(folding, found) : 0;
+    if (shift && shift <= 20)
+        return as_widened(folding, found->in[0].reg, (uint64_t)1 << shift);
+    return as_widened(folding, reg, 1);
+}
+
+static bool set_address(Folding *folding, uint32_t base, Index index) {
+    if (!index.scale || (varies(folding, base) && varies(folding, index.reg)))
+        return false;
+    folding->access->in[BASE].reg = base;
+    folding->access->in[INDEX].reg = index.reg;
+    folding->access->memory.scale = (uint32_t)index.scale;
+    folding->access->memory.signed_index = index.is_signed;
+    return true;
+}
+
+static void fold_constants(Folding *folding) {
+    Instruction *access = folding->access;
+    for (;;) {
+        const Instruction *sum = definition(folding, access->in[BASE].reg, "add.u64");
+        if (!sum || !is_constant(folding, sum->in[1].reg))
+            return;
+        access->memory.offset =
+            (int64_t)((uint64_t)access->memory.offset + folding->registers[sum->in[1].reg].value);
+        access->in[BASE].reg = sum->in[0].reg;
+    }
+}
+
+static void fold_index(Folding *folding) {
+    uint32_t base = folding->access->in[BASE].reg;
+    const Instruction *sum = definition(folding, base, "add.u64");
+    if (sum) {
+        uint32_t a = sum->in[0].reg, b = sum->in[1].reg;
+        uint32_t varying = varies(folding, a) ? a : b, other = varying == a ? b : a;
+        if (!set_address(folding, other, as_index(folding, varying)) && !varies(folding, other) &&
+            !set_address(folding, varying, as_index(folding, other)))
+            set_address(folding, varying, (Index){.reg = other, .scale = 1});
+        return;
+    }
+    const Instruction *is_signed = definition(folding, base, "mad.wide.s32");
+    sum = is_signed ? is_signed : definition(folding, base, "mad.wide.u32");
+    if (sum)
+        set_address(folding, sum->in[2].reg,
+                    (Index){sum->in[0].reg, small_factor(folding, sum), is_signed != NULL});
+    else if (varies(folding, base))
+        set_address(folding, ZERO, as_index(folding, base));
+}
+
+void fold_addresses(Function *function) {
+    Folding folding = {function->registers.items, find_definitions(function), NULL, NULL};
+    EACH(node, function->nodes)
+        EACH(instruction, (*node)->code)
+            if (accesses_memory(instruction) && !instruction->memory.scale) {
+                folding.node = *node;
+                folding.access = instruction;
+                fold_constants(&folding);
+                fold_index(&folding);
+            }
+}
+
+/* The register that spreads an access's lanes, or ZERO if they all use one address. */
+static uint32_t spreading_register(const Function *function, const Instruction *access) {
+    for (unsigned n = BASE; n <= INDEX; n++)
+        if (function->registers.items[access->in[n].reg].variation == VARIES)
+            return access->in[n].reg;
+    return ZERO;
+}
+
+static bool lanes_lie_alike(const Function *function, const Instruction *a, const Instruction *b) {
+    uint32_t spreading = spreading_register(function, a);
+    return spreading == spreading_register(function, b) && a->memory.bytes == b->memory.bytes &&
+           (spreading == ZERO || spreading == a->in[BASE].reg ||
+            (a->memory.scale == b->memory.scale &&
+             a->memory.signed_index == b->memory.signed_index));
+}
+
+static const Instruction *earlier_twin(const Function *function, const Node *node,
+                                       const Instruction *access) {
+    uint32_t spreading = spreading_register(function, access);
+    for (const Instruction *at = access; at > node->code.items && access - at < REACH;) {
+        if (writes(--at, spreading))
+            return NULL;
+        if (accesses_memory(at) && lanes_lie_alike(function, at, access))
+            return at;
+    }
+    return NULL;
+}
+
+void assign_patterns(Function *function, Program *program) {
+    EACH(node, function->nodes)
+        EACH(instruction, (*node)->code)
+            if (accesses_memory(instruction)) {
+                const Instruction *twin = earlier_twin(function, *node, instruction);
+                instruction->memory.site = program->access_sites++;
+                instruction->memory.pattern = twin ? twin->memory.pattern : program->patterns++;
+                instruction->memory.repeats_lanes = twin != NULL;
+            }
+}

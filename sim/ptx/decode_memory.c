@@ -1,0 +1,288 @@
+/* Decodes loads, stores, atomics, fences and texture fetches. */
+#include "sim/ptx/decoder.h"
+#include "sim/ptx/texture_variant.h"
+
+#include <string.h>
+
+static const char *const SPACES[] = {[SPACE_GLOBAL] = "global",
+                                     [SPACE_SHARED] = "shared",
+                                     [SPACE_LOCAL] = "local",
+                                     [SPACE_CONSTANT] = "const",
+                                     [SPACE_PARAMETER] = "param"};
+
+static Space take_space(Decoder *decoder) {
+    if (take(decoder, "shared::cta"))
+        return SPACE_SHARED;
+    if (take(decoder, "param::func") || take(decoder, "param::entry"))
+        return SPACE_PARAMETER;
+    int space = TAKE_ONE_OF(decoder, SPACES);
+    return space < 0 ? SPACE_GENERIC : (Space)space;
+}
+
+static Scope take_scope(Decoder *decoder) {
+    if (take(decoder, "cta"))
+        return SCOPE_BLOCK;
+    if (take(decoder, "gpu") || take(decoder, "gl"))
+        return SCOPE_DEVICE;
+    return take(decoder, "sys") ? SCOPE_SYSTEM : SCOPE_DEVICE;
+}
+
+/* Caches are not simulated, so advice to them changes nothing. */
+static void take_cache_hints(Decoder *decoder) {
+    static const char *const hints[] = {"ca", "cg", "cs", "lu", "wb", "wt", "L1", "L2"};
+    TAKE_ONE_OF(decoder, hints);
+    for (size_t i = decoder->word_count; i--;)
+        if (!strncmp(decoder->words[i], "L1::", 4) || !strncmp(decoder->words[i], "L2::", 4))
+            take(decoder, decoder->words[i]);
+}
+
+static MemoryOperation take_memory_modifiers(Decoder *decoder) {
+    static const char *const orders[] = {
+        [ORDER_PLAIN] = "weak",      [ORDER_VOLATILE] = "volatile",
+        [ORDER_RELAXED] = "relaxed", [ORDER_ACQUIRE] = "acquire",
+        [ORDER_RELEASE] = "release", [ORDER_ACQUIRE_RELEASE] = "acq_rel"};
+    int order = take(decoder, "cv") ? ORDER_VOLATILE : TAKE_ONE_OF(decoder, orders);
+    MemoryOperation memory = {.order = order < 0 ? ORDER_PLAIN : (Order)order};
+    memory.space = take_space(decoder);
+    memory.scope = memory.order == ORDER_VOLATILE ? SCOPE_SYSTEM : take_scope(decoder);
+    memory.read_only = take(decoder, "nc");
+    take_cache_hints(decoder);
+    return memory;
+}
+
+/* Sets the sizes, and returns the number of elements. */
+static unsigned take_elements(Decoder *decoder, MemoryOperation *memory, const char *type) {
+    unsigned count = take(decoder, "v2") ? 2 : take(decoder, "v4") ? 4 : 1;
+    memory->element_bytes = (uint8_t)type_name_bytes(type);
+    memory->bytes = (uint8_t)(memory->element_bytes * count);
+    memory->signed_element = type[0] == 's';
+    return count;
+}
+
+static const Argument *address_argument(Decoder *decoder, const Argument *address) {
+    if (address->kind != ARGUMENT_ADDRESS)
+        refuse(decoder, "'%s' needs an address in brackets", decoder->statement->mnemonic);
+    return element(decoder, address, 0);
+}
+
+static const Symbol *addressed_variable(Decoder *decoder, const Argument *address) {
+    const Symbol *symbol =
+        address->kind == ARGUMENT_NAME ? find_symbol(decoder, address->text) : NULL;
+    return symbol && symbol->kind != SYMBOL_REGISTER ? symbol : NULL;
+}
+
+static Instruction access_at(Decoder *decoder, Opcode opcode, MemoryOperation memory,
+                             const Argument *brackets) {
+    Argument address = *address_argument(decoder, brackets);
+    Instruction access = {.opcode = opcode, .inputs = DATA, .memory = memory};
+    access.memory.offset = (int64_t)address.bits;
+    address.bits = 0;
+    const Symbol *variable = addressed_variable(decoder, &address);
+    uint32_t reg = address.kind == ARGUMENT_NAME ? named_register(decoder, address.text) : ZERO;
+    if (variable) {
+        access.memory.space = symbol_space(decoder, variable);
+        access.memory.call_frame =
+            variable->kind == SYMBOL_PARAMETER && access.memory.space == SPACE_LOCAL;
+    } else if (memory.space == SPACE_PARAMETER &&
+               decoder->function->symbol->kind != SYMBOL_KERNEL) {
+        access.memory.space = SPACE_LOCAL;
+    }
+    if (register_bytes(decoder, reg) == 4) {
+        access.in[INDEX].reg = reg;
+        access.memory.scale = 1;
+        access.memory.signed_index = true;
+    } else {
+        access.in[BASE].reg = read_as(decoder, &address, TYPE_u64);
+    }
+    return access;
+}
+
+/* A kernel's arguments do not change, so each that it names is simply a preset register. */
+static bool decode_argument_load(Decoder *decoder, MemoryOperation memory, unsigned count,
+                                 Type type) {
+    const Argument *address = address_argument(decoder, argument(decoder, 1));
+    const Symbol *symbol = addressed_variable(decoder, address);
+    if (!symbol || symbol_space(decoder, symbol) != SPACE_PARAMETER ||
+        address->bits > symbol->size || address->bits + memory.bytes > symbol->size)
+        return false;
+    for (unsigned i = 0; i < count; i++) {
+        Register model = {.bytes = (uint8_t)lane_bytes(type),
+                          .variation = INVARIANT,
+                          .origin = FROM_PARAMETER,
+                          .value = binding_of(decoder, symbol)->offset + address->bits +
+                                   (uint64_t)i * memory.element_bytes,
+                          .parameter_bytes = memory.element_bytes,
+                          .parameter_signed = memory.signed_element};
+        assign(decoder, element(decoder, argument(decoder, 0), i), preset(decoder, model), type);
+    }
+    return true;
+}
+
+static void emit_with_results(Decoder *decoder, Instruction instruction, unsigned count,
+                              Type type) {
+    for (; instruction.outputs < count; instruction.outputs++)
+        instruction.out[instruction.outputs].reg = new_register(decoder, lane_bytes(type));
+    emit(decoder, instruction);
+    for (unsigned i = 0; i < count; i++)
+        assign(decoder, element(decoder, argument(decoder, 0), i), instruction.out[i].reg, type);
+}
+
+void decode_ld(Decoder *decoder, const char *name) {
+    (void)name;
+    MemoryOperation memory = take_memory_modifiers(decoder);
+    const char *type = take_type(decoder);
+    unsigned count = take_elements(decoder, &memory, type);
+    if (!decode_argument_load(decoder, memory, count, type_of(type)))
+        emit_with_results(decoder, access_at(decoder, OP_LOAD, memory, argument(decoder, 1)), count,
+                          type_of(type));
+}
+
+void decode_st(Decoder *decoder, const char *name) {
+    (void)name;
+    MemoryOperation memory = take_memory_modifiers(decoder);
+    const char *type = take_type(decoder);
+    unsigned count = take_elements(decoder, &memory, type);
+    Instruction store = access_at(decoder, OP_STORE, memory, argument(decoder, 0));
+    for (unsigned i = 0; i < count; i++)
+        store.in[store.inputs++].reg =
+            read_as(decoder, element(decoder, argument(decoder, 1), i), type_of(type));
+    emit(decoder, store);
+}
+
+/* red is atom without a result. */
+void decode_atom(Decoder *decoder, const char *name) {
+    size_t address = name[0] == 'a';
+    MemoryOperation memory = take_memory_modifiers(decoder);
+    memory.order = memory.order == ORDER_PLAIN ? ORDER_RELAXED : memory.order;
+    take(decoder, "noftz");
+    const char *type = take_type(decoder);
+    if (take_elements(decoder, &memory, type) != 1)
+        refuse_instruction(decoder);
+    Instruction atomic = access_at(decoder, OP_ATOMIC, memory, argument(decoder, address));
+    atomic.operation = find_operation(take_word(decoder), type);
+    if (!atomic.operation || !atomic.operation->inputs[1] || atomic.operation->inputs[3])
+        refuse_instruction(decoder);
+    for (size_t n = 1; atomic.operation->inputs[n]; n++)
+        atomic.in[atomic.inputs++].reg =
+            read_as(decoder, argument(decoder, address + n), type_of(type));
+    emit_with_results(decoder, atomic, (unsigned)address, type_of(type));
+}
+
+void decode_fence(Decoder *decoder, const char *name) {
+    (void)name;
+    static const char *const orders[] = {"sc", "acq_rel", "acquire", "release"};
+    TAKE_ONE_OF(decoder, orders);
+    MemoryOperation memory = {.order = ORDER_ACQUIRE_RELEASE, .scope = take_scope(decoder)};
+    emit(decoder, (Instruction){.opcode = OP_FENCE, .memory = memory});
+}
+
+void decode_prefetch(Decoder *decoder, const char *name) {
+    (void)name;
+    take_space(decoder);
+    take_cache_hints(decoder);
+}
+
+void decode_cvta(Decoder *decoder, const char *name) {
+    (void)name;
+    bool to_space = take(decoder, "to");
+    uint64_t window = space_window(take_space(decoder));
+    Type type = type_of(take_type(decoder));
+    if (type != TYPE_u64)
+        refuse_instruction(decoder);
+    uint32_t address = read_as(decoder, argument(decoder, 1), type);
+    if (window)
+        address =
+            COMPUTE(decoder, "add.u64", address, constant(decoder, to_space ? -window : window, 8));
+    assign(decoder, argument(decoder, 0), address, type);
+}
+
+/* Copies bytes [offset, offset + bytes) of a cp.async, or without `reads` fills them with zeros. */
+static void copy_piece(Decoder *decoder, unsigned offset, unsigned bytes, bool reads) {
+    MemoryOperation memory = {.space = SPACE_GLOBAL,
+                              .element_bytes = (uint8_t)(bytes < 4 ? bytes : 4),
+                              .bytes = (uint8_t)bytes,
+                              .asynchronous = true};
+    Instruction load = access_at(decoder, OP_LOAD, memory, argument(decoder, 1));
+    memory.space = SPACE_SHARED;
+    Instruction store = access_at(decoder, OP_STORE, memory, argument(decoder, 0));
+    load.memory.offset += offset;
+    store.memory.offset += offset;
+    for (; load.outputs < bytes / memory.element_bytes; load.outputs++)
+        store.in[store.inputs++].reg = load.out[load.outputs].reg =
+            reads ? new_register(decoder, 4) : constant(decoder, 0, 4);
+    if (reads)
+        emit(decoder, load);
+    emit(decoder, store);
+}
+
+static void copy_with_zero_fill(Decoder *decoder, unsigned bytes, uint32_t available) {
+    uint32_t whole = COMPUTE(decoder, "setp.ge.u32", available, constant(decoder, bytes, 4));
+    Node *after = begin_if(decoder, whole, false);
+    copy_piece(decoder, 0, bytes, true);
+    end_if(decoder, after);
+    after = begin_if(decoder, whole, true);
+    copy_piece(decoder, 0, bytes, false);
+    for (unsigned byte = 0; byte + 1 < bytes; byte++) {
+        uint32_t wanted = COMPUTE(decoder, "setp.gt.u32", available, constant(decoder, byte, 4));
+        Node *next = begin_if(decoder, wanted, false);
+        copy_piece(decoder, byte, 1, true);
+        end_if(decoder, next);
+    }
+    end_if(decoder, after);
+}
+
+/* A cp.async completes at once, which is one of the timings allowed; waiting is then immediate. */
+void decode_cp(Decoder *decoder, const char *name) {
+    (void)name;
+    static const char *const waits[] = {"commit_group", "wait_group", "wait_all"};
+    if (!take(decoder, "async"))
+        refuse_instruction(decoder);
+    if (TAKE_ONE_OF(decoder, waits) >= 0)
+        return;
+    take_cache_hints(decoder);
+    if (!(take(decoder, "shared") || take(decoder, "shared::cta")) || !take(decoder, "global"))
+        refuse_instruction(decoder);
+    uint64_t bytes = argument(decoder, 2)->bits;
+    if (bytes != 4 && bytes != 8 && bytes != 16)
+        refuse(decoder, "cp.async copies 4, 8 or 16 bytes");
+    const Argument *available = &decoder->statement->arguments.items[3];
+    if (decoder->statement->arguments.count < 4 ||
+        (available->kind == ARGUMENT_INTEGER && available->bits == bytes))
+        copy_piece(decoder, 0, (unsigned)bytes, true);
+    else
+        copy_with_zero_fill(decoder, (unsigned)bytes, read_as(decoder, available, TYPE_u32));
+}
+
+static uint32_t take_texture_variant(Decoder *decoder, bool gathers) {
+    static const char *const geometries[] = {[TEXTURE_1D] = "1d",
+                                             [TEXTURE_2D] = "2d",
+                                             [TEXTURE_3D] = "3d",
+                                             [TEXTURE_LAYERED_1D] = "a1d",
+                                             [TEXTURE_LAYERED_2D] = "a2d",
+                                             [TEXTURE_CUBE] = "cube",
+                                             [TEXTURE_LAYERED_CUBE] = "acube"};
+    static const char *const channels[] = {"r", "g", "b", "a"};
+    int geometry = TAKE_ONE_OF(decoder, geometries);
+    int channel = gathers ? TAKE_ONE_OF(decoder, channels) : 0;
+    if (geometry < 0 || channel < 0 || !take(decoder, "v4"))
+        refuse_instruction(decoder);
+    return (uint32_t)geometry |
+           (gathers ? TEXTURE_GATHER | (uint32_t)channel << TEXTURE_GATHER_SHIFT : 0);
+}
+
+void decode_tex(Decoder *decoder, const char *name) {
+    Instruction fetch = {.opcode = OP_TEXTURE,
+                         .variant = take_texture_variant(decoder, !strcmp(name, "tld4"))};
+    if (type_name_bytes(take_type(decoder)) != 4 || decoder->statement->arguments.count != 2)
+        refuse_instruction(decoder);
+    Type coordinate = type_of(take_type(decoder));
+    fetch.variant |= coordinate == TYPE_f32 ? 0 : TEXTURE_INTEGER_COORDINATES;
+    const Argument *place = argument(decoder, 1), *coordinates = element(decoder, place, 1);
+    fetch.in[fetch.inputs++].reg = read_as(decoder, address_argument(decoder, place), TYPE_u64);
+    size_t count = coordinates->kind == ARGUMENT_LIST ? coordinates->items.count : 1;
+    for (size_t i = 0; i < count && i < 4; i++) {
+        const Argument *value = element(decoder, coordinates, i);
+        fetch.in[fetch.inputs++].reg = read_as(decoder, value, TYPE_u32);
+    }
+    emit_with_results(decoder, fetch, 4, TYPE_u32);
+}

@@ -1,0 +1,61 @@
+#include "sim/ptx/module.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void module_free(Module *module) {
+    if (!module)
+        return;
+    HASH_CLEAR(hh, module->top.symbols);
+    EACH(names, module->namespaces)
+        HASH_CLEAR(hh, (*names)->symbols);
+    arena_free(&module->arena);
+    free(module);
+}
+
+Symbol *namespace_find(const Namespace *names, const char *name, size_t length) {
+    Symbol *symbol = NULL;
+    for (; names && !symbol; names = names->outer)
+        HASH_FIND(hh, names->symbols, name, (unsigned)length, symbol);
+    return symbol;
+}
+
+Symbol *module_find(const Module *module, const char *name) {
+    return namespace_find(&module->top, name, strlen(name));
+}
+
+static const char *file_path(const Module *module, uint32_t number) {
+    EACH(file, module->files)
+        if (file->number == number)
+            return file->path;
+    return NULL;
+}
+
+static bool is_system_header(const char *path) {
+    return path && strstr(path, "/include/") &&
+           (!strncmp(path, "/usr/", 5) || !strncmp(path, "/opt/", 5) || strstr(path, "/targets/"));
+}
+
+SourceLine module_source_line(const Module *module, const Location *location) {
+    if (!location)
+        return (SourceLine){0};
+    while (location->caller && is_system_header(file_path(module, location->file)))
+        location = location->caller;
+    const char *path = file_path(module, location->file);
+    return path ? (SourceLine){path, location->line, location->column} : (SourceLine){0};
+}
+
+unsigned type_name_bytes(const char *word) {
+    static const struct {
+        const char *name;
+        unsigned bytes;
+    } types[] = {{"b32", 4},  {"u32", 4},  {"s32", 4},  {"f32", 4},   {"b64", 8},
+                 {"u64", 8},  {"s64", 8},  {"f64", 8},  {"b16", 2},   {"u16", 2},
+                 {"s16", 2},  {"f16", 2},  {"b8", 1},   {"u8", 1},    {"s8", 1},
+                 {"bf16", 2}, {"tf32", 4}, {"pred", 4}, {"f16x2", 4}, {"bf16x2", 4}};
+
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (!strcmp(word, types[i].name))
+            return types[i].bytes;
+    return 0;
+}

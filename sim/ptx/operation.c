@@ -1,0 +1,47 @@
+#include "sim/ptx/operation.h"
+
+#include "sim/base/base.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const Operation OPERATIONS[] = {
+#define OPERATION(name, pipe, R, A, B, C, D, ...)                                                  \
+    {name, PIPE_##pipe, TYPE_##R, {TYPE_##A, TYPE_##B, TYPE_##C, TYPE_##D}},
+#define ROUTINE OPERATION
+#include "sim/ptx/operations.def"
+};
+
+static const Operation *by_name[COUNT_OF(OPERATIONS)];
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp((*(const Operation *const *)a)->name, (*(const Operation *const *)b)->name);
+}
+
+static void sort_by_name(void) {
+    for (size_t i = 0; i < COUNT_OF(OPERATIONS); i++)
+        by_name[i] = &OPERATIONS[i];
+    qsort(by_name, COUNT_OF(by_name), sizeof(const Operation *), compare_names);
+}
+
+const Operation *operation_named(const char *name) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, sort_by_name);
+    const Operation *key = &(Operation){.name = name};
+    const Operation **found =
+        bsearch(&key, by_name, COUNT_OF(by_name), sizeof(const Operation *), compare_names);
+    return found ? *found : NULL;
+}
+
+size_t operation_count(void) {
+    return COUNT_OF(OPERATIONS);
+}
+
+const Operation *operation_at(size_t index) {
+    return &OPERATIONS[index];
+}
+
+size_t operation_index(const Operation *operation) {
+    return (size_t)(operation - OPERATIONS);
+}

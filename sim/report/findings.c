@@ -171,18 +171,43 @@ static int compare_findings(const json_t *a, const json_t *b) {
     return order;
 }
 
+StoryWorth story_worth(const json_t *story) {
+    if (*text_field(story, "expected"))
+        return STORY_GONE_WRONG;
+    EACH_JSON(step, json_object_get(story, "steps")) {
+        if (*text_field(step, "value"))
+            return STORY_WITH_VALUES;
+    }
+    return story ? STORY_BARE : STORY_NONE;
+}
+
+static bool has_lesser_seed(const json_t *a, const json_t *b) {
+    return integer_field(a, "seed") < integer_field(b, "seed");
+}
+
+/* Where nothing tells them apart, the first speaks for both. */
+static json_t *joined(json_t *first, json_t *second) {
+    json_t *finding = json_copy(has_lesser_seed(second, first) ? second : first);
+    uint64_t count =
+        (uint64_t)integer_field(first, "count") + (uint64_t)integer_field(second, "count");
+    json_object_set_new(finding, "count", json_integer((json_int_t)count));
+    json_t *story = json_object_get(first, "story"), *rival = json_object_get(second, "story");
+    int order = ORDER(story_worth(rival), story_worth(story));
+    json_object_set(finding, "story",
+                    order > 0 || (order == 0 && has_lesser_seed(rival, story)) ? rival : story);
+    return finding;
+}
+
 json_t *findings_merge(json_t *list) {
     sort_array(list, compare_findings);
-    json_t *merged = json_array(), *last = NULL;
+    json_t *merged = json_array();
     EACH_JSON(finding, list) {
-        if (last && compare_findings(last, finding) == 0) {
-            uint64_t count =
-                (uint64_t)integer_field(last, "count") + (uint64_t)integer_field(finding, "count");
-            json_object_set_new(last, "count", json_integer((json_int_t)count));
-        } else {
-            last = json_copy(finding);
-            json_array_append_new(merged, last);
-        }
+        size_t last = json_array_size(merged) - 1;
+        json_t *previous = json_array_get(merged, last);
+        if (previous && compare_findings(previous, finding) == 0)
+            json_array_set_new(merged, last, joined(previous, finding));
+        else
+            json_array_append(merged, finding);
     }
     json_decref(list);
     return merged;

@@ -21,6 +21,11 @@ json_t *findings_list(const Findings *findings, const Policy *policy, HostLines 
 /* Joins the findings of one kind and the same lines, and orders the list. Takes the list over. */
 json_t *findings_merge(json_t *list);
 
+/* Of two stories of one race, the better one is told. */
+typedef enum StoryWorth { STORY_NONE, STORY_BARE, STORY_WITH_VALUES, STORY_GONE_WRONG } StoryWorth;
+
+StoryWorth story_worth(const json_t *story);
+
 /* How many findings of a list are errors. */
 size_t count_errors(const json_t *list);
 

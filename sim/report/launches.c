@@ -1,7 +1,9 @@
 #include "sim/report/launches.h"
 
+#include "sim/profile/metrics.h"
 #include "sim/report/record.h"
 
+#include <math.h>
 #include <uthash.h>
 
 typedef struct SiteKey {
@@ -10,16 +12,23 @@ typedef struct SiteKey {
     char kernel[];
 } SiteKey;
 
+/* What is known of one or more launches. It never changes; an update makes another. */
+typedef struct LaunchState {
+    struct LaunchSite *site;
+    json_t *fields;  /* borrowed from Launches */
+    double *metrics; /* by MetricId, NaN where absent; null if it was not profiled */
+} LaunchState;
+
 /* A kernel launched in one shape from one place. */
 typedef struct LaunchSite {
     SiteKey *key;
-    json_t *issued; /* a launch before it has run */
-    json_t *latest; /* the last one that was updated */
+    const LaunchState *issued; /* a launch before it has run */
+    const LaunchState *latest; /* the last one that was updated */
     UT_hash_handle hh;
 } LaunchSite;
 
 void launches_init(Launches *launches) {
-    *launches = (Launches){.list = json_array()};
+    *launches = (Launches){.fields = json_array()};
 }
 
 void launches_free(Launches *launches) {
@@ -27,14 +36,45 @@ void launches_free(Launches *launches) {
     HASH_CLEAR(hh, launches->sites);
     while (site) {
         LaunchSite *next = site->hh.next;
-        json_decref(site->issued);
-        json_decref(site->latest);
         free(site->key);
         free(site);
         site = next;
     }
-    free(launches->site_of.items);
-    json_decref(launches->list);
+    EACH(state, launches->states) {
+        free((*state)->metrics);
+        free(*state);
+    }
+    free(launches->states.items);
+    free(launches->list.items);
+    json_decref(launches->fields);
+}
+
+static bool same_metrics(const double *a, const double *b) {
+    for (size_t i = 0; a && b && i < METRIC_COUNT; i++)
+        if (a[i] != b[i] && !(isnan(a[i]) && isnan(b[i])))
+            return false;
+    return !a == !b;
+}
+
+/* Takes the fields and metrics over, and shares what it can with the site's latest launch. */
+static const LaunchState *state_with(Launches *launches, LaunchSite *site, json_t *fields,
+                                     double *metrics) {
+    const LaunchState *latest = site->latest;
+    if (latest && json_equal(fields, latest->fields)) {
+        json_decref(fields);
+        fields = latest->fields;
+        if (same_metrics(metrics, latest->metrics)) {
+            free(metrics);
+            return latest;
+        }
+    } else {
+        json_array_append_new(launches->fields, fields);
+    }
+    LaunchState *state = allocate(1, sizeof *state);
+    *state = (LaunchState){site, fields, metrics};
+    PUSH(launches->states, state);
+    site->latest = state;
+    return state;
 }
 
 static json_t *describe(const SiteKey *key) {
@@ -60,24 +100,70 @@ size_t launches_add(Launches *launches, const char *kernel, Dim3 grid, Dim3 bloc
     } else {
         site = allocate(1, sizeof *site);
         site->key = key;
-        site->issued = describe(key);
+        site->issued = state_with(launches, site, describe(key), NULL);
         HASH_ADD_KEYPTR(hh, launches->sites, key, size, site);
     }
-    json_array_append(launches->list, site->issued);
-    PUSH(launches->site_of, site);
-    return launches->site_of.count - 1;
+    PUSH(launches->list, site->issued);
+    return launches->list.count - 1;
+}
+
+static double *pack_metrics(const json_t *object) {
+    if (!object)
+        return NULL;
+    double *metrics = allocate(METRIC_COUNT, sizeof *metrics);
+    for (size_t i = 0; i < METRIC_COUNT; i++) {
+        const json_t *value = json_object_get(object, metric_at(i)->name);
+        metrics[i] = value ? json_number_value(value) : NAN;
+    }
+    return metrics;
+}
+
+static json_t *unpack(const LaunchState *state) {
+    json_t *launch = json_copy(state->fields);
+    json_t *metrics = state->metrics ? object_field(launch, "metrics") : NULL;
+    for (size_t i = 0; metrics && i < METRIC_COUNT; i++)
+        json_object_set_new(metrics, metric_at(i)->name, json_figure(state->metrics[i]));
+    return launch;
 }
 
 void launches_update(Launches *launches, size_t index, json_t *fields) {
-    LaunchSite *site = launches->site_of.items[index];
-    json_t *launch = json_copy(json_array_get(launches->list, index));
+    const LaunchState **state = &launches->list.items[index];
+    json_t *launch = unpack(*state);
     json_object_update(launch, fields);
-    json_object_del(launch, "rules");
-    if (!json_equal(launch, site->latest)) {
-        json_decref(site->latest);
-        site->latest = json_incref(launch);
+    double *metrics = pack_metrics(json_object_get(launch, "metrics"));
+    json_object_del(launch, "metrics");
+    *state = state_with(launches, (*state)->site, launch, metrics);
+}
+
+json_t *launches_get(const Launches *launches, size_t index) {
+    return index < launches->list.count ? unpack(launches->list.items[index]) : NULL;
+}
+
+static bool repeats_previous(const Launches *launches, size_t index) {
+    return index && launches->list.items[index] == launches->list.items[index - 1];
+}
+
+json_t *launches_list(const Launches *launches) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < launches->list.count; i++)
+        json_array_append_new(list, repeats_previous(launches, i)
+                                        ? json_incref(json_array_get(list, i - 1))
+                                        : launches_get(launches, i));
+    return list;
+}
+
+void launches_write(FILE *out, const Launches *launches) {
+    char *text = NULL;
+    fputc('[', out);
+    for (size_t i = 0; i < launches->list.count; i++) {
+        if (!repeats_previous(launches, i)) {
+            json_t *launch = launches_get(launches, i);
+            free(text);
+            text = json_spelling(launch);
+            json_decref(launch);
+        }
+        fprintf(out, "%s\n%s", i ? "," : "", text);
     }
-    json_array_set(launches->list, index, site->latest);
-    json_decref(launch);
-    json_decref(fields);
+    fputc(']', out);
+    free(text);
 }

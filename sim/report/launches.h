@@ -1,13 +1,17 @@
-/* The list of launches. A loop makes a million that are all alike, so equal ones share a value. */
+/* The list of launches. A loop makes a million, so equal ones share all that they hold, and the
+ * metrics of the others are kept as bare numbers. */
 #ifndef SIM_REPORT_LAUNCHES_H
 #define SIM_REPORT_LAUNCHES_H
 
 #include "sim/report/values.h"
 
+#include <stdio.h>
+
 typedef struct Launches {
-    json_t *list;
     struct LaunchSite *sites;
-    VECTOR(struct LaunchSite *) site_of; /* for each launch */
+    VECTOR(const struct LaunchState *) list;
+    VECTOR(struct LaunchState *) states; /* each once */
+    json_t *fields;                      /* the states' fields other than metrics, each once */
 } Launches;
 
 void launches_init(Launches *launches);
@@ -15,8 +19,13 @@ void launches_free(Launches *launches);
 
 size_t launches_add(Launches *launches, const char *kernel, Dim3 grid, Dim3 block,
                     const void *host_address);
-
-/* Takes the fields over. */
 void launches_update(Launches *launches, size_t index, json_t *fields);
+
+/* A new object, or null if there is no such launch. Its members are shared: change none. */
+json_t *launches_get(const Launches *launches, size_t index);
+
+/* The record's "launches", as a value and as text. Only the second takes little memory. */
+json_t *launches_list(const Launches *launches);
+void launches_write(FILE *out, const Launches *launches);
 
 #endif

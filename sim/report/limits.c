@@ -25,6 +25,8 @@ typedef struct Limit {
     const Metric *metric;
     const Relation *relation;
     double value;
+    bool tested;
+    json_t *breaches; /* kernel -> its worst launch, and a count */
 } Limit;
 
 /* Labels are spelled with hyphens on a command line: bank-conflicts. */
@@ -79,6 +81,7 @@ bool limits_read(Limits *limits, const Words *words, Error *error) {
         free(text);
         if (!ok)
             return fail(error, "--limit '%s': %s", words->items[i], cause.text);
+        limit.breaches = json_object();
         PUSH(*limits, limit);
     }
     return true;
@@ -87,6 +90,7 @@ bool limits_read(Limits *limits, const Words *words, Error *error) {
 void limits_free(Limits *limits) {
     EACH(limit, *limits) {
         free(limit->kernel);
+        json_decref(limit->breaches);
     }
     free(limits->items);
 }
@@ -165,33 +169,33 @@ static void report_untested(const Limit *limit, Findings *findings) {
     free(message);
 }
 
-static void check_limit(const Limit *limit, const json_t *launches, Findings *findings) {
-    json_t *breaches = json_object(); /* kernel -> its worst launch, and a count */
-    bool tested = false;
-    EACH_JSON(launch, launches) {
-        if (!applies(limit, text_field(launch, "kernel")) || !json_object_get(launch, "metrics"))
-            continue;
-        tested = true;
-        const json_t *figure = figure_in(limit, launch);
-        if (!figure || allows(limit, json_number_value(figure)))
-            continue;
-        json_t *breach = object_field(breaches, text_field(launch, "kernel"));
-        const json_t *worst = json_object_get(breach, "launch");
-        if (!worst || excess(limit, figure) > excess(limit, figure_in(limit, worst)))
-            json_object_set(breach, "launch", launch);
-        add_to_field(breach, "count", 1);
-    }
-    if (!tested)
-        report_untested(limit, findings);
-    const char *kernel = NULL;
-    json_t *breach = NULL;
-    json_object_foreach(breaches, kernel, breach) {
-        report_breach(limit, breach, findings);
-    }
-    json_decref(breaches);
+static void test_limit(Limit *limit, json_t *launch) {
+    limit->tested = true;
+    const json_t *figure = figure_in(limit, launch);
+    if (!figure || allows(limit, json_number_value(figure)))
+        return;
+    json_t *breach = object_field(limit->breaches, text_field(launch, "kernel"));
+    const json_t *worst = json_object_get(breach, "launch");
+    if (!worst || excess(limit, figure) > excess(limit, figure_in(limit, worst)))
+        json_object_set(breach, "launch", launch);
+    add_to_field(breach, "count", 1);
 }
 
-void limits_check(const Limits *limits, const json_t *launches, Findings *findings) {
-    for (size_t i = 0; i < limits->count; i++)
-        check_limit(&limits->items[i], launches, findings);
+void limits_test(Limits *limits, json_t *launch) {
+    EACH(limit, *limits) {
+        if (applies(limit, text_field(launch, "kernel")))
+            test_limit(limit, launch);
+    }
+}
+
+void limits_report(const Limits *limits, Findings *findings) {
+    EACH(limit, *limits) {
+        if (!limit->tested)
+            report_untested(limit, findings);
+        const char *kernel = NULL;
+        json_t *breach = NULL;
+        json_object_foreach(limit->breaches, kernel, breach) {
+            report_breach(limit, breach, findings);
+        }
+    }
 }

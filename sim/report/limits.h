@@ -11,7 +11,10 @@ typedef VECTOR(struct Limit) Limits;
 bool limits_read(Limits *limits, const Words *words, Error *error);
 void limits_free(Limits *limits);
 
-/* Adds a finding for each kernel that breaks a limit, and for each limit that no launch tested. */
-void limits_check(const Limits *limits, const json_t *launches, Findings *findings);
+/* Holds a launch that has finished to the limits. */
+void limits_test(Limits *limits, json_t *launch);
+
+/* Adds a finding for each kernel that broke a limit, and for each limit that no launch tested. */
+void limits_report(const Limits *limits, Findings *findings);
 
 #endif

@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 void write_json(FILE *out, const json_t *record) {
-    json_dumpf(record, out, JSON_REAL_PRECISION(15));
-    fputc('\n', out);
+    char *text = json_spelling(record);
+    fprintf(out, "%s\n", text);
+    free(text);
 }
 
 static bool cannot_write(const char *path, int cause, Error *error) {
@@ -36,31 +37,39 @@ bool output_check(const char *path, Error *error) {
     return ok;
 }
 
-/* Returns 0 or an error number. */
-static int write_file(const char *path, const char *mode, RecordWriter *write,
-                      const json_t *record) {
-    FILE *out = fopen(path, mode);
-    if (!out)
-        return errno;
-    write(out, record);
-    int cause = ferror(out) ? errno : 0;
-    return fclose(out) == 0 ? cause : errno;
+bool output_open(Output *output, const char *path, Error *error) {
+    *output = (Output){.path = path};
+    if (is_replaceable(path)) {
+        output->draft = format_text("%s.%d.tmp", path, (int)getpid());
+        unlink(output->draft);
+        output->out = fopen(output->draft, "wxe");
+    } else {
+        /* Reopening /dev/stdout must not truncate what the program has printed. */
+        output->out = fopen(path, strncmp(path, "/dev/", strlen("/dev/")) == 0 ? "ae" : "we");
+    }
+    if (output->out)
+        return true;
+    cannot_write(path, errno, error);
+    free(output->draft);
+    return false;
+}
+
+bool output_close(Output *output, Error *error) {
+    int cause = ferror(output->out) ? errno : 0;
+    if (fclose(output->out) != 0)
+        cause = errno;
+    if (cause == 0 && output->draft && rename(output->draft, output->path) != 0)
+        cause = errno;
+    if (cause && output->draft)
+        unlink(output->draft);
+    free(output->draft);
+    return cause == 0 || cannot_write(output->path, cause, error);
 }
 
 bool output_write(const char *path, RecordWriter *write, const json_t *record, Error *error) {
-    int cause = 0;
-    if (is_replaceable(path)) {
-        char *draft = format_text("%s.%d.tmp", path, (int)getpid());
-        unlink(draft);
-        cause = write_file(draft, "wxe", write, record);
-        if (cause == 0 && rename(draft, path) != 0)
-            cause = errno;
-        if (cause)
-            unlink(draft);
-        free(draft);
-    } else {
-        /* Reopening /dev/stdout must not truncate what the program has printed. */
-        cause = write_file(path, strncmp(path, "/dev/", 5) == 0 ? "ae" : "we", write, record);
-    }
-    return cause == 0 || cannot_write(path, cause, error);
+    Output output;
+    if (!output_open(&output, path, error))
+        return false;
+    write(output.out, record);
+    return output_close(&output, error);
 }

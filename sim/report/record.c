@@ -2,8 +2,10 @@
 
 #include "config.h"
 #include "sim/report/findings.h"
+#include "sim/report/kernels.h"
 #include "sim/report/launches.h"
 #include "sim/report/limits.h"
+#include "sim/report/lists.h"
 #include "sim/report/output.h"
 #include "sim/report/sources.h"
 #include "sim/report/text.h"
@@ -12,6 +14,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* A kernel's later launches count towards its sums, but keep no lines of their own. */
+enum { LAUNCHES_WITH_LINES = 16 };
 
 struct Record {
     pthread_mutex_t lock; /* recursive: a signal may finish the record from inside any call */
@@ -22,8 +27,9 @@ struct Record {
     Policy policy;
     Limits limits;
 
-    json_t *fields;
+    json_t *fields, *listed;
     Launches launches;
+    Kernels kernels;
     Findings findings;
     HostLines *host_lines;
 
@@ -58,6 +64,7 @@ Record *record_create(const Options *options, Error *error) {
                        .profile = options->profile,
                        .quiet = options->quiet,
                        .fields = describe_run(options),
+                       .listed = json_object(),
                        .host_lines = host_lines_create()};
     launches_init(&record->launches);
     if (policy_read(&record->policy, options, error) &&
@@ -75,6 +82,8 @@ void record_destroy(Record *record) {
     host_lines_destroy(record->host_lines);
     findings_free(&record->findings);
     launches_free(&record->launches);
+    kernels_free(&record->kernels);
+    json_decref(record->listed);
     json_decref(record->fields);
     limits_free(&record->limits);
     policy_free(&record->policy);
@@ -100,12 +109,25 @@ size_t record_add_launch(Record *record, const char *kernel, Dim3 grid, Dim3 blo
     return index;
 }
 
-void record_update_launch(Record *record, size_t launch, json_t *fields) {
-    pthread_mutex_lock(&record->lock);
+static void add_profile(Record *record, size_t index, json_t *fields) {
     /* The rules are the device's, so the record states them once. */
     json_object_set(record->fields, "rules", json_object_get(fields, "rules"));
+    json_object_del(fields, "rules");
+    json_t *launch = launches_get(&record->launches, index);
+    json_object_update(launch, fields);
+    limits_test(&record->limits, launch);
+    if (kernels_add(&record->kernels, launch) > LAUNCHES_WITH_LINES)
+        json_object_del(fields, "lines");
+    json_decref(launch);
+}
+
+void record_update_launch(Record *record, size_t launch, json_t *fields) {
+    pthread_mutex_lock(&record->lock);
+    if (json_object_get(fields, "metrics"))
+        add_profile(record, launch, fields);
     launches_update(&record->launches, launch, fields);
     pthread_mutex_unlock(&record->lock);
+    json_decref(fields);
 }
 
 void record_set(Record *record, const char *field, json_t *value) {
@@ -116,23 +138,20 @@ void record_set(Record *record, const char *field, json_t *value) {
 
 void record_append(Record *record, const char *field, json_t *value) {
     pthread_mutex_lock(&record->lock);
-    json_t *list = array_field(record->fields, field);
-    json_t *last = json_array_get(list, json_array_size(list) - 1);
-    json_array_append(list, json_equal(last, value) ? last : value);
-    json_decref(value);
+    list_append(record->fields, record->listed, field, value);
     pthread_mutex_unlock(&record->lock);
 }
 
 size_t record_launch_count(Record *record) {
     pthread_mutex_lock(&record->lock);
-    size_t count = json_array_size(record->launches.list);
+    size_t count = record->launches.list.count;
     pthread_mutex_unlock(&record->lock);
     return count;
 }
 
 json_t *record_launch(Record *record, size_t launch) {
     pthread_mutex_lock(&record->lock);
-    json_t *value = json_copy(json_array_get(record->launches.list, launch));
+    json_t *value = launches_get(&record->launches, launch);
     json_object_del(value, "host_address");
     pthread_mutex_unlock(&record->lock);
     return value;
@@ -171,10 +190,14 @@ static void visit_entries(Record *record, json_t *root, void (*visit)(Record *, 
     }
 }
 
+/* The record without its launches. */
 static json_t *assemble(Record *record) {
     json_t *root = json_copy(record->fields);
-    json_object_set(root, "launches", record->launches.list);
-    limits_check(&record->limits, record->launches.list, &record->findings);
+    /* Until the end, the distinct launches stand for them all. */
+    json_object_set(root, "launches", record->launches.fields);
+    if (record->profile)
+        json_object_set_new(root, "kernels", kernels_list(&record->kernels));
+    limits_report(&record->limits, &record->findings);
     visit_entries(record, root, want_host_line);
     size_t suppressed = 0;
     json_t *findings = findings_list(&record->findings, &record->policy, record->host_lines,
@@ -187,15 +210,27 @@ static json_t *assemble(Record *record) {
         json_array_append_new(array_field(root, "notes"),
                               json_text(host_lines_problem(record->host_lines)));
     quote_sources(root, record->directory, record->json_path || record->html_path);
+    json_object_del(root, "launches");
     return root;
 }
 
-static void save(Record *record, const char *path, RecordWriter *write, const json_t *root) {
-    Error error;
-    if (path && !output_write(path, write, root, &error)) {
-        fprintf(stderr, "cusim: %s\n", error.text);
-        record->status = EXIT_CANNOT_RUN;
-    }
+/* The launches are written one by one, because a million would not fit in memory as JSON. */
+static bool save_json(const Record *record, const json_t *root, Error *error) {
+    Output output;
+    if (!output_open(&output, record->json_path, error))
+        return false;
+    char *text = json_spelling(root);
+    fwrite(text, 1, strlen(text) - strlen("}"), output.out);
+    free(text);
+    fputs(",\n\"launches\": ", output.out);
+    launches_write(output.out, &record->launches);
+    fputs("}\n", output.out);
+    return output_close(&output, error);
+}
+
+static void complain(Record *record, const Error *error) {
+    fprintf(stderr, "cusim: %s\n", error->text);
+    record->status = EXIT_CANNOT_RUN;
 }
 
 static void publish(Record *record, int program_status) {
@@ -207,7 +242,9 @@ static void publish(Record *record, int program_status) {
         fflush(stdout);
         funlockfile(stdout);
     }
-    save(record, record->json_path, write_json, root);
+    Error error;
+    if (record->json_path && !save_json(record, root, &error))
+        complain(record, &error);
     if (!record->quiet)
         report_print(stderr, root);
     json_decref(root);

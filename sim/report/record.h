@@ -55,8 +55,9 @@ size_t record_add_launch(Record *record, const char *kernel, Dim3 grid, Dim3 blo
 /* Adds the fields of an object, which the record takes over, to that launch. */
 void record_update_launch(Record *record, size_t launch, json_t *fields);
 
-/* These take the value over. The first sets a top-level field, the second appends to one.
- * When profiling, the "host_address" of an appended object becomes its "location". */
+/* These take the value over. The first sets a top-level field; the second appends to one, where
+ * equal values become one with a "count". When profiling, the "host_address" of an appended object
+ * becomes its "location". */
 void record_set(Record *record, const char *field, json_t *value);
 void record_append(Record *record, const char *field, json_t *value);
 

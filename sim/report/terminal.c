@@ -11,29 +11,34 @@
 #include <wchar.h>
 #include <wctype.h>
 
-enum { USUAL_WIDTH = 100, NARROWEST = 60, WIDEST = 120, TAB_WIDTH = 4 };
+enum { USUAL_WIDTH = 100, NARROWEST = 60, WIDEST = 120, NARROWEST_COLUMN = 24, TAB_WIDTH = 4 };
 
 static const char *const style_codes[] = {
     [PLAIN] = "0",       [STRONG] = "1",  [FAINT] = "2",     [BAD] = "1;31",
     [DOUBTFUL] = "1;35", [GOOD] = "1;32", [MARGIN] = "1;34",
 };
 
-Terminal terminal_open(FILE *out) {
-    Terminal terminal = {.out = out, .width = USUAL_WIDTH, .blank = true};
+void terminal_open(Terminal *terminal, FILE *destination) {
+    *terminal = (Terminal){.destination = destination, .width = USUAL_WIDTH, .blank = true};
+    terminal->out = open_memstream(&terminal->text, &terminal->size);
+    if (!terminal->out)
+        fatal("out of memory");
     const char *kind = getenv("TERM"), *no_colour = getenv("NO_COLOR");
     struct winsize size;
-    if (isatty(fileno(out))) {
-        terminal.colour = !(no_colour && *no_colour) && !(kind && strcmp(kind, "dumb") == 0);
-        if (ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col >= NARROWEST)
-            terminal.width = size.ws_col < WIDEST ? size.ws_col : WIDEST;
+    if (isatty(fileno(destination))) {
+        terminal->colour = !(no_colour && *no_colour) && !(kind && strcmp(kind, "dumb") == 0);
+        if (ioctl(fileno(destination), TIOCGWINSZ, &size) == 0 && size.ws_col >= NARROWEST)
+            terminal->width = size.ws_col < WIDEST ? size.ws_col : WIDEST;
     }
-    terminal.locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    terminal.programs_locale = uselocale(terminal.locale);
-    return terminal;
+    terminal->locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    terminal->programs_locale = uselocale(terminal->locale);
 }
 
 void terminal_close(Terminal *terminal) {
-    fflush(terminal->out);
+    fclose(terminal->out);
+    fwrite(terminal->text, 1, terminal->size, terminal->destination);
+    fflush(terminal->destination);
+    free(terminal->text);
     uselocale(terminal->programs_locale);
     if (terminal->locale)
         freelocale(terminal->locale);
@@ -152,6 +157,13 @@ void put_paragraph(Terminal *terminal, Style style, size_t indent, const char *f
     free(text);
 }
 
+void put_omission(Terminal *terminal, size_t count, const char *noun) {
+    if (count)
+        put_paragraph(terminal, FAINT, 2,
+                      "... and %s more %s%s; `cusim report --all` prints all of a --json record.",
+                      figure_count((double)count).text, noun, count == 1 ? "" : "s");
+}
+
 void put_remark(Terminal *terminal, Style style, const char *label, const char *text) {
     if (!*text)
         return;
@@ -206,6 +218,10 @@ static void put_row(Terminal *terminal, const Table *table, const size_t *widths
         if (*text) {
             put(terminal, PLAIN, "%*s", at > terminal->column ? (int)(at - terminal->column) : 1,
                 "");
+            if (!numbers && i + 1 == table->columns && at + NARROWEST_COLUMN <= terminal->width) {
+                put_paragraph(terminal, style, at, "%s", text);
+                return;
+            }
             put(terminal, style, "%s", text);
         }
         start += widths[i] + 2;
@@ -269,4 +285,14 @@ Figure figure_bytes(double bytes) {
 
 Figure figure_time(double nanoseconds) {
     return scaled(nanoseconds, 1000, (const char *const[]){"ns", "us", "ms", "s"});
+}
+
+Figure figure_in_unit(double value, const char *unit) {
+    if (strcmp(unit, "ns") == 0)
+        return figure_time(value);
+    if (strcmp(unit, "%") != 0)
+        return figure_count(value);
+    Figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.4g %%", value);
+    return figure;
 }

@@ -11,7 +11,11 @@
 typedef enum Style { PLAIN, STRONG, FAINT, BAD, DOUBTFUL, GOOD, MARGIN } Style;
 
 typedef struct Terminal {
-    FILE *out;
+    FILE *out; /* gathers the text in memory, so that it reaches the destination in one piece */
+    FILE *destination;
+    char *text;
+    size_t size;
+    bool everything; /* no list is cut short */
     bool colour;
     size_t width;
     size_t column; /* where the next character goes */
@@ -20,7 +24,7 @@ typedef struct Terminal {
 } Terminal;
 
 /* Between these two the thread formats numbers in one way, whatever locale the program chose. */
-Terminal terminal_open(FILE *out);
+void terminal_open(Terminal *terminal, FILE *destination);
 void terminal_close(Terminal *terminal);
 
 void put(Terminal *terminal, Style style, const char *format, ...) PRINTF_LIKE(3);
@@ -33,6 +37,13 @@ void begin_section(Terminal *terminal);
 void put_paragraph(Terminal *terminal, Style style, size_t indent, const char *format, ...)
     PRINTF_LIKE(4);
 
+static inline size_t how_many_fit(const Terminal *terminal, size_t count, size_t most) {
+    return terminal->everything || count < most ? count : most;
+}
+
+/* "3 more kernels...", or nothing if the count is 0. */
+void put_omission(Terminal *terminal, size_t count, const char *noun);
+
 /* "  cure: ...", or nothing if the text is empty. */
 void put_remark(Terminal *terminal, Style style, const char *label, const char *text);
 
@@ -41,7 +52,7 @@ void put_source(Terminal *terminal, const json_t *record, const json_t *location
                 const char *caption);
 
 /* Empty when zeroed, but for the headings. A heading that begins with '>' is a column of numbers.
- * A column with no text in it is left out. */
+ * A column with no text in it is left out, and a last column of words is wrapped. */
 typedef struct Table {
     const char *const *headings;
     size_t columns;
@@ -60,6 +71,7 @@ typedef struct Figure {
 Figure figure_count(double count); /* "16,384", or "0.25" for a fraction */
 Figure figure_bytes(double bytes);
 Figure figure_time(double nanoseconds);
+Figure figure_in_unit(double value, const char *unit); /* a Metric's unit */
 
 static inline const char *plural(double count, const char *one, const char *many) {
     return count == 1 ? one : many;

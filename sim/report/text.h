@@ -6,10 +6,10 @@
 
 #include <stdio.h>
 
-/* Prints nothing for a correct program that was not profiled. */
+/* Prints nothing for a correct program that was not profiled, and cuts long lists short. */
 void report_print(FILE *out, const json_t *record);
 
-/* The record supplies the quoted source. */
-void print_finding(FILE *out, const json_t *record, const json_t *finding);
+/* Leaves nothing out, and gives every metric of every kernel. */
+void report_print_all(FILE *out, const json_t *record);
 
 #endif

@@ -1,6 +1,7 @@
 #include "sim/report/values.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -71,6 +72,18 @@ json_t *json_dim3(Dim3 size) {
     return json_pack("[III]", (json_int_t)size.x, (json_int_t)size.y, (json_int_t)size.z);
 }
 
+json_t *json_figure(double number) {
+    bool whole = fabs(number) < 0x1p63 && number == floor(number);
+    return whole ? json_integer((json_int_t)number) : json_real(number);
+}
+
+char *json_spelling(const json_t *value) {
+    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    if (!text)
+        fatal("out of memory");
+    return text;
+}
+
 const char *text_of(const json_t *value) {
     return json_is_string(value) ? json_string_value(value) : "";
 }
@@ -91,6 +104,10 @@ bool flag_field(const json_t *object, const char *key) {
     return json_is_true(json_object_get(object, key));
 }
 
+double metric_field(const json_t *launch_or_line, MetricId id) {
+    return number_field(json_object_get(launch_or_line, "metrics"), metric_at(id)->name);
+}
+
 json_t *array_field(json_t *object, const char *key) {
     if (!json_is_array(json_object_get(object, key)))
         json_object_set_new(object, key, json_array());
@@ -104,7 +121,7 @@ json_t *object_field(json_t *object, const char *key) {
 }
 
 void add_to_field(json_t *object, const char *key, double amount) {
-    json_object_set_new(object, key, json_real(number_field(object, key) + amount));
+    json_object_set_new(object, key, json_figure(number_field(object, key) + amount));
 }
 
 typedef struct Ranked {

@@ -3,6 +3,7 @@
 #define SIM_REPORT_VALUES_H
 
 #include "sim/base/base.h"
+#include "sim/profile/metrics.h"
 
 #include <jansson.h>
 
@@ -20,6 +21,12 @@ json_t *json_location(SourceLine source);
 
 json_t *json_dim3(Dim3 size);
 
+/* An integer if the number is whole, and null if it is not finite. */
+json_t *json_figure(double number);
+
+/* The value as JSON text on one line. Free it. */
+char *json_spelling(const json_t *value);
+
 /* A saved record may hold anything, so a field that is missing or of another type reads as "", 0
  * or false. Jansson's own getters and loops are as tolerant. */
 const char *text_of(const json_t *value);
@@ -27,6 +34,7 @@ const char *text_field(const json_t *object, const char *key);
 double number_field(const json_t *object, const char *key);
 json_int_t integer_field(const json_t *object, const char *key);
 bool flag_field(const json_t *object, const char *key);
+double metric_field(const json_t *launch_or_line, MetricId id);
 
 /* The field, created empty if it is missing. */
 json_t *array_field(json_t *object, const char *key);

@@ -35,6 +35,8 @@ static const struct {
     {"cp", decode_cp},
     {"tex", decode_tex},
     {"tld4", decode_tex},
+    {"suld", decode_surface},
+    {"sust", decode_surface},
     {"call", decode_call},
     {"ret", decode_ret},
     {"exit", decode_stop},

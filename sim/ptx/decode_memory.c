@@ -273,7 +273,9 @@ static uint32_t take_texture_variant(Decoder *decoder, bool gathers) {
 void decode_tex(Decoder *decoder, const char *name) {
     Instruction fetch = {.opcode = OP_TEXTURE,
                          .variant = take_texture_variant(decoder, !strcmp(name, "tld4"))};
-    if (type_name_bytes(take_type(decoder)) != 4 || decoder->statement->arguments.count != 2)
+    /* There are no mipmaps, so the operands that choose a level change nothing. */
+    size_t operands = take(decoder, "grad") ? 4 : take(decoder, "level") ? 3 : 2;
+    if (type_name_bytes(take_type(decoder)) != 4 || decoder->statement->arguments.count != operands)
         refuse_instruction(decoder);
     Type coordinate = type_of(take_type(decoder));
     fetch.variant |= coordinate == TYPE_f32 ? 0 : TEXTURE_INTEGER_COORDINATES;

@@ -95,6 +95,8 @@ static void parse_type(Parser *parser, Symbol *symbol) {
             lexer_expect(lexer, ".managed");
             lexer_expect(lexer, ")");
             symbol->managed = true;
+        } else if (lexer_accept(lexer, ".texref") || lexer_accept(lexer, ".surfref")) {
+            symbol->element_bytes = 8; /* only its address is used, as a handle */
         } else if (lexer_at(lexer, ".ptr") || (pointee && parser_at_variable(parser))) {
             pointee = true;
             lexer_advance(lexer);

@@ -109,6 +109,7 @@ typedef struct MemoryOperation {
     bool signed_element;
     bool read_only;     /* ld.global.nc */
     bool asynchronous;  /* half of a cp.async */
+    bool surface;        /* suld or sust, which the counters of global memory leave out */
     bool call_frame;    /* moves an argument, a result or a saved register */
     bool repeats_lanes; /* an earlier access of this basic block has measured `pattern` */
 } MemoryOperation;

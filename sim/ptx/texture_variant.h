@@ -17,6 +17,14 @@ typedef enum TextureGeometry {
     TEXTURE_INTEGER_COORDINATES = 8, /* a flag */
     TEXTURE_GATHER = 16,             /* a flag, for tld4: one channel of four texels */
     TEXTURE_GATHER_SHIFT = 5,        /* two bits from here name that channel */
+
+    /* A flag: the outputs are the halves of an address in a surface, and x counts bytes. */
+    TEXTURE_SURFACE = 128,
+    SURFACE_EDGE_SHIFT = 8,   /* two bits from here are a SurfaceEdge */
+    SURFACE_BYTES_SHIFT = 10, /* the rest is the size of the access */
 } TextureGeometry;
+
+/* What happens outside a surface. With SURFACE_ZERO the address is 0. */
+typedef enum SurfaceEdge { SURFACE_ZERO, SURFACE_CLAMP, SURFACE_TRAP } SurfaceEdge;
 
 #endif

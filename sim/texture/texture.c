@@ -4,12 +4,19 @@
  */
 #include "sim/texture/texture.h"
 
+#include "sim/maths/narrow.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct Alias {
+    uint64_t name, handle;
+} Alias;
+
 struct Textures {
     VECTOR(Texture) table; /* by handle - 1; a destroyed texture has no allocation */
+    VECTOR(Alias) aliases;
 };
 
 /* The hardware places a sample between two texels in steps of 1/256. */
@@ -34,6 +41,7 @@ Textures *textures_create(void) {
 
 void textures_destroy(Textures *textures) {
     free(textures->table.items);
+    free(textures->aliases.items);
     free(textures);
 }
 
@@ -42,7 +50,19 @@ uint64_t texture_create(Textures *textures, const Texture *texture) {
     return textures->table.count;
 }
 
+void texture_alias(Textures *textures, uint64_t name, uint64_t handle) {
+    EACH(alias, textures->aliases) {
+        if (alias->name == name) {
+            alias->handle = handle;
+            return;
+        }
+    }
+    PUSH(textures->aliases, (Alias){name, handle});
+}
+
 static Texture *find(const Textures *textures, uint64_t handle) {
+    EACH(alias, textures->aliases)
+        handle = alias->name == handle ? alias->handle : handle;
     if (handle - 1 >= textures->table.count || !textures->table.items[handle - 1].allocation)
         return NULL;
     return &textures->table.items[handle - 1];
@@ -53,18 +73,6 @@ bool texture_destroy(Textures *textures, uint64_t handle) {
     if (texture)
         texture->allocation = NULL;
     return texture != NULL;
-}
-
-static float as_float(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-static uint32_t as_bits(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
 }
 
 static int64_t modulo(int64_t value, int64_t period) {
@@ -112,7 +120,7 @@ static void locate_flat(Sampler *sampler, const uint32_t *coordinates, unsigned 
             sampler->along[axis] = at_index(fold((int32_t)coordinates[axis], size, EDGE_BORDER));
             continue;
         }
-        double texels = as_float(coordinates[axis]);
+        double texels = maths_float(coordinates[axis]);
         TextureEdge edge = texture->edge[axis];
         if (texture->unit_coordinates)
             texels *= size;
@@ -125,7 +133,8 @@ static void locate_flat(Sampler *sampler, const uint32_t *coordinates, unsigned 
 /* The coordinates are a direction. Its longest component picks the face: +x, -x, +y, -y, +z, -z. */
 static void locate_on_cube(Sampler *sampler, const uint32_t *coordinates, int64_t layer) {
     const Texture *texture = sampler->texture;
-    double x = as_float(coordinates[0]), y = as_float(coordinates[1]), z = as_float(coordinates[2]);
+    double x = maths_float(coordinates[0]), y = maths_float(coordinates[1]),
+           z = maths_float(coordinates[2]);
     double longest = fmax(fabs(x), fmax(fabs(y), fabs(z)));
     int face = fabs(z) == longest ? 4 + (z < 0) : fabs(y) == longest ? 2 + (y < 0) : x < 0;
     const double on_face[CUBE_FACES][2] = {{-z, -y}, {z, -y}, {x, z}, {x, -z}, {x, -y}, {-x, -y}};
@@ -158,15 +167,6 @@ static void locate_sample(Sampler *sampler, const uint32_t *coordinates, uint32_
     }
 }
 
-static float from_half(uint32_t bits) {
-    int exponent = bits >> 10 & 31;
-    float fraction = (float)(bits & 1023);
-    float size = exponent == 31  ? (fraction != 0 ? NAN : INFINITY)
-                 : exponent == 0 ? ldexpf(fraction, -24)
-                                 : ldexpf(1024 + fraction, exponent - 25);
-    return bits >> 15 ? -size : size;
-}
-
 static float from_srgb(float value) {
     return (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
 }
@@ -175,15 +175,24 @@ static uint32_t decode_channel(const Texture *texture, const uint8_t *texel, uns
     uint32_t bits = 0, sign = 1U << (8 * texture->channel_bytes - 1);
     memcpy(&bits, texel + (size_t)channel * texture->channel_bytes, texture->channel_bytes);
     if (texture->kind == TEXEL_FLOAT)
-        return texture->channel_bytes == 2 ? as_bits(from_half(bits)) : bits;
+        return texture->channel_bytes == 2 ? maths_bits32(narrow_widen(NARROW_f16, (uint16_t)bits))
+                                           : bits;
     if (texture->kind == TEXEL_SIGNED)
         bits = (bits ^ sign) - sign;
     if (!texture->unit_values)
         return bits;
     if (texture->kind == TEXEL_SIGNED)
-        return as_bits(fmaxf((float)(int32_t)bits / (float)(sign - 1), -1));
+        return maths_bits32(fmaxf((float)(int32_t)bits / (float)(sign - 1), -1));
     float value = (float)bits / (float)(2 * sign - 1);
-    return as_bits(texture->srgb && channel < 3 ? from_srgb(value) : value);
+    return maths_bits32(texture->srgb && channel < 3 ? from_srgb(value) : value);
+}
+
+static uint64_t texel_bytes(const Texture *texture) {
+    return (uint64_t)texture->channels * texture->channel_bytes;
+}
+
+static uint64_t row_offset(const Texture *texture, int64_t y, int64_t z) {
+    return texture->offset + (uint64_t)(z * texture->size[1] + y) * texture->pitch;
 }
 
 /* Bit i of `corner` picks between the two indices along axis i. */
@@ -196,9 +205,7 @@ static void read_corner(const Sampler *sampler, unsigned corner, uint32_t *chann
         memcpy(channels, texture->border, texture->channels * sizeof *channels);
         return;
     }
-    uint64_t bytes = (uint64_t)texture->channels * texture->channel_bytes;
-    uint64_t row = (uint64_t)(z * texture->size[1] + y);
-    uint64_t offset = texture->offset + row * texture->pitch + (uint64_t)x * bytes;
+    uint64_t bytes = texel_bytes(texture), offset = row_offset(texture, y, z) + (uint64_t)x * bytes;
     if (sampler->read)
         sampler->read(sampler->context, texture->allocation, offset, bytes);
     for (unsigned channel = 0; channel < texture->channels; channel++)
@@ -223,10 +230,10 @@ static void blend(const Sampler *sampler, uint32_t *result) {
         uint32_t channels[TEXEL_CHANNELS];
         read_corner(sampler, corner, channels);
         for (unsigned channel = 0; channel < TEXEL_CHANNELS; channel++)
-            sum[channel] += weight * as_float(channels[channel]);
+            sum[channel] += weight * maths_float(channels[channel]);
     }
     for (unsigned channel = 0; channel < TEXEL_CHANNELS; channel++)
-        result[channel] = as_bits((float)sum[channel]);
+        result[channel] = maths_bits32((float)sum[channel]);
 }
 
 /* The four texels that a filter would blend, from (0, 1) round to (0, 0). */
@@ -245,12 +252,56 @@ static bool fits(const Texture *texture, uint32_t variant) {
     return asked == texture->geometry || (asked <= TEXTURE_3D && texture->geometry <= TEXTURE_3D);
 }
 
-bool texture_sample(const Textures *textures, uint64_t handle, uint32_t variant,
-                    const uint32_t coordinates[4], uint32_t result[4], TexelRead *read,
-                    void *context) {
+/* The column counts accesses of `bytes` each. Returns false for a point outside the surface. */
+static bool locate_in_surface(const Texture *texture, uint32_t variant, const uint32_t *coordinates,
+                              int64_t *point) {
+    uint32_t bytes = variant >> SURFACE_BYTES_SHIFT, geometry = variant & TEXTURE_GEOMETRY_MASK;
+    bool layered = geometry >= TEXTURE_LAYERED_1D, inside = true;
+    bool clamps = (variant >> SURFACE_EDGE_SHIFT & 3) == SURFACE_CLAMP;
+    if (layered)
+        point[2] = (int32_t)*coordinates++;
+    for (unsigned axis = 0; axis <= geometry - (layered ? TEXTURE_LAYERED_1D : TEXTURE_1D); axis++)
+        point[axis] = (int32_t)coordinates[axis];
+    point[0] = (point[0] - modulo(point[0], bytes)) / bytes;
+    int64_t size[] = {texture->size[0] * (int64_t)texel_bytes(texture) / bytes, texture->size[1],
+                      texture->size[2]};
+    for (unsigned axis = 0; axis < TEXTURE_AXES; axis++) {
+        point[axis] = fold(point[axis], size[axis], clamps ? EDGE_CLAMP : EDGE_BORDER);
+        inside &= point[axis] != OUTSIDE;
+    }
+    return inside;
+}
+
+static TextureFault surface_address(const Texture *texture, uint32_t variant,
+                                    const uint32_t *coordinates, uint32_t *result) {
+    uint32_t bytes = variant >> SURFACE_BYTES_SHIFT;
+    int64_t point[TEXTURE_AXES] = {0};
+    uint64_t address = 0;
+    if (coordinates[(variant & TEXTURE_GEOMETRY_MASK) >= TEXTURE_LAYERED_1D] % bytes)
+        return TEXTURE_MISALIGNED;
+    if (locate_in_surface(texture, variant, coordinates, point))
+        address = texture->allocation->address + row_offset(texture, point[1], point[2]) +
+                  (uint64_t)point[0] * bytes;
+    else if ((variant >> SURFACE_EDGE_SHIFT & 3) == SURFACE_TRAP)
+        return TEXTURE_OUTSIDE;
+    result[0] = (uint32_t)address;
+    result[1] = (uint32_t)(address >> 32);
+    return TEXTURE_FINE;
+}
+
+TextureFault texture_access(const Textures *textures, uint64_t handle, uint32_t variant,
+                            const uint32_t coordinates[4], uint32_t result[4], TexelRead *read,
+                            void *context) {
     const Texture *texture = find(textures, handle);
-    if (!texture || texture->allocation->freed || !fits(texture, variant))
-        return false;
+    memset(result, 0, TEXEL_CHANNELS * sizeof *result);
+    if (!texture || texture->surface != !!(variant & TEXTURE_SURFACE))
+        return TEXTURE_UNKNOWN;
+    if (texture->allocation->freed)
+        return TEXTURE_FREED;
+    if (texture->surface)
+        return surface_address(texture, variant, coordinates, result);
+    if (!fits(texture, variant))
+        return TEXTURE_WRONG_SHAPE;
     Sampler sampler = {.texture = texture, .read = read, .context = context};
     locate_sample(&sampler, coordinates, variant);
     if (variant & TEXTURE_GATHER)
@@ -259,5 +310,5 @@ bool texture_sample(const Textures *textures, uint64_t handle, uint32_t variant,
         blend(&sampler, result);
     else
         read_corner(&sampler, 0, result);
-    return true;
+    return TEXTURE_FINE;
 }

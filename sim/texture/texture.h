@@ -29,6 +29,7 @@ typedef struct Texture {
     bool unit_coordinates;           /* 0 to 1, whatever the size */
     bool unit_values;                /* integers are read as floats from 0, or -1, to 1 */
     bool srgb;
+    bool surface; /* it is loaded from and stored to, not sampled */
 } Texture;
 
 Textures *textures_create(void);
@@ -38,15 +39,30 @@ void textures_destroy(Textures *textures);
 uint64_t texture_create(Textures *textures, const Texture *texture);
 bool texture_destroy(Textures *textures, uint64_t handle);
 
+/* Makes `name`, the address of a texture reference, stand for a handle, or with 0 for none. */
+void texture_alias(Textures *textures, uint64_t name, uint64_t handle);
+
 /* Told of the bytes that a sample reads. */
 typedef void TexelRead(void *context, Allocation *allocation, uint64_t offset, uint64_t size);
 
-/*
- * Thread-safe against other samples. False if `handle` is not a live texture of that geometry,
- * or its memory has been freed. `read` may be null.
- */
-bool texture_sample(const Textures *textures, uint64_t handle, uint32_t variant,
-                    const uint32_t coordinates[4], uint32_t result[4], TexelRead *read,
-                    void *context);
+typedef enum TextureFault {
+    TEXTURE_FINE,
+    TEXTURE_UNKNOWN,     /* the handle is no live texture, or no live surface */
+    TEXTURE_FREED,       /* its memory is */
+    TEXTURE_WRONG_SHAPE, /* layered, a cube or plain, and the fetch is for another */
+    TEXTURE_OUTSIDE,     /* of a surface, under SURFACE_TRAP */
+    TEXTURE_MISALIGNED,  /* the x of a surface is not a multiple of the access's size */
+} TextureFault;
+
+/* Thread-safe against other samples. After a fault the result is zero. `read` may be null. */
+TextureFault texture_access(const Textures *textures, uint64_t handle, uint32_t variant,
+                            const uint32_t coordinates[4], uint32_t result[4], TexelRead *read,
+                            void *context);
+
+static inline bool texture_sample(const Textures *textures, uint64_t handle, uint32_t variant,
+                                  const uint32_t coordinates[4], uint32_t result[4],
+                                  TexelRead *read, void *context) {
+    return !texture_access(textures, handle, variant, coordinates, result, read, context);
+}
 
 #endif

@@ -2,6 +2,9 @@
 #ifndef CUSIM_HOST_DEFINES_H
 #define CUSIM_HOST_DEFINES_H
 
+/* Without this name, Thrust undefines the qualifiers. */
+#define __HOST_DEFINES_H__
+
 #if defined(__CUDA__) && defined(__clang__)
 
 #ifndef __CUDACC__

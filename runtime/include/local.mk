@@ -3,7 +3,8 @@ user_headers += \
 	host_defines.h vector_functions.h vector_types.h \
 	cusim/atomics.h cusim/barriers.h cusim/c_library.h cusim/device.h cusim/floating.h \
 	cusim/integer.h cusim/maths.h cusim/maths_overloads.h cusim/memory_access.h cusim/simd.h \
-	cusim/traits.h cusim/variables.h cusim/warp.h
+	cusim/maths_host.h cusim/traits.h cusim/variables.h cusim/warp.h
+libcusim_la_SOURCES += runtime/host_maths.c
 
 # Half and bfloat16.
 user_headers += \
@@ -19,8 +20,17 @@ user_headers += \
 	cuda/std/barrier cuda/std/latch cuda/std/semaphore cusim/atomic_operations.h cusim/ordered.h \
 	mma.h
 
+# The rest of libcu++, over the standard library.
+user_headers += \
+	cuda/cmath cuda/functional cusim/standard.h cuda/std/algorithm cuda/std/array \
+	cuda/std/cassert cuda/std/cfloat cuda/std/climits cuda/std/cmath cuda/std/complex \
+	cuda/std/cstddef cuda/std/cstdint cuda/std/cstdlib cuda/std/functional \
+	cuda/std/initializer_list cuda/std/limits cuda/std/numeric cuda/std/optional cuda/std/span \
+	cuda/std/tuple cuda/std/type_traits cuda/std/utility
+
 # Small headers that programs name.
 user_headers += \
+	cuComplex.h cuda_occupancy.h \
 	common_functions.h device_atomic_functions.h device_functions.h device_launch_parameters.h \
 	math_constants.h math_functions.h sm_20_atomic_functions.h sm_20_intrinsics.h \
 	sm_30_intrinsics.h sm_60_atomic_functions.h

@@ -43,7 +43,9 @@ struct fragment {
 
     static constexpr bool __is_sum = std::is_same<Use, accumulator>::value;
     static constexpr bool __is_right = std::is_same<Use, matrix_b>::value;
-    static constexpr int __run = __is_sum ? 2 : sizeof(element_type) < 4 ? 4 / sizeof(element_type) : 1;
+    static constexpr int __run = __is_sum                   ? 2
+                                 : sizeof(element_type) < 4 ? 4 / sizeof(element_type)
+                                                            : 1;
     static constexpr int __blocks_down = (__is_right ? Columns : Rows) / 8;
     static constexpr int __blocks_along = (__is_sum ? Columns : Depth) / (4 * __run);
     static constexpr int __distinct = __blocks_down * __blocks_along * __run;
@@ -130,10 +132,10 @@ CUSIM_DEVICE void fill_fragment(Fragment &matrix, typename Fragment::element_typ
 }
 
 template <class Use, int Rows, int Columns, int Depth, class Element, class Layout>
-CUSIM_DEVICE void
-load_matrix_sync(fragment<Use, Rows, Columns, Depth, Element, Layout> &matrix,
-                 const typename fragment<Use, Rows, Columns, Depth, Element, Layout>::element_type *from,
-                 unsigned stride) {
+CUSIM_DEVICE void load_matrix_sync(
+    fragment<Use, Rows, Columns, Depth, Element, Layout> &matrix,
+    const typename fragment<Use, Rows, Columns, Depth, Element, Layout>::element_type *from,
+    unsigned stride) {
     static_assert(!std::is_same<Use, accumulator>::value, "loading an accumulator needs a layout");
     matrix.__load(from, stride,
                   std::is_same<Use, matrix_a>::value == std::is_same<Layout, row_major>::value);
@@ -146,9 +148,9 @@ CUSIM_DEVICE void load_matrix_sync(fragment<accumulator, Rows, Columns, Depth, E
 }
 
 template <int Rows, int Columns, int Depth, class Element>
-CUSIM_DEVICE void store_matrix_sync(Element *to,
-                                    const fragment<accumulator, Rows, Columns, Depth, Element> &matrix,
-                                    unsigned stride, layout_t layout) {
+CUSIM_DEVICE void
+store_matrix_sync(Element *to, const fragment<accumulator, Rows, Columns, Depth, Element> &matrix,
+                  unsigned stride, layout_t layout) {
     matrix.__store(to, stride, layout == mem_row_major);
 }
 
@@ -186,7 +188,11 @@ template <class Element> struct tensor_sum {
     CUSIM_DEVICE Element finish(type product, type addend, bool finite) {
         const type largest = sizeof(Element) == 2 ? 65504 : std::numeric_limits<type>::max();
         type sum = product + addend;
-        return !finite ? sum : sum != sum ? 0 : sum > largest ? largest : sum < -largest ? -largest : sum;
+        return !finite          ? sum
+               : sum != sum     ? 0
+               : sum > largest  ? largest
+               : sum < -largest ? -largest
+                                : sum;
     }
 };
 
@@ -206,11 +212,11 @@ namespace wmma {
 
 template <int Rows, int Columns, int Depth, class Result, class Addend, class Element,
           class LeftLayout, class RightLayout>
-CUSIM_DEVICE void mma_sync(fragment<accumulator, Rows, Columns, Depth, Result> &result,
-                           const fragment<matrix_a, Rows, Columns, Depth, Element, LeftLayout> &left,
-                           const fragment<matrix_b, Rows, Columns, Depth, Element, RightLayout> &right,
-                           const fragment<accumulator, Rows, Columns, Depth, Addend> &addend,
-                           bool finite = false) {
+CUSIM_DEVICE void
+mma_sync(fragment<accumulator, Rows, Columns, Depth, Result> &result,
+         const fragment<matrix_a, Rows, Columns, Depth, Element, LeftLayout> &left,
+         const fragment<matrix_b, Rows, Columns, Depth, Element, RightLayout> &right,
+         const fragment<accumulator, Rows, Columns, Depth, Addend> &addend, bool finite = false) {
     typedef __cusim::tensor_sum<Result> sum;
     constexpr int count = Rows * Columns / 32;
     typename sum::type products[count] = {};

@@ -24,7 +24,10 @@
     FAMILY(double, double)
 
 #define CUSIM_VECTOR(name, alignment, members)                                                     \
-    typedef struct __align__(alignment) name { members; } name;
+    typedef struct __align__(alignment) name {                                                     \
+        members;                                                                                   \
+    }                                                                                              \
+    name;
 
 /* Vectors of two and four are aligned to their size, up to 16 bytes, so one access moves them. */
 #define CUSIM_FAMILY(name, Element)                                                                \
@@ -52,7 +55,9 @@ typedef struct dim3 {
 
     __host__ __device__ CUSIM_INLINE constexpr dim3(uint3 size) : x(size.x), y(size.y), z(size.z) {}
 
-    __host__ __device__ CUSIM_INLINE constexpr operator uint3() const { return uint3{x, y, z}; }
+    __host__ __device__ CUSIM_INLINE constexpr operator uint3() const {
+        return uint3{x, y, z};
+    }
 #endif
 } dim3;
 

@@ -32,7 +32,8 @@ typedef struct Descent {
     double wanted, j0, j1, even_sum, odd_sum;
 } Descent;
 
-/* Miller's method: recur downwards from an arbitrary start, then scale so the even orders sum to 1. */
+/* Miller's method: recur downwards from an arbitrary start, then scale so the even orders sum to 1.
+ */
 static Descent descend(int order, double x) {
     double reach = fmax(order, x), above = 0, here = 1, total = 0;
     double wanted = 0, even_sum = 0, odd_sum = 0;

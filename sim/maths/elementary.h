@@ -51,21 +51,21 @@ typedef double MathsDoubles;
 
 /* Defines maths_NAME_f32 and maths_NAME_f64. The accuracy u10 is 1.0 units in the last place. */
 #define MATHS_UNARY(name, accuracy)                                                                \
-    static inline void maths_##name##_f32(float *out, const float *a) {                              \
+    static inline void maths_##name##_f32(float *out, const float *a) {                            \
         MATHS_EACH_VECTOR(float, MathsFloats, a, a, SLEEF32(name, accuracy)(x),                    \
                           maths_result32(result[lane]));                                           \
     }                                                                                              \
-    static inline void maths_##name##_f64(double *out, const double *a) {                            \
+    static inline void maths_##name##_f64(double *out, const double *a) {                          \
         MATHS_EACH_VECTOR(double, MathsDoubles, a, a, SLEEF64(name, accuracy)(x),                  \
                           maths_result64(result[lane], a[lane]));                                  \
     }
 
 #define MATHS_BINARY(name, accuracy)                                                               \
-    static inline void maths_##name##_f32(float *out, const float *a, const float *b) {              \
+    static inline void maths_##name##_f32(float *out, const float *a, const float *b) {            \
         MATHS_EACH_VECTOR(float, MathsFloats, a, b, SLEEF32(name, accuracy)(x, y),                 \
                           maths_result32(result[lane]));                                           \
     }                                                                                              \
-    static inline void maths_##name##_f64(double *out, const double *a, const double *b) {           \
+    static inline void maths_##name##_f64(double *out, const double *a, const double *b) {         \
         MATHS_EACH_VECTOR(double, MathsDoubles, a, b, SLEEF64(name, accuracy)(x, y),               \
                           maths_result64(result[lane], isnan(a[lane]) ? a[lane] : b[lane]));       \
     }

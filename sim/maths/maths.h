@@ -10,6 +10,7 @@
 #include "sim/maths/elementary.h"
 #include "sim/maths/narrow.h"
 #include "sim/maths/special.h"
+#include "sim/maths/wide.h"
 #include "sim/maths/xorwow.h"
 
 #endif

@@ -3,19 +3,21 @@
 
 #include "sim/maths/scalar.h"
 
-/* From here on, 1 is negligible beside x. */
-static const double LARGE = 0x1p60;
+/* Beyond these, 1 is negligible beside x, or x beside 1. */
+static const double LARGE = 0x1p60, SMALL = 0x1p-60;
 
 double maths_acosh(double x) {
     return x > LARGE ? SCALAR(log)(x) + M_LN2 : SCALAR(acosh)(x);
 }
 
 double maths_asinh(double x) {
-    return fabs(x) > LARGE ? copysign(SCALAR(log)(fabs(x)) + M_LN2, x) : SCALAR(asinh)(x);
+    if (fabs(x) > LARGE)
+        return copysign(SCALAR(log)(fabs(x)) + M_LN2, x);
+    return fabs(x) < SMALL ? x : SCALAR(asinh)(x);
 }
 
 double maths_log1p(double x) {
-    return x > LARGE ? SCALAR(log)(x) : SCALAR(log1p)(x);
+    return x > LARGE ? SCALAR(log)(x) : fabs(x) < SMALL ? x : SCALAR(log1p)(x);
 }
 
 /* exp(x) / 2, which is finite a little further than exp(x). */

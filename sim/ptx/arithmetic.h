@@ -122,6 +122,15 @@ static inline uint32_t dot(uint32_t a, unsigned bits, bool a_signed, uint32_t b,
     return sum;
 }
 
+static inline uint32_t byte_distances(uint32_t a, uint32_t b) {
+    uint32_t sum = 0;
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        uint32_t x = a >> shift & 0xff, y = b >> shift & 0xff;
+        sum += x < y ? y - x : x - y;
+    }
+    return sum;
+}
+
 static inline float f32_from_bits(uint64_t bits) {
     uint32_t low = (uint32_t)bits;
     float value = 0;

@@ -19,9 +19,7 @@ CUSIM_DEVICE Value scan(const Group &group, Value value, Combine &combine) {
 }
 
 /* A thread's inclusive result, and that of the thread before it, if there is one. */
-template <class Value> struct prefixes {
-    Value inclusive, exclusive;
-};
+template <class Value> struct prefixes { Value inclusive, exclusive; };
 
 template <class Group, class Value, class Combine>
 CUSIM_DEVICE auto scan_both(const Group &group, Value value, Combine &combine)
@@ -33,12 +31,14 @@ CUSIM_DEVICE auto scan_both(const Group &group, Value value, Combine &combine)
 template <unsigned Size, class Value, class Combine>
 CUSIM_DEVICE prefixes<Value> scan_both(const tile_of_warps<Size> &tile, Value value,
                                        Combine &combine) {
-    prefixes<Value> own = scan_both(cooperative_groups::thread_block_tile<32>(0, 32), value, combine);
+    prefixes<Value> own =
+        scan_both(cooperative_groups::thread_block_tile<32>(0, 32), value, combine);
     unsigned warp = rank_in_block() % Size / 32;
     Value before = tile.__fold(own.inclusive, lane() == 31, warp, combine);
     if (warp == 0)
         return own;
-    return {combine(before, own.inclusive), lane() ? Value(combine(before, own.exclusive)) : before};
+    return {combine(before, own.inclusive),
+            lane() ? Value(combine(before, own.exclusive)) : before};
 }
 
 } // namespace __cusim

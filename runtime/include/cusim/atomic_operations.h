@@ -24,7 +24,8 @@ template <class Owner, class Value, cuda::thread_scope Scope> class atomic_opera
 
     /* The types in which one instruction adds and compares Values, and whether there is one. */
     typedef either<std::is_floating_point<Value>::value, Value, word> summed;
-    typedef either<std::is_signed<Value>::value, typename std::make_signed<word>::type, word> ranked;
+    typedef either<std::is_signed<Value>::value, typename std::make_signed<word>::type, word>
+        ranked;
     static constexpr bool is_word = sizeof(Value) >= 4;
     static constexpr bool is_integer_word = is_word && !std::is_floating_point<Value>::value;
     static constexpr order strongest = cuda::memory_order_seq_cst;
@@ -64,7 +65,8 @@ template <class Owner, class Value, cuda::thread_scope Scope> class atomic_opera
                                                 order ordering = strongest,
                                                 order on_failure = __relaxed) const {
         if (on_failure != __relaxed && ordering <= cuda::memory_order_release)
-            ordering = ordering == cuda::memory_order_release ? cuda::memory_order_acq_rel : on_failure;
+            ordering =
+                ordering == cuda::memory_order_release ? cuda::memory_order_acq_rel : on_failure;
         word wanted = packed(expected);
         word old = swap_if<Scope>(address(), wanted, packed(value), ordering);
         if (old != wanted)
@@ -78,7 +80,8 @@ template <class Owner, class Value, cuda::thread_scope Scope> class atomic_opera
         return compare_exchange_strong(expected, value, ordering, on_failure);
     }
 
-    /* Replaces the value by change(value), for which there is no instruction, and returns the old. */
+    /* Replaces the value by change(value), for which there is no instruction, and returns the old.
+     */
     template <class Change>
     CUSIM_ANYWHERE Value __update(Change change, order ordering = __relaxed) const {
         Value old = load(__relaxed);
@@ -102,7 +105,8 @@ template <class Owner, class Value, cuda::thread_scope Scope> class atomic_opera
 #define CUSIM_EXTREME(name, relation)                                                              \
     CUSIM_ANYWHERE Value name(Value value, order ordering = strongest) const {                     \
         if (!is_integer_word)                                                                      \
-            return __update([=](Value old) { return value relation old ? value : old; }, ordering);\
+            return __update([=](Value old) { return value relation old ? value : old; },           \
+                            ordering);                                                             \
         return unpacked(__cusim::name<Scope>(address<ranked>(), packed<ranked>(value), ordering)); \
     }
     CUSIM_EXTREME(fetch_min, <)
@@ -113,19 +117,41 @@ template <class Owner, class Value, cuda::thread_scope Scope> class atomic_opera
     CUSIM_ANYWHERE Value name(Value value, order ordering = strongest) const {                     \
         return unpacked(__cusim::name<Scope>(address(), packed(value), ordering));                 \
     }                                                                                              \
-    CUSIM_ANYWHERE Value operator sign##=(Value value) const { return name(value) sign value; }
+    CUSIM_ANYWHERE Value operator sign##=(Value value) const {                                     \
+        return name(value) sign value;                                                             \
+    }
     CUSIM_BITWISE(fetch_and, &)
     CUSIM_BITWISE(fetch_or, |)
     CUSIM_BITWISE(fetch_xor, ^)
 #undef CUSIM_BITWISE
 
-    CUSIM_ANYWHERE operator Value() const { return load(); }
-    CUSIM_ANYWHERE Value operator+=(difference amount) const { return fetch_add(amount) + amount; }
-    CUSIM_ANYWHERE Value operator-=(difference amount) const { return fetch_sub(amount) - amount; }
-    CUSIM_ANYWHERE Value operator++() const { return *this += 1; }
-    CUSIM_ANYWHERE Value operator--() const { return *this -= 1; }
-    CUSIM_ANYWHERE Value operator++(int) const { return fetch_add(1); }
-    CUSIM_ANYWHERE Value operator--(int) const { return fetch_sub(1); }
+    CUSIM_ANYWHERE operator Value() const {
+        return load();
+    }
+
+    CUSIM_ANYWHERE Value operator+=(difference amount) const {
+        return fetch_add(amount) + amount;
+    }
+
+    CUSIM_ANYWHERE Value operator-=(difference amount) const {
+        return fetch_sub(amount) - amount;
+    }
+
+    CUSIM_ANYWHERE Value operator++() const {
+        return *this += 1;
+    }
+
+    CUSIM_ANYWHERE Value operator--() const {
+        return *this -= 1;
+    }
+
+    CUSIM_ANYWHERE Value operator++(int) const {
+        return fetch_add(1);
+    }
+
+    CUSIM_ANYWHERE Value operator--(int) const {
+        return fetch_sub(1);
+    }
 
     /* A waiter polls, so there is nobody to wake. */
     CUSIM_ANYWHERE void wait(Value old, order ordering = strongest) const {
@@ -134,6 +160,7 @@ template <class Owner, class Value, cuda::thread_scope Scope> class atomic_opera
     }
 
     CUSIM_ANYWHERE void notify_one() const {}
+
     CUSIM_ANYWHERE void notify_all() const {}
 };
 

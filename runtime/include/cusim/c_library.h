@@ -12,7 +12,8 @@ __device__ int vprintf(const char *format, const char *arguments);
 __device__ void *malloc(size_t bytes) __attribute__((nothrow, malloc));
 __device__ void free(void *memory) __attribute__((nothrow));
 __device__ void __assertfail(const char *condition, const char *file, unsigned line,
-                             const char *function, size_t character_bytes) __attribute__((noreturn));
+                             const char *function, size_t character_bytes)
+    __attribute__((noreturn));
 }
 
 /* What the C library's assert calls. */

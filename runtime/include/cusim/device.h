@@ -41,6 +41,8 @@
 #include <new>
 #include <type_traits>
 #include <utility>
+
+#include "maths_host.h"
 #endif
 
 #endif

@@ -47,7 +47,9 @@ CUSIM_INSTRUCTION1(float, __frsqrt_rn, "lib.rsqrt.f32", float)
 CUSIM_INSTRUCTION1(float, __saturatef, "cvt.sat.f32.f32", float)
 
 #define CUSIM_REINTERPRET(To, name, From)                                                          \
-    CUSIM_DEVICE To name(From x) { return __builtin_bit_cast(To, x); }
+    CUSIM_DEVICE To name(From x) {                                                                 \
+        return __builtin_bit_cast(To, x);                                                          \
+    }
 CUSIM_REINTERPRET(int, __float_as_int, float)
 CUSIM_REINTERPRET(unsigned, __float_as_uint, float)
 CUSIM_REINTERPRET(float, __int_as_float, int)

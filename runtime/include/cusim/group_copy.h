@@ -28,6 +28,7 @@ namespace __cusim {
 /* The group of a copy that names none. */
 struct lone_thread {
     CUSIM_DEVICE unsigned thread_rank() { return 0; }
+
     CUSIM_DEVICE unsigned size() { return 1; }
 };
 

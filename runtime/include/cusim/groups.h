@@ -107,14 +107,23 @@ class thread_block : public thread_group {
     CUSIM_MEMBER thread_block() : thread_group(extent::block) {}
 
     CUSIM_DEVICE void sync() { __syncthreads(); }
+
     CUSIM_DEVICE arrival_token barrier_arrive() { return {}; }
+
     CUSIM_DEVICE void barrier_wait(arrival_token) { sync(); }
+
     CUSIM_DEVICE unsigned thread_rank() { return __cusim::rank_in_block(); }
+
     CUSIM_DEVICE unsigned num_threads() { return __cusim::threads_in_block(); }
+
     CUSIM_DEVICE unsigned size() { return num_threads(); }
+
     CUSIM_DEVICE dim3 group_index() { return blockIdx; }
+
     CUSIM_DEVICE dim3 thread_index() { return threadIdx; }
+
     CUSIM_DEVICE dim3 dim_threads() { return blockDim; }
+
     CUSIM_DEVICE dim3 group_dim() { return blockDim; }
 };
 
@@ -125,15 +134,25 @@ class grid_group : public thread_group {
     CUSIM_MEMBER grid_group() : thread_group(extent::grid) {}
 
     CUSIM_DEVICE bool is_valid() { return __cusim::launch_is_cooperative(); }
+
     CUSIM_DEVICE void sync() { __cusim::sync_grid(); }
+
     CUSIM_DEVICE arrival_token barrier_arrive() { return {}; }
+
     CUSIM_DEVICE void barrier_wait(arrival_token) { sync(); }
+
     CUSIM_DEVICE unsigned long long block_rank() { return __cusim::rank_of_block(); }
+
     CUSIM_DEVICE unsigned long long num_blocks() { return __cusim::blocks_in_grid(); }
+
     CUSIM_DEVICE unsigned long long num_threads() { return num_blocks() * thread_block::size(); }
+
     CUSIM_DEVICE unsigned long long size() { return num_threads(); }
+
     CUSIM_DEVICE dim3 block_index() { return blockIdx; }
+
     CUSIM_DEVICE dim3 dim_blocks() { return gridDim; }
+
     CUSIM_DEVICE dim3 group_dim() { return gridDim; }
 
     CUSIM_DEVICE unsigned long long thread_rank() {

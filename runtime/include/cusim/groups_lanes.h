@@ -45,12 +45,19 @@ class coalesced_group : public thread_group {
         : thread_group(extent::lanes, mask), rank_(rank), groups_(groups) {}
 
     CUSIM_MEMBER void sync() const { __syncwarp(members_); }
+
     CUSIM_MEMBER unsigned thread_rank() const { return __popc(members_ & __cusim::lanes_below()); }
+
     CUSIM_MEMBER unsigned num_threads() const { return __popc(members_); }
+
     CUSIM_MEMBER unsigned size() const { return num_threads(); }
+
     CUSIM_MEMBER unsigned meta_group_rank() const { return rank_; }
+
     CUSIM_MEMBER unsigned meta_group_size() const { return groups_; }
+
     CUSIM_MEMBER int any(int predicate) const { return __any_sync(members_, predicate); }
+
     CUSIM_MEMBER int all(int predicate) const { return __all_sync(members_, predicate); }
 
     CUSIM_MEMBER unsigned ballot(int predicate) const {

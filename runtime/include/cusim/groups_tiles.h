@@ -12,8 +12,11 @@ template <unsigned Size> class tile_of_lanes : public cooperative_groups::thread
     CUSIM_MEMBER tile_of_lanes() : thread_group(extent::lanes, __lanes()) {}
 
     CUSIM_DEVICE unsigned __lanes() { return ~0U >> (32 - Size) << first_lane(); }
+
     CUSIM_DEVICE void sync() { __syncwarp(__lanes()); }
+
     CUSIM_DEVICE int any(int predicate) { return __any_sync(__lanes(), predicate); }
+
     CUSIM_DEVICE int all(int predicate) { return __all_sync(__lanes(), predicate); }
 
     CUSIM_DEVICE unsigned ballot(int predicate) {
@@ -43,7 +46,9 @@ template <unsigned Size> class tile_of_lanes : public cooperative_groups::thread
     }
 
   private:
-    CUSIM_DEVICE unsigned first_lane() { return rank_in_block() & (32 - Size); }
+    CUSIM_DEVICE unsigned first_lane() {
+        return rank_in_block() & (32 - Size);
+    }
 };
 
 /* Its warps exchange values through shared memory, in which each has a slot. */
@@ -105,9 +110,13 @@ class thread_block_tile<Size, void>
         : rank_(parent_rank / Size), groups_((parent_size + Size - 1) / Size) {}
 
     CUSIM_DEVICE unsigned thread_rank() { return __cusim::rank_in_block() % Size; }
+
     CUSIM_DEVICE constexpr unsigned num_threads() { return Size; }
+
     CUSIM_DEVICE constexpr unsigned size() { return Size; }
+
     CUSIM_MEMBER unsigned meta_group_rank() const { return rank_; }
+
     CUSIM_MEMBER unsigned meta_group_size() const { return groups_; }
 
   private:

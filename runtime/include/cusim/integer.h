@@ -7,10 +7,18 @@
 #include "traits.h"
 
 #define CUSIM_BITS(suffix, Signed, Unsigned, width)                                                \
-    CUSIM_DEVICE int __popc##suffix(Unsigned x) { return __builtin_popcount##suffix(x); }          \
-    CUSIM_DEVICE int __clz##suffix(Signed x) { return x ? __builtin_clz##suffix(x) : width; }      \
-    CUSIM_DEVICE int __ffs##suffix(Signed x) { return __builtin_ffs##suffix(x); }                  \
-    CUSIM_DEVICE Unsigned __brev##suffix(Unsigned x) { return __builtin_bitreverse##width(x); }
+    CUSIM_DEVICE int __popc##suffix(Unsigned x) {                                                  \
+        return __builtin_popcount##suffix(x);                                                      \
+    }                                                                                              \
+    CUSIM_DEVICE int __clz##suffix(Signed x) {                                                     \
+        return x ? __builtin_clz##suffix(x) : width;                                               \
+    }                                                                                              \
+    CUSIM_DEVICE int __ffs##suffix(Signed x) {                                                     \
+        return __builtin_ffs##suffix(x);                                                           \
+    }                                                                                              \
+    CUSIM_DEVICE Unsigned __brev##suffix(Unsigned x) {                                             \
+        return __builtin_bitreverse##width(x);                                                     \
+    }
 CUSIM_BITS(, int, unsigned, 32)
 CUSIM_BITS(ll, long long, unsigned long long, 64)
 #undef CUSIM_BITS
@@ -43,8 +51,12 @@ CUSIM_DEVICE unsigned __byte_perm(unsigned x, unsigned y, unsigned selectors) {
 
 /* Averages that cannot overflow, rounded down and up. */
 #define CUSIM_AVERAGES(Type, down, up)                                                             \
-    CUSIM_DEVICE Type down(Type x, Type y) { return (x & y) + ((x ^ y) >> 1); }                    \
-    CUSIM_DEVICE Type up(Type x, Type y) { return (x | y) - ((x ^ y) >> 1); }
+    CUSIM_DEVICE Type down(Type x, Type y) {                                                       \
+        return (x & y) + ((x ^ y) >> 1);                                                           \
+    }                                                                                              \
+    CUSIM_DEVICE Type up(Type x, Type y) {                                                         \
+        return (x | y) - ((x ^ y) >> 1);                                                           \
+    }
 CUSIM_AVERAGES(int, __hadd, __rhadd)
 CUSIM_AVERAGES(unsigned, __uhadd, __urhadd)
 #undef CUSIM_AVERAGES
@@ -64,7 +76,9 @@ CUSIM_DOT_PRODUCT(__dp2a_hi, "dp2a.hi", short2, ushort2)
 #undef CUSIM_DOT_PRODUCT
 
 #define CUSIM_ABSOLUTE(name, Type)                                                                 \
-    CUSIM_DEVICE Type name(Type x) { return x < 0 ? 0 - (unsigned Type)x : x; }
+    CUSIM_DEVICE Type name(Type x) {                                                               \
+        return x < 0 ? 0 - (unsigned Type)x : x;                                                   \
+    }
 CUSIM_ABSOLUTE(abs, int)
 CUSIM_ABSOLUTE(abs, long)
 CUSIM_ABSOLUTE(abs, long long)

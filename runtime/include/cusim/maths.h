@@ -11,30 +11,91 @@
 
 /* The functions that are one instruction each, by their number of arguments. */
 #define CUSIM_BUILTINS1(EACH)                                                                      \
-    EACH(ceil) EACH(fabs) EACH(floor) EACH(nearbyint) EACH(rint) EACH(sqrt) EACH(trunc)
-#define CUSIM_BUILTINS2(EACH) EACH(copysign) EACH(fmax) EACH(fmin)
-#define CUSIM_ROUTINES1(EACH)                                                                      \
-    EACH(acos) EACH(acosh) EACH(asin) EACH(asinh) EACH(atan) EACH(atanh) EACH(cbrt) EACH(cos)      \
-    EACH(cosh) EACH(erf) EACH(erfc) EACH(exp) EACH(exp2) EACH(expm1) EACH(lgamma) EACH(log)        \
-    EACH(log10) EACH(log1p) EACH(log2) EACH(logb) EACH(round) EACH(sin) EACH(sinh) EACH(tan)       \
-    EACH(tanh) EACH(tgamma)
+    EACH(ceil)                                                                                     \
+        EACH(fabs)                                                                                 \
+            EACH(floor)                                                                            \
+                EACH(nearbyint)                                                                    \
+                    EACH(rint)                                                                     \
+                        EACH(sqrt)                                                                 \
+                            EACH(trunc)
+#define CUSIM_BUILTINS2(EACH)                                                                      \
+    EACH(copysign)                                                                                 \
+        EACH(fmax)                                                                                 \
+            EACH(fmin)
+#define CUSIM_ROUTINES1(EACH)                                                                                 \
+    EACH(acos)                                                                                                \
+        EACH(acosh)                                                                                           \
+            EACH(asin)                                                                                        \
+                EACH(asinh)                                                                                   \
+                    EACH(atan)                                                                                \
+                        EACH(atanh)                                                                           \
+                            EACH(cbrt)                                                                        \
+                                EACH(cos)                                                                     \
+                                    EACH(cosh)                                                                \
+                                        EACH(erf)                                                             \
+                                            EACH(erfc)                                                        \
+                                                EACH(exp)                                                     \
+                                                    EACH(exp2)                                                \
+                                                        EACH(expm1)                                           \
+                                                            EACH(lgamma)                                      \
+                                                                EACH(log)                                     \
+                                                                    EACH(log10)                               \
+                                                                        EACH(log1p)                           \
+                                                                            EACH(log2)                        \
+                                                                                EACH(logb)                    \
+                                                                                    EACH(round)               \
+                                                                                        EACH(sin)             \
+                                                                                            EACH(             \
+                                                                                                sinh)         \
+                                                                                                EACH(         \
+                                                                                                    tan)      \
+                                                                                                    EACH(     \
+                                                                                                        tanh) \
+                                                                                                        EACH( \
+                                                                                                            tgamma)
 #define CUSIM_ROUTINES2(EACH)                                                                      \
-    EACH(atan2) EACH(fdim) EACH(fmod) EACH(hypot) EACH(nextafter) EACH(pow) EACH(remainder)
+    EACH(atan2)                                                                                    \
+        EACH(fdim)                                                                                 \
+            EACH(fmod)                                                                             \
+                EACH(hypot)                                                                        \
+                    EACH(nextafter)                                                                \
+                        EACH(pow)                                                                  \
+                            EACH(remainder)
 /* Those that standard C++ lacks. */
 #define CUSIM_EXTENSIONS1(EACH)                                                                    \
-    EACH(cospi) EACH(cyl_bessel_i0) EACH(cyl_bessel_i1) EACH(erfcinv) EACH(erfcx) EACH(erfinv)     \
-    EACH(exp10) EACH(j0) EACH(j1) EACH(normcdf) EACH(normcdfinv) EACH(rcbrt)           \
-    EACH(sinpi) EACH(y0) EACH(y1)
+    EACH(cospi)                                                                                    \
+        EACH(cyl_bessel_i0)                                                                        \
+            EACH(cyl_bessel_i1)                                                                    \
+                EACH(erfcinv)                                                                      \
+                    EACH(erfcx)                                                                    \
+                        EACH(erfinv)                                                               \
+                            EACH(exp10)                                                            \
+                                EACH(j0)                                                           \
+                                    EACH(j1)                                                       \
+                                        EACH(normcdf)                                              \
+                                            EACH(normcdfinv)                                       \
+                                                EACH(rcbrt)                                        \
+                                                    EACH(sinpi)                                    \
+                                                        EACH(y0)                                   \
+                                                            EACH(y1)
 
 #define CUSIM_DEFINE(name)                                                                         \
-    CUSIM_DEVICE float name##f(float x) { return __builtin_##name##f(x); }                         \
-    CUSIM_DEVICE double name(double x) { return __builtin_##name(x); }
+    CUSIM_DEVICE float name##f(float x) {                                                          \
+        return __builtin_##name##f(x);                                                             \
+    }                                                                                              \
+    CUSIM_DEVICE double name(double x) {                                                           \
+        return __builtin_##name(x);                                                                \
+    }
 CUSIM_BUILTINS1(CUSIM_DEFINE)
 #undef CUSIM_DEFINE
 
 #define CUSIM_DEFINE(name)                                                                         \
-    CUSIM_DEVICE float name##f(float x, float y) { return __builtin_##name##f(x, y); }             \
-    CUSIM_DEVICE double name(double x, double y) { return __builtin_##name(x, y); }
+    CUSIM_DEVICE float name##f(float x, float y) {                                                 \
+        return __builtin_##name##f(x, y);                                                          \
+    }                                                                                              \
+    CUSIM_DEVICE double name(double x, double y) {                                                 \
+        return __builtin_##name(x, y);                                                             \
+    }
 CUSIM_BUILTINS2(CUSIM_DEFINE)
 #undef CUSIM_DEFINE
 
@@ -61,16 +122,30 @@ CUSIM_INSTRUCTION1(double, rsqrt, "rsqrt.approx.f64", double)
     CUSIM_INSTRUCTION2(Real, jn##f, "lib.jn" type, int, Real)                                      \
     CUSIM_INSTRUCTION2(Real, yn##f, "lib.yn" type, int, Real)                                      \
     CUSIM_INSTRUCTION2(int, __cusim_quotient, "lib.quotient" type, Real, Real)                     \
-    CUSIM_DEVICE Real fma##f(Real x, Real y, Real z) { return __builtin_fma##f(x, y, z); }         \
-    CUSIM_DEVICE Real nan##f(const char *) { return __builtin_nan##f(""); }                        \
-    CUSIM_DEVICE Real scalbn##f(Real x, int exponent) { return ldexp##f(x, exponent); }            \
+    CUSIM_DEVICE Real fma##f(Real x, Real y, Real z) {                                             \
+        return __builtin_fma##f(x, y, z);                                                          \
+    }                                                                                              \
+    CUSIM_DEVICE Real nan##f(const char *) {                                                       \
+        return __builtin_nan##f("");                                                               \
+    }                                                                                              \
+    CUSIM_DEVICE Real scalbn##f(Real x, int exponent) {                                            \
+        return ldexp##f(x, exponent);                                                              \
+    }                                                                                              \
     CUSIM_DEVICE Real scalbln##f(Real x, long exponent) {                                          \
         return ldexp##f(x, max(-4096L, min(exponent, 4096L)));                                     \
     }                                                                                              \
-    CUSIM_DEVICE long long llrint##f(Real x) { return __##Real##2ll_rn(x); }                       \
-    CUSIM_DEVICE long long llround##f(Real x) { return __##Real##2ll_rz(round##f(x)); }            \
-    CUSIM_DEVICE long lrint##f(Real x) { return llrint##f(x); }                                    \
-    CUSIM_DEVICE long lround##f(Real x) { return llround##f(x); }                                  \
+    CUSIM_DEVICE long long llrint##f(Real x) {                                                     \
+        return __##Real##2ll_rn(x);                                                                \
+    }                                                                                              \
+    CUSIM_DEVICE long long llround##f(Real x) {                                                    \
+        return __##Real##2ll_rz(round##f(x));                                                      \
+    }                                                                                              \
+    CUSIM_DEVICE long lrint##f(Real x) {                                                           \
+        return llrint##f(x);                                                                       \
+    }                                                                                              \
+    CUSIM_DEVICE long lround##f(Real x) {                                                          \
+        return llround##f(x);                                                                      \
+    }                                                                                              \
     CUSIM_DEVICE Real frexp##f(Real x, int *exponent) {                                            \
         int power = x != 0 && __builtin_isfinite(x) ? ilogb##f(x) + 1 : 0;                         \
         *exponent = power;                                                                         \
@@ -92,7 +167,9 @@ CUSIM_INSTRUCTION1(double, rsqrt, "rsqrt.approx.f64", double)
         *sine = sinpi##f(x);                                                                       \
         *cosine = cospi##f(x);                                                                     \
     }                                                                                              \
-    CUSIM_DEVICE Real norm3d##f(Real x, Real y, Real z) { return hypot(hypot((double)x, y), z); }  \
+    CUSIM_DEVICE Real norm3d##f(Real x, Real y, Real z) {                                          \
+        return hypot(hypot((double)x, y), z);                                                      \
+    }                                                                                              \
     CUSIM_DEVICE Real norm4d##f(Real x, Real y, Real z, Real w) {                                  \
         return hypot(hypot((double)x, y), hypot((double)z, w));                                    \
     }                                                                                              \
@@ -102,17 +179,37 @@ CUSIM_INSTRUCTION1(double, rsqrt, "rsqrt.approx.f64", double)
             length = hypot(length, coordinates[i]);                                                \
         return length;                                                                             \
     }                                                                                              \
-    CUSIM_DEVICE Real rhypot##f(Real x, Real y) { return 1 / hypot((double)x, y); }                \
-    CUSIM_DEVICE Real rnorm3d##f(Real x, Real y, Real z) { return 1 / norm3d##f(x, y, z); }        \
+    CUSIM_DEVICE Real rhypot##f(Real x, Real y) {                                                  \
+        return 1 / hypot((double)x, y);                                                            \
+    }                                                                                              \
+    CUSIM_DEVICE Real rnorm3d##f(Real x, Real y, Real z) {                                         \
+        return 1 / norm3d##f(x, y, z);                                                             \
+    }                                                                                              \
     CUSIM_DEVICE Real rnorm4d##f(Real x, Real y, Real z, Real w) {                                 \
         return 1 / norm4d##f(x, y, z, w);                                                          \
     }                                                                                              \
     CUSIM_DEVICE Real rnorm##f(int count, const Real *coordinates) {                               \
         return 1 / norm##f(count, coordinates);                                                    \
     }                                                                                              \
-    CUSIM_DEVICE Real fdivide##f(Real x, Real y) { return x / y; }
+    CUSIM_DEVICE Real fdivide##f(Real x, Real y) {                                                 \
+        return x / y;                                                                              \
+    }
 CUSIM_DEFINE(float, f, ".f32")
 CUSIM_DEFINE(double, , ".f64")
+#undef CUSIM_DEFINE
+
+/* clang calls these for std::complex. They make no effort to recover an infinity from NaNs. */
+#define CUSIM_DEFINE(Real, multiply, divide)                                                       \
+    extern "C" __device__ CUSIM_INLINE _Complex Real multiply(Real a, Real b, Real c, Real d) {    \
+        return {a * c - b * d, a * d + b * c};                                                     \
+    }                                                                                              \
+    extern "C" __device__ CUSIM_INLINE _Complex Real divide(Real a, Real b, Real c, Real d) {      \
+        Real size = (Real)fmax(fabs(c), fabs(d)), x = c / size, y = d / size;                      \
+        Real scale = c * x + d * y;                                                                \
+        return {(a * x + b * y) / scale, (b * x - a * y) / scale};                                 \
+    }
+CUSIM_DEFINE(float, __mulsc3, __divsc3)
+CUSIM_DEFINE(double, __muldc3, __divdc3)
 #undef CUSIM_DEFINE
 
 #endif

@@ -24,7 +24,9 @@ using if_numbers = typename enable_if<
     }
 
 #define CUSIM_FLOAT1(name)                                                                         \
-    CUSIM_DEVICE auto name(float x)->decltype(name##f(x)) { return name##f(x); }                   \
+    CUSIM_DEVICE auto name(float x)->decltype(name##f(x)) {                                        \
+        return name##f(x);                                                                         \
+    }                                                                                              \
     template <class Number>                                                                        \
     CUSIM_DEVICE __cusim::if_numbers<decltype(name(0.0)), Number> name(Number x) {                 \
         return name((double)x);                                                                    \
@@ -33,7 +35,9 @@ using if_numbers = typename enable_if<
 #define CUSIM_OVERLOAD1(name) CUSIM_FLOAT1(name) CUSIM_STANDARD(name) CUSIM_STANDARD(name##f)
 
 #define CUSIM_OVERLOAD2(name)                                                                      \
-    CUSIM_DEVICE float name(float x, float y) { return name##f(x, y); }                            \
+    CUSIM_DEVICE float name(float x, float y) {                                                    \
+        return name##f(x, y);                                                                      \
+    }                                                                                              \
     template <class First, class Second>                                                           \
     CUSIM_DEVICE __cusim::if_numbers<double, First, Second> name(First x, Second y) {              \
         return name((double)x, (double)y);                                                         \
@@ -42,7 +46,9 @@ using if_numbers = typename enable_if<
 
 /* For a function whose second parameter is not a real number. */
 #define CUSIM_OVERLOAD_FIRST(name, Second)                                                         \
-    CUSIM_DEVICE float name(float x, Second y) { return name##f(x, y); }                           \
+    CUSIM_DEVICE float name(float x, Second y) {                                                   \
+        return name##f(x, y);                                                                      \
+    }                                                                                              \
     template <class Number>                                                                        \
     CUSIM_DEVICE __cusim::if_numbers<double, Number> name(Number x, Second y) {                    \
         return name((double)x, y);                                                                 \
@@ -103,7 +109,8 @@ CUSIM_STANDARD(fma)
 CUSIM_STANDARD(modf)
 CUSIM_STANDARD(remquo)
 
-/* isnan and its kin need nothing: the standard library's are constexpr, so kernels may call them. */
+/* isnan and its kin need nothing: the standard library's are constexpr, so kernels may call them.
+ */
 
 #undef CUSIM_OVERLOAD_FIRST
 #undef CUSIM_OVERLOAD2

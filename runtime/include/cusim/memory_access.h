@@ -10,9 +10,7 @@ namespace __cusim {
 /* The bits of a Value, in the type that makes one instruction move them all. */
 template <size_t Bytes> struct transfer_of : word_of<Bytes> {};
 
-template <> struct transfer_of<16> {
-    typedef unsigned type __attribute__((ext_vector_type(4)));
-};
+template <> struct transfer_of<16> { typedef unsigned type __attribute__((ext_vector_type(4))); };
 
 template <class Value> using transfer_for = typename transfer_of<sizeof(Value)>::type;
 typedef transfer_of<16>::type quad;
@@ -40,10 +38,9 @@ CUSIM_DEVICE quad load_read_only(const quad *from) {
 } // namespace __cusim
 
 /* The extra parameter lets a program's own template of this name win. */
-template <class Value, class... None>
-CUSIM_DEVICE Value __ldg(const Value *from, None...) {
-    return __builtin_bit_cast(
-        Value, __cusim::load_read_only((const __cusim::transfer_for<Value> *)from));
+template <class Value, class... None> CUSIM_DEVICE Value __ldg(const Value *from, None...) {
+    return __builtin_bit_cast(Value,
+                              __cusim::load_read_only((const __cusim::transfer_for<Value> *)from));
 }
 
 /* The other hints only steer the caches, so each is one ordinary access that is never removed. */

@@ -1,7 +1,8 @@
 /*
  * One 16-bit floating-point type, its pair, and all their functions. cuda_fp16.h and cuda_bf16.h
  * each include this once, having described their type in the macros that are undefined below.
- * CUSIM_NARROW_NAME(__float2, _rn) is __float2half_rn for one and __float2bfloat16_rn for the other.
+ * CUSIM_NARROW_NAME(__float2, _rn) is __float2half_rn for one and __float2bfloat16_rn for the
+ * other.
  */
 #pragma GCC system_header
 
@@ -9,11 +10,15 @@
 
 typedef struct __align__(2) {
     unsigned short x;
-} CUSIM_NARROW_RAW;
+}
+
+CUSIM_NARROW_RAW;
 
 typedef struct __align__(4) {
     unsigned short x, y;
-} CUSIM_NARROW_PAIR_RAW;
+}
+
+CUSIM_NARROW_PAIR_RAW;
 
 #ifdef __cplusplus
 #include "narrow_host.h"

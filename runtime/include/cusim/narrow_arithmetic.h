@@ -37,7 +37,7 @@ CUSIM_HOST_DEVICE CUSIM_NARROW __cusim_saturate(CUSIM_NARROW x) {
 }
 
 #define CUSIM_ARITHMETIC(name, sign, instruction)                                                  \
-    CUSIM_BINARY(name, , instruction, (float)x sign(float) y)                                                         \
+    CUSIM_BINARY(name, , instruction, (float)x sign(float) y)                                      \
     CUSIM_BINARY(name, _rn, instruction ".rn", (float)x sign(float) y)                             \
     CUSIM_HOST_DEVICE CUSIM_NARROW name##_sat(CUSIM_NARROW x, CUSIM_NARROW y) {                    \
         return __cusim_saturate(name##_rn(x, y));                                                  \
@@ -50,9 +50,8 @@ CUSIM_ARITHMETIC(__hmul, *, "mul")
 /* Of two zeros, the negative one is the smaller. */
 #define CUSIM_EXTREME(name, of_equals)                                                             \
     CUSIM_BINARY(__h##name, , #name,                                                               \
-                 (float)x == (float)y                                                              \
-                     ? CUSIM_NARROW_FORMAT::widen(x.__x of_equals y.__x)                           \
-                     : f##name##f(x, y))                                                           \
+                 (float)x == (float)y ? CUSIM_NARROW_FORMAT::widen(x.__x of_equals y.__x)          \
+                                      : f##name##f(x, y))                                          \
     CUSIM_BINARY(__h##name, _nan, #name ".NaN",                                                    \
                  __builtin_isunordered((float)x, (float)y) ? NAN : (float)__h##name(x, y))
 CUSIM_EXTREME(min, |)
@@ -63,7 +62,8 @@ CUSIM_HOST_DEVICE CUSIM_NARROW __hdiv(CUSIM_NARROW x, CUSIM_NARROW y) {
 }
 
 CUSIM_HOST_DEVICE CUSIM_NARROW __hneg(CUSIM_NARROW x) {
-    CUSIM_RETURN_NARROW("neg." CUSIM_NARROW_PTX " %0, %1;", CUSIM_NARROW(-(float)x).__x, "h"(x.__x));
+    CUSIM_RETURN_NARROW("neg." CUSIM_NARROW_PTX " %0, %1;", CUSIM_NARROW(-(float)x).__x,
+                        "h"(x.__x));
 }
 
 CUSIM_HOST_DEVICE CUSIM_NARROW __habs(CUSIM_NARROW x) {
@@ -100,19 +100,25 @@ CUSIM_PAIRWISE1(__hisnan2, __hisnan)
 #define CUSIM_COMPARISONS(name, holds)                                                             \
     CUSIM_COMPARISON(name, holds) CUSIM_COMPARISON(name##u, (holds) || __builtin_isunordered(x, y))
 CUSIM_COMPARISONS(eq, x == y)
-CUSIM_COMPARISONS(ne, x < y || x > y)
+CUSIM_COMPARISONS(ne, x<y || x> y)
 CUSIM_COMPARISONS(lt, x < y)
 CUSIM_COMPARISONS(le, x <= y)
 CUSIM_COMPARISONS(gt, x > y)
 CUSIM_COMPARISONS(ge, x >= y)
 
 #define CUSIM_OPERATOR(Result, Value, sign, name)                                                  \
-    CUSIM_HOST_DEVICE Result operator sign(const Value &x, const Value &y) { return name(x, y); }
+    CUSIM_HOST_DEVICE Result operator sign(const Value &x, const Value &y) {                       \
+        return name(x, y);                                                                         \
+    }
 #define CUSIM_ASSIGNING(Value, sign, name)                                                         \
     CUSIM_OPERATOR(Value, Value, sign, name)                                                       \
-    CUSIM_HOST_DEVICE Value &operator sign##=(Value &x, const Value &y) { return x = name(x, y); }
+    CUSIM_HOST_DEVICE Value &operator sign##=(Value &x, const Value &y) {                          \
+        return x = name(x, y);                                                                     \
+    }
 #define CUSIM_STEP(Value, sign, one)                                                               \
-    CUSIM_HOST_DEVICE Value &operator sign##sign(Value &x) { return x = x sign one; }              \
+    CUSIM_HOST_DEVICE Value &operator sign##sign(Value &x) {                                       \
+        return x = x sign one;                                                                     \
+    }                                                                                              \
     CUSIM_HOST_DEVICE Value operator sign##sign(Value &x, int) {                                   \
         Value before = x;                                                                          \
         sign##sign x;                                                                              \
@@ -131,8 +137,12 @@ CUSIM_COMPARISONS(ge, x >= y)
     CUSIM_OPERATOR(bool, Value, <=, all##le##two)                                                  \
     CUSIM_OPERATOR(bool, Value, >, all##gt##two)                                                   \
     CUSIM_OPERATOR(bool, Value, >=, all##ge##two)                                                  \
-    CUSIM_HOST_DEVICE Value operator+(const Value &x) { return x; }                                \
-    CUSIM_HOST_DEVICE Value operator-(const Value &x) { return __hneg##two(x); }
+    CUSIM_HOST_DEVICE Value operator+(const Value &x) {                                            \
+        return x;                                                                                  \
+    }                                                                                              \
+    CUSIM_HOST_DEVICE Value operator-(const Value &x) {                                            \
+        return __hneg##two(x);                                                                     \
+    }
 
 #ifdef CUSIM_NARROW_OPERATORS
 CUSIM_OPERATORS(CUSIM_NARROW, , __h, __hdiv, CUSIM_NARROW(1))

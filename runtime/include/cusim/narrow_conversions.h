@@ -32,7 +32,9 @@ CUSIM_ROUNDED(ru, ".rp")
 
 /* The rest are one expression each. Their parameters are single values (x, y) or pairs (p, q). */
 #define CUSIM_DEFINE(Result, name, parameters, ...)                                                \
-    CUSIM_HOST_DEVICE Result name parameters { return __VA_ARGS__; }
+    CUSIM_HOST_DEVICE Result name parameters {                                                     \
+        return __VA_ARGS__;                                                                        \
+    }
 #define CUSIM_NAMED(Result, before, after, ...)                                                    \
     CUSIM_DEFINE(Result, CUSIM_NARROW_NAME(before, after), __VA_ARGS__)
 
@@ -44,7 +46,9 @@ CUSIM_NAMED(CUSIM_NARROW, __float2, , (float value), value)
 CUSIM_NAMED(CUSIM_NARROW, __double2, , (double value), value)
 CUSIM_NAMED(float, __, 2float, (CUSIM_NARROW x), x)
 CUSIM_NAMED(signed char, __, 2char_rz, (CUSIM_NARROW x),
-            (float)x > 127 ? 127 : (float)x < -128 ? -128 : CUSIM_NARROW_NAME(__, 2int_rz)(x))
+            (float)x > 127    ? 127
+            : (float)x < -128 ? -128
+                              : CUSIM_NARROW_NAME(__, 2int_rz)(x))
 CUSIM_NAMED(unsigned char, __, 2uchar_rz, (CUSIM_NARROW x),
             (float)x > 255 ? 255 : CUSIM_NARROW_NAME(__, 2uint_rz)(x))
 

@@ -29,11 +29,14 @@ CUSIM_DEVICE CUSIM_NARROW_PAIR __hfma2_sat(CUSIM_NARROW_PAIR p, CUSIM_NARROW_PAI
 /* p * q + r, of complex numbers. */
 CUSIM_DEVICE CUSIM_NARROW_PAIR __hcmadd(CUSIM_NARROW_PAIR p, CUSIM_NARROW_PAIR q,
                                         CUSIM_NARROW_PAIR r) {
-    return {__hfma(__hneg(p.y), q.y, __hfma(p.x, q.x, r.x)), __hfma(p.y, q.x, __hfma(p.x, q.y, r.y))};
+    return {__hfma(__hneg(p.y), q.y, __hfma(p.x, q.x, r.x)),
+            __hfma(p.y, q.x, __hfma(p.x, q.y, r.y))};
 }
 
 #define CUSIM_FUNCTION(name, of_float)                                                             \
-    CUSIM_DEVICE CUSIM_NARROW h##name(CUSIM_NARROW x) { return of_float(x); }                      \
+    CUSIM_DEVICE CUSIM_NARROW h##name(CUSIM_NARROW x) {                                            \
+        return of_float(x);                                                                        \
+    }                                                                                              \
     CUSIM_DEVICE CUSIM_NARROW_PAIR h2##name(CUSIM_NARROW_PAIR p) {                                 \
         return {h##name(p.x), h##name(p.y)};                                                       \
     }

@@ -16,7 +16,10 @@
     asm(instruction : "=h"(result.__x) : __VA_ARGS__);                                             \
     return result
 #else
-#define CUSIM_RETURN_NARROW(instruction, otherwise, ...) return CUSIM_NARROW_RAW{otherwise}
+#define CUSIM_RETURN_NARROW(instruction, otherwise, ...)                                           \
+    return CUSIM_NARROW_RAW {                                                                      \
+        otherwise                                                                                  \
+    }
 #define CUSIM_RETURN_PTX(Result, holds, instruction, otherwise, ...) return otherwise
 #endif
 
@@ -41,6 +44,7 @@ template <class Integer> Integer saturating_cast(long double x, rounding mode) {
 
 template <int FractionBits> struct narrow_format {
     enum { sign = 0x8000, nan = 0x7fff, unit = 1 << FractionBits, infinity = sign - unit };
+
     enum { bias = infinity / unit / 2, lowest_place = 1 - bias - FractionBits };
 
     static float widen(unsigned short bits) {
@@ -57,8 +61,8 @@ template <int FractionBits> struct narrow_format {
         if (x != x || __builtin_isinf(x))
             return x != x ? nan : negative | infinity;
         int exponent = fabsl(x) < ldexpl(1, 1 - bias) ? 0 : ilogbl(x) + bias - 1;
-        long bits = (long)exponent * unit +
-                    (long)fabsl(whole(ldexpl(x, -lowest_place - exponent), mode));
+        long bits =
+            (long)exponent * unit + (long)fabsl(whole(ldexpl(x, -lowest_place - exponent), mode));
         bool outwards = mode == rounding::rn || mode == (negative ? rounding::rd : rounding::ru);
         return negative | (bits < infinity ? bits : outwards ? infinity : infinity - 1);
     }

@@ -34,7 +34,9 @@ struct __align__(2) CUSIM_NARROW {
                          CUSIM_NARROW_FORMAT::widen(__x), "h"(__x));
     }
 
-    __host__ __device__ CUSIM_INLINE operator CUSIM_NARROW_RAW() const volatile { return {__x}; }
+    __host__ __device__ CUSIM_INLINE operator CUSIM_NARROW_RAW() const volatile {
+        return {__x};
+    }
 
     /* A template, so that it is not chosen for an object that is not volatile. */
     template <class = void>
@@ -48,7 +50,8 @@ struct __align__(4) CUSIM_NARROW_PAIR {
 
     CUSIM_NARROW_PAIR() = default;
 
-    __host__ __device__ CUSIM_INLINE constexpr CUSIM_NARROW_PAIR(CUSIM_NARROW low, CUSIM_NARROW high)
+    __host__ __device__ CUSIM_INLINE constexpr CUSIM_NARROW_PAIR(CUSIM_NARROW low,
+                                                                 CUSIM_NARROW high)
         : x(low), y(high) {}
 
     __host__ __device__ CUSIM_INLINE constexpr CUSIM_NARROW_PAIR(CUSIM_NARROW_PAIR_RAW raw)

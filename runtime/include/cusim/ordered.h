@@ -3,7 +3,7 @@
 #define CUSIM_ORDERED_H
 #pragma GCC system_header
 
-#include "../host_defines.h"
+#include "standard.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -72,7 +72,10 @@ namespace __cusim {
 #define CUSIM_STORE(qualifiers, type, holds)                                                       \
     asm volatile("st" qualifiers type " [%0], %1;" ::"l"(address), holds(value) : "memory")
 #define CUSIM_ATOM(qualifiers, operation, holds, ...)                                              \
-    asm volatile("atom" qualifiers operation : "=" holds(old) : "l"(address), __VA_ARGS__ : "memory")
+    asm volatile("atom" qualifiers operation                                                       \
+                 : "=" holds(old)                                                                  \
+                 : "l"(address), __VA_ARGS__                                                       \
+                 : "memory")
 
 #define CUSIM_FENCE_BODY                                                                           \
     if (order != cuda::memory_order_relaxed) {                                                     \
@@ -107,9 +110,8 @@ namespace __cusim {
 
 #endif
 
-template <cuda::thread_scope Scope> CUSIM_ANYWHERE void fence(cuda::memory_order order) {
-    CUSIM_FENCE_BODY
-}
+template <cuda::thread_scope Scope>
+CUSIM_ANYWHERE void fence(cuda::memory_order order){CUSIM_FENCE_BODY}
 
 /* Each returns what the address held before. */
 #define CUSIM_CHANGE(name, Word, holds, operation, result)                                         \
@@ -148,10 +150,8 @@ template <cuda::thread_scope Scope> CUSIM_ANYWHERE void fence(cuda::memory_order
     CUSIM_CHANGE(fetch_max, uint##bits##_t, holds, ".max.u" #bits, value > old ? value : old)      \
     CUSIM_CHANGE(fetch_min, int##bits##_t, holds, ".min.s" #bits, value < old ? value : old)       \
     CUSIM_CHANGE(fetch_max, int##bits##_t, holds, ".max.s" #bits, value > old ? value : old)
-CUSIM_WORD(32, "r")
-CUSIM_WORD(64, "l")
-CUSIM_CHANGE(fetch_add, float, "f", ".add.f32", old + value)
-CUSIM_CHANGE(fetch_add, double, "d", ".add.f64", old + value)
+CUSIM_WORD(32, "r") CUSIM_WORD(64, "l") CUSIM_CHANGE(fetch_add, float, "f", ".add.f32", old + value)
+    CUSIM_CHANGE(fetch_add, double, "d", ".add.f64", old + value)
 
 } // namespace __cusim
 

@@ -3,17 +3,19 @@
 #define CUSIM_SIMD_H
 #pragma clang system_header
 
-#include "traits.h"
+#include "integer.h"
 
 namespace __cusim {
 
-/* Applies `combine` to each pair of parts, widened to int, and packs the low bits of the results. */
+/* Applies `combine` to each pair of parts, widened to int, and packs the low bits of the results.
+ */
 template <class Part, class Combine>
 CUSIM_DEVICE unsigned each_part(unsigned x, unsigned y, Combine combine) {
     unsigned packed = 0;
 #pragma unroll
     for (unsigned shift = 0; shift < 32; shift += 8 * sizeof(Part))
-        packed |= (unsigned)(word_for<Part>)combine((Part)(x >> shift), (Part)(y >> shift)) << shift;
+        packed |= (unsigned)(word_for<Part>)combine((Part)(x >> shift), (Part)(y >> shift))
+                  << shift;
     return packed;
 }
 
@@ -97,5 +99,48 @@ CUSIM_ORDER(ge, >=)
 CUSIM_DERIVED(2, short)
 CUSIM_DERIVED(4, signed char)
 #undef CUSIM_DERIVED
+
+/* The fused minima and maxima for dynamic programming. `_relu` raises a negative result to zero. */
+#define CUSIM_FUSED(name, Word, parameters, ...)                                                   \
+    template <class = void> CUSIM_DEVICE Word name parameters {                                    \
+        return __VA_ARGS__;                                                                        \
+    }
+#define CUSIM_CHOICE(pick, type, Word, choose, add)                                                \
+    CUSIM_FUSED(__vi##pick##3_##type, Word, (Word x, Word y, Word z), choose(choose(x, y), z))     \
+    CUSIM_FUSED(__viadd##pick##_##type, Word, (Word x, Word y, Word z), choose((Word)add, z))
+#define CUSIM_RAISED(pick, type, Word, choose, greater)                                            \
+    CUSIM_FUSED(__vi##pick##_##type##_relu, Word, (Word x, Word y), greater(choose(x, y), 0))      \
+    CUSIM_FUSED(__vi##pick##3_##type##_relu, Word, (Word x, Word y, Word z),                       \
+                greater(__vi##pick##3_##type(x, y, z), 0))                                         \
+    CUSIM_FUSED(__viadd##pick##_##type##_relu, Word, (Word x, Word y, Word z),                     \
+                greater(__viadd##pick##_##type(x, y, z), 0))
+/* These also say whether they chose x. */
+#define CUSIM_TELLING(pick, sign, Word)                                                            \
+    CUSIM_FUSED(__vib##pick##_##sign##32, Word, (Word x, Word y, bool *chose),                     \
+                *chose = pick(x, y) == x, pick(x, y))                                              \
+    template <class = void>                                                                        \
+    CUSIM_DEVICE unsigned __vib##pick##_##sign##16x2(unsigned x, unsigned y, bool *high,           \
+                                                     bool *low) {                                  \
+        unsigned chosen = __v##pick##sign##2(x, y);                                                \
+        *high = (chosen ^ x) >> 16 == 0;                                                           \
+        *low = (chosen ^ x) << 16 == 0;                                                            \
+        return chosen;                                                                             \
+    }
+#define CUSIM_EXTREME(pick)                                                                        \
+    CUSIM_CHOICE(pick, s32, int, pick, ((unsigned)x + y))                                          \
+    CUSIM_CHOICE(pick, u32, unsigned, pick, (x + y))                                               \
+    CUSIM_CHOICE(pick, s16x2, unsigned, __v##pick##s2, __vadd2(x, y))                              \
+    CUSIM_CHOICE(pick, u16x2, unsigned, __v##pick##u2, __vadd2(x, y))                              \
+    CUSIM_RAISED(pick, s32, int, pick, max)                                                        \
+    CUSIM_RAISED(pick, s16x2, unsigned, __v##pick##s2, __vmaxs2)                                   \
+    CUSIM_TELLING(pick, s, int)                                                                    \
+    CUSIM_TELLING(pick, u, unsigned)
+CUSIM_EXTREME(min)
+CUSIM_EXTREME(max)
+#undef CUSIM_EXTREME
+#undef CUSIM_TELLING
+#undef CUSIM_RAISED
+#undef CUSIM_CHOICE
+#undef CUSIM_FUSED
 
 #endif

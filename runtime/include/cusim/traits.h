@@ -55,9 +55,7 @@ namespace __cusim {
 
 template <bool Condition, class Type = void> struct enable_if {};
 
-template <class Type> struct enable_if<true, Type> {
-    typedef Type type;
-};
+template <class Type> struct enable_if<true, Type> { typedef Type type; };
 
 /* As a parameter's type, it converts the argument instead of being deduced from it. */
 template <class Type> using given = typename enable_if<true, Type>::type;
@@ -69,21 +67,13 @@ template <class To, class From> __host__ __device__ CUSIM_INLINE To bit_cast(con
 /* The unsigned integer of a given size. */
 template <size_t Bytes> struct word_of;
 
-template <> struct word_of<1> {
-    typedef unsigned char type;
-};
+template <> struct word_of<1> { typedef unsigned char type; };
 
-template <> struct word_of<2> {
-    typedef unsigned short type;
-};
+template <> struct word_of<2> { typedef unsigned short type; };
 
-template <> struct word_of<4> {
-    typedef unsigned type;
-};
+template <> struct word_of<4> { typedef unsigned type; };
 
-template <> struct word_of<8> {
-    typedef unsigned long long type;
-};
+template <> struct word_of<8> { typedef unsigned long long type; };
 
 template <class Type> using word_for = typename word_of<sizeof(Type)>::type;
 

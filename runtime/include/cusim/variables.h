@@ -18,7 +18,9 @@
 
 #define CUSIM_COORDINATE(special, axis)                                                            \
     __declspec(property(get = read_##axis)) unsigned axis;                                         \
-    CUSIM_DEVICE unsigned read_##axis() { return __nvvm_read_ptx_sreg_##special##_##axis(); }
+    CUSIM_DEVICE unsigned read_##axis() {                                                          \
+        return __nvvm_read_ptx_sreg_##special##_##axis();                                          \
+    }
 
 CUSIM_COORDINATES(threadIdx, tid)
 CUSIM_COORDINATES(blockIdx, ctaid)

@@ -43,8 +43,8 @@ CUSIM_DEVICE unsigned __activemask() {
 
 #define CUSIM_SHUFFLE_AS(name, Lane, Value, Bits)                                                  \
     CUSIM_DEVICE Value name##_sync(unsigned mask, Value value, Lane lane, int width = 32) {        \
-        return __builtin_bit_cast(Value,                                                           \
-                                  name##_sync(mask, __builtin_bit_cast(Bits, value), lane, width));\
+        return __builtin_bit_cast(                                                                 \
+            Value, name##_sync(mask, __builtin_bit_cast(Bits, value), lane, width));               \
     }
 
 CUSIM_SHUFFLE(__shfl, idx, int, 31)
@@ -98,7 +98,9 @@ CUSIM_MATCH(double, long, ".b64")
 #define CUSIM_REDUCE(name, Value, operation)                                                       \
     CUSIM_DEVICE Value name(unsigned mask, Value value) {                                          \
         Value result;                                                                              \
-        asm volatile("redux.sync." operation " %0, %1, %2;" : "=r"(result) : "r"(value), "r"(mask)); \
+        asm volatile("redux.sync." operation " %0, %1, %2;"                                        \
+                     : "=r"(result)                                                                \
+                     : "r"(value), "r"(mask));                                                     \
         return result;                                                                             \
     }
 CUSIM_REDUCE(__reduce_add_sync, int, "add.s32")

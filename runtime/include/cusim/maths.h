@@ -10,74 +10,23 @@
 #include "integer.h"
 
 /* The functions that are one instruction each, by their number of arguments. */
-#define CUSIM_BUILTINS1(EACH)                                                                      \
-    EACH(ceil)                                                                                     \
-        EACH(fabs)                                                                                 \
-            EACH(floor)                                                                            \
-                EACH(nearbyint)                                                                    \
-                    EACH(rint)                                                                     \
-                        EACH(sqrt)                                                                 \
-                            EACH(trunc)
-#define CUSIM_BUILTINS2(EACH)                                                                      \
-    EACH(copysign)                                                                                 \
-        EACH(fmax)                                                                                 \
-            EACH(fmin)
-#define CUSIM_ROUTINES1(EACH)                                                                                 \
-    EACH(acos)                                                                                                \
-        EACH(acosh)                                                                                           \
-            EACH(asin)                                                                                        \
-                EACH(asinh)                                                                                   \
-                    EACH(atan)                                                                                \
-                        EACH(atanh)                                                                           \
-                            EACH(cbrt)                                                                        \
-                                EACH(cos)                                                                     \
-                                    EACH(cosh)                                                                \
-                                        EACH(erf)                                                             \
-                                            EACH(erfc)                                                        \
-                                                EACH(exp)                                                     \
-                                                    EACH(exp2)                                                \
-                                                        EACH(expm1)                                           \
-                                                            EACH(lgamma)                                      \
-                                                                EACH(log)                                     \
-                                                                    EACH(log10)                               \
-                                                                        EACH(log1p)                           \
-                                                                            EACH(log2)                        \
-                                                                                EACH(logb)                    \
-                                                                                    EACH(round)               \
-                                                                                        EACH(sin)             \
-                                                                                            EACH(             \
-                                                                                                sinh)         \
-                                                                                                EACH(         \
-                                                                                                    tan)      \
-                                                                                                    EACH(     \
-                                                                                                        tanh) \
-                                                                                                        EACH( \
-                                                                                                            tgamma)
-#define CUSIM_ROUTINES2(EACH)                                                                      \
-    EACH(atan2)                                                                                    \
-        EACH(fdim)                                                                                 \
-            EACH(fmod)                                                                             \
-                EACH(hypot)                                                                        \
-                    EACH(nextafter)                                                                \
-                        EACH(pow)                                                                  \
-                            EACH(remainder)
+/* clang-format off */
+#define CUSIM_BUILTINS1(ROW)                                                                       \
+    ROW(ceil) ROW(fabs) ROW(floor) ROW(nearbyint) ROW(rint) ROW(sqrt) ROW(trunc)
+#define CUSIM_BUILTINS2(ROW)                                                                       \
+    ROW(copysign) ROW(fmax) ROW(fmin)
+#define CUSIM_ROUTINES1(ROW)                                                                       \
+    ROW(acos) ROW(acosh) ROW(asin) ROW(asinh) ROW(atan) ROW(atanh) ROW(cbrt) ROW(cos) ROW(cosh)    \
+    ROW(erf) ROW(erfc) ROW(exp) ROW(exp2) ROW(expm1) ROW(lgamma) ROW(log) ROW(log10) ROW(log1p)    \
+    ROW(log2) ROW(logb) ROW(round) ROW(sin) ROW(sinh) ROW(tan) ROW(tanh) ROW(tgamma)
+#define CUSIM_ROUTINES2(ROW)                                                                       \
+    ROW(atan2) ROW(fdim) ROW(fmod) ROW(hypot) ROW(nextafter) ROW(pow) ROW(remainder)
 /* Those that standard C++ lacks. */
-#define CUSIM_EXTENSIONS1(EACH)                                                                    \
-    EACH(cospi)                                                                                    \
-        EACH(cyl_bessel_i0)                                                                        \
-            EACH(cyl_bessel_i1)                                                                    \
-                EACH(erfcinv)                                                                      \
-                    EACH(erfcx)                                                                    \
-                        EACH(erfinv)                                                               \
-                            EACH(exp10)                                                            \
-                                EACH(j0)                                                           \
-                                    EACH(j1)                                                       \
-                                        EACH(normcdf)                                              \
-                                            EACH(normcdfinv)                                       \
-                                                EACH(rcbrt)                                        \
-                                                    EACH(sinpi)                                    \
-                                                        EACH(y0)                                   \
-                                                            EACH(y1)
+#define CUSIM_EXTENSIONS1(ROW)                                                                     \
+    ROW(cospi) ROW(cyl_bessel_i0) ROW(cyl_bessel_i1) ROW(erfcinv) ROW(erfcx) ROW(erfinv)           \
+    ROW(exp10) ROW(j0) ROW(j1) ROW(normcdf) ROW(normcdfinv) ROW(rcbrt) ROW(sinpi) ROW(y0)          \
+    ROW(y1)
+/* clang-format on */
 
 #define CUSIM_DEFINE(name)                                                                         \
     CUSIM_DEVICE float name##f(float x) {                                                          \

@@ -2,15 +2,11 @@
 #ifndef CUSIM_MATHS_HOST_H
 #define CUSIM_MATHS_HOST_H
 
-#define CUSIM_HOST_ROUTINES(EACH)                                                                  \
-    EACH(cospi)                                                                                    \
-        EACH(erfcinv)                                                                              \
-            EACH(erfcx)                                                                            \
-                EACH(erfinv)                                                                       \
-                    EACH(normcdf)                                                                  \
-                        EACH(normcdfinv)                                                           \
-                            EACH(rcbrt)                                                            \
-                                EACH(sinpi)
+/* clang-format off */
+#define CUSIM_HOST_ROUTINES(ROW)                                                                   \
+    ROW(cospi) ROW(erfcinv) ROW(erfcx) ROW(erfinv) ROW(normcdf) ROW(normcdfinv) ROW(rcbrt)         \
+    ROW(sinpi)
+/* clang-format on */
 
 #ifdef __CUDA__
 #pragma clang system_header

@@ -34,3 +34,9 @@ user_headers += \
 	common_functions.h device_atomic_functions.h device_functions.h device_launch_parameters.h \
 	math_constants.h math_functions.h sm_20_atomic_functions.h sm_20_intrinsics.h \
 	sm_30_intrinsics.h sm_60_atomic_functions.h
+
+# The runtime API.
+user_headers += \
+	builtin_types.h cuda.h cuda_profiler_api.h cuda_runtime.h cuda_runtime_api.h \
+	driver_functions.h driver_types.h cusim/attributes.def cusim/errors.def cusim/overloads.h \
+	cusim/properties.h cusim/removed.h

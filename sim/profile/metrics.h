@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 typedef enum MetricId {
+
 #define METRIC(id, name, nvprof_name, unit, label, accuracy, additive) METRIC_##id,
 #include "sim/profile/metrics.def"
     METRIC_COUNT

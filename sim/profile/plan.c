@@ -1,0 +1,140 @@
+#include "sim/profile/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool varies(const Program *program, const Operand *operand) {
+    return program->registers.items[operand->reg].variation == VARIES;
+}
+
+static bool has_one_address(const Program *program, const Instruction *access) {
+    return !varies(program, &access->in[BASE]) &&
+           !(access->memory.scale && varies(program, &access->in[INDEX]));
+}
+
+/* Integer sums, extremes and bit operations can be reduced over the warp first. */
+static bool is_combined(const Plan *plan, const Instruction *access) {
+    static const char *const reducible[] = {"min.", "max.", "and.", "or.", "xor."};
+    if (access->opcode != OP_ATOMIC || plan->architecture->half_warps ||
+        !has_one_address(plan->program, access))
+        return false;
+    const char *name = access->operation->name;
+    for (size_t i = 0; i < COUNT_OF(reducible); i++)
+        if (strncmp(name, reducible[i], strlen(reducible[i])) == 0)
+            return access->outputs == 0 && access->memory.bytes == WORD_BYTES;
+    return strcmp(name, "add.u32") == 0 || strcmp(name, "add.u64") == 0;
+}
+
+static void plan_site(Plan *plan, const Instruction *access, const bool *loaded) {
+    const MemoryOperation *memory = &access->memory;
+    SitePlan *site = &plan->sites[memory->site];
+    *site = (SitePlan){
+        .instruction = access,
+        .action = instruction_action(plan->program, access),
+        .tally = plan->tallies,
+        .piece_count = !memory->call_frame && memory->space != SPACE_PARAMETER,
+        .pieces = {{0, memory->bytes}},
+        .one_lane = is_combined(plan, access),
+        .indirect = loaded[access->in[BASE].reg] || loaded[access->in[INDEX].reg],
+    };
+    plan->tallies += site_spaces(site);
+}
+
+static void plan_sites(Plan *plan) {
+    const Program *program = plan->program;
+    bool *loaded = allocate(program->registers.count, sizeof *loaded);
+    EACH(instruction, program->code) {
+        if (is_access(instruction))
+            plan_site(plan, instruction, loaded);
+        bool from_memory = is_access(instruction) && instruction->memory.space != SPACE_PARAMETER &&
+                           !has_one_address(program, instruction);
+        for (unsigned i = 0; i < instruction->inputs; i++)
+            from_memory |= loaded[instruction->in[i].reg];
+        for (unsigned i = 0; i < instruction->outputs; i++)
+            loaded[instruction->out[i].reg] |= from_memory;
+    }
+    free(loaded);
+}
+
+/* Whether one of the last few accesses of the block has already formed base + index * scale. */
+static bool address_at_hand(const Program *program, const Instruction *access) {
+    enum { LOOK_BACK = 32 };
+
+    const Instruction *first =
+        &program->code.items[program->blocks.items[access->basic_block].first];
+    if (access - first > LOOK_BACK)
+        first = access - LOOK_BACK;
+    for (const Instruction *other = first; other < access; other++)
+        if (is_access(other) && other->in[BASE].reg == access->in[BASE].reg &&
+            other->in[INDEX].reg == access->in[INDEX].reg)
+            return true;
+    return false;
+}
+
+static float access_instructions(const Plan *plan, const SitePlan *site) {
+    const Instruction *access = site->instruction;
+    const Register *base = &plan->program->registers.items[access->in[BASE].reg];
+    bool is_operand = access->memory.space == SPACE_CONSTANT && base->origin != COMPUTED &&
+                      base->variation != VARIES && !access->memory.scale;
+    if (!site->piece_count || is_operand)
+        return 0;
+    bool forms_address = access->memory.scale && !address_at_hand(plan->program, access);
+    return (float)(site->piece_count + forms_address + (site->one_lane ? 4 : 0));
+}
+
+/* A kernel starts by reading its special registers, and about half of its parameters. */
+static float prologue_instructions(const Program *program) {
+    float instructions = 2;
+    EACH(reg, program->preset) {
+        Origin origin = program->registers.items[*reg].origin;
+        instructions += origin == FROM_SPECIAL ? 1 : origin == FROM_PARAMETER ? 0.75F : 0;
+    }
+    return instructions;
+}
+
+static void weigh_blocks(Plan *plan) {
+    const Program *program = plan->program;
+    plan->work[program->blocks.items[program->entry].first].instructions +=
+        prologue_instructions(program);
+    for (size_t b = 0; b < program->blocks.count; b++) {
+        const BasicBlock *block = &program->blocks.items[b];
+        float instructions = 1;
+        for (uint32_t i = 0; i < block->count; i++)
+            instructions += plan->work[block->first + i].instructions;
+        plan->blocks[b].weight = (uint32_t)instructions;
+    }
+}
+
+Plan *plan_create(const Architecture *architecture, const Program *program) {
+    Plan *plan = allocate(1, sizeof *plan);
+    *plan = (Plan){.program = program,
+                   .architecture = architecture,
+                   .work = allocate(program->code.count, sizeof(Work)),
+                   .blocks = allocate(program->blocks.count, sizeof(BlockPlan)),
+                   .sites = allocate(program->access_sites, sizeof(SitePlan))};
+    for (size_t i = 0; i < program->code.count; i++)
+        plan->work[i] = instruction_work(architecture, &program->code.items[i]);
+    plan_sites(plan);
+    plan_stretches(plan);
+
+    Values *values = values_create(program);
+    EACH(stretch, plan->stretches) {
+        plan_merges(plan, values, stretch);
+        for (uint32_t i = stretch->first; i < stretch->end; i++)
+            if (is_access(&program->code.items[i]))
+                plan->work[i].instructions =
+                    access_instructions(plan, &plan->sites[program->code.items[i].memory.site]);
+        plan_unrolling(plan, values, stretch);
+    }
+    values_free(values);
+    weigh_blocks(plan);
+    return plan;
+}
+
+void plan_free(Plan *plan) {
+    free(plan->work);
+    free(plan->blocks);
+    free(plan->sites);
+    free(plan->stretches.items);
+    free(plan);
+}

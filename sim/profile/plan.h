@@ -1,0 +1,80 @@
+/*
+ * What NVIDIA's assembler would make of a Program, as far as that changes counts and time: which
+ * accesses it merges, which branches it turns into predicates, and which loops it unrolls.
+ */
+#ifndef SIM_PROFILE_PLAN_H
+#define SIM_PROFILE_PLAN_H
+
+#include "sim/profile/request.h"
+#include "sim/profile/values.h"
+#include "sim/profile/work.h"
+
+/* One machine instruction's access, relative to the address that the PTX instruction has. */
+typedef struct Piece {
+    int8_t shift;
+    uint8_t width;
+} Piece;
+
+enum { MAX_PIECES = 2, COUNTED_SPACES = SPACE_CONSTANT - SPACE_GLOBAL + 1 };
+
+typedef struct SitePlan {
+    const Instruction *instruction;
+    Action action;
+    uint32_t tally;      /* its index among the tallies; a generic access has one for each space */
+    uint8_t piece_count; /* 0 if merged into an earlier access, 2 if a vector with a gap */
+    Piece pieces[MAX_PIECES];
+    bool one_lane; /* an atomic on one address, which the warp combines and sends once */
+    bool indirect; /* its address was computed from loaded data */
+    bool walks;    /* a shared load that merges with its next turns once its loop is unrolled */
+} SitePlan;
+
+typedef struct BlockPlan {
+    uint32_t predecessors;
+    uint32_t guard;   /* the block whose every warp issues this one: itself, unless predicated */
+    bool branch_free; /* it ends in a branch that becomes a predicate, or a predicated exit */
+    uint32_t weight;  /* its machine instructions, rounded up */
+} BlockPlan;
+
+/* Consecutive blocks that the assembler schedules as straight code. */
+typedef struct Stretch {
+    uint32_t first_block, end_block;
+    uint32_t first, end; /* instructions */
+    uint32_t unroll;     /* above 1 for a loop: how many turns are scheduled together */
+} Stretch;
+
+typedef struct Plan {
+    const Program *program;
+    const Architecture *architecture;
+    Work *work;        /* by instruction */
+    BlockPlan *blocks; /* by basic block */
+    SitePlan *sites;   /* by MemoryOperation.site */
+    VECTOR(Stretch) stretches;
+    uint32_t tallies;
+} Plan;
+
+Plan *plan_create(const Architecture *architecture, const Program *program);
+void plan_free(Plan *plan);
+
+/* The steps of plan_create(), in order. */
+void plan_stretches(Plan *plan);
+void plan_merges(Plan *plan, Values *values, const Stretch *stretch);
+void plan_unrolling(Plan *plan, Values *values, Stretch *stretch);
+
+static inline bool is_access(const Instruction *instruction) {
+    return instruction->opcode >= OP_LOAD && instruction->opcode <= OP_ATOMIC;
+}
+
+static inline const Instruction *terminator_of(const Program *program, size_t block) {
+    const BasicBlock *basic = &program->blocks.items[block];
+    return &program->code.items[basic->first + basic->count - 1];
+}
+
+static inline unsigned site_spaces(const SitePlan *site) {
+    return site->instruction->memory.space == SPACE_GENERIC ? COUNTED_SPACES : 1;
+}
+
+static inline uint32_t site_tally(const SitePlan *site, Space space) {
+    return site->tally + (site_spaces(site) > 1 ? space - SPACE_GLOBAL : 0);
+}
+
+#endif

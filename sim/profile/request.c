@@ -1,0 +1,266 @@
+#include "sim/profile/request.h"
+
+#include "sim/exec/block.h"
+
+enum { HALF_WARP = WARP_LANES / 2 };
+
+static unsigned log2_of(unsigned power) {
+    return (unsigned)__builtin_ctz(power);
+}
+
+static unsigned words_of(const Request *request) {
+    return request->width < WORD_BYTES ? 1 : request->width / WORD_BYTES;
+}
+
+static uint32_t lane_range(unsigned first, unsigned count) {
+    return FULL_WARP >> (WARP_LANES - count) << first;
+}
+
+/* Copies the active lanes' addresses, and returns how many there are. */
+static unsigned pack(const Request *request, uint64_t *packed) {
+    unsigned count = 0;
+    EACH_BIT(lane, request->lanes)
+        packed[count++] = request->address[lane];
+    return count;
+}
+
+/* For each value, how many before it are equal. Returns the number of distinct values. */
+static unsigned rank_equals(const uint64_t *values, unsigned count, unsigned shift, uint8_t *rank) {
+    enum { SLOT_BITS = 8, SLOTS = 1 << SLOT_BITS };
+
+    uint8_t latest[SLOTS] = {0}; /* 1 + the index of the last value that hashed here */
+    unsigned distinct = 0;
+    for (unsigned i = 0; i < count; i++) {
+        uint64_t key = values[i] >> shift;
+        size_t slot = key * 0x9e3779b97f4a7c15U >> (64 - SLOT_BITS);
+        while (latest[slot] && values[latest[slot] - 1] >> shift != key)
+            slot = (slot + 1) % SLOTS;
+        rank[i] = latest[slot] ? (uint8_t)(rank[latest[slot] - 1] + 1) : 0;
+        distinct += !latest[slot];
+        latest[slot] = (uint8_t)(i + 1);
+    }
+    return distinct;
+}
+
+/* How many aligned pieces of 2^shift bytes the addresses fall in. */
+static unsigned count_pieces(const uint64_t *addresses, unsigned count, unsigned shift) {
+    unsigned pieces = 1;
+    for (unsigned i = 1; i < count; i++) {
+        if (addresses[i] < addresses[i - 1]) {
+            uint8_t rank[WARP_LANES];
+            return rank_equals(addresses, count, shift, rank);
+        }
+        pieces += (addresses[i] ^ addresses[i - 1]) >> shift != 0;
+    }
+    return pieces;
+}
+
+/* Lanes with one address take turns, and each turn visits its sectors anew. */
+static unsigned atomic_sectors(const uint64_t *addresses, unsigned count) {
+    uint8_t turn[WARP_LANES];
+    uint64_t visits[WARP_LANES];
+    rank_equals(addresses, count, 0, turn);
+    for (unsigned i = 0; i < count; i++)
+        visits[i] = addresses[i] / SECTOR_BYTES * WARP_LANES + turn[i];
+    return count_pieces(visits, count, 0);
+}
+
+/* Lane k must take element k of an aligned segment; otherwise each lane goes alone. */
+static unsigned half_warp_sectors(const Request *request, unsigned first) {
+    uint32_t lanes = request->lanes >> first & lane_range(0, HALF_WARP);
+    if (!lanes)
+        return 0;
+    const uint64_t *address = request->address + first;
+    uint64_t width = request->width, segment_bytes = HALF_WARP * width;
+    uint64_t segment = address[__builtin_ctz(lanes)] / segment_bytes * segment_bytes;
+    bool coalesced = width >= WORD_BYTES && !is_atomic(request->action);
+    EACH_BIT(lane, lanes)
+        coalesced &= address[lane] == segment + lane * width;
+    return coalesced ? (unsigned)segment_bytes / SECTOR_BYTES : (unsigned)__builtin_popcount(lanes);
+}
+
+static Cost global_cost(const Architecture *architecture, const Request *request) {
+    uint64_t addresses[WARP_LANES];
+    unsigned count = pack(request, addresses), distinct = count_pieces(addresses, count, 0);
+    Cost cost = {.requests = 1, .bytes = (uint64_t)distinct * request->width};
+    cost.ideal = (cost.bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    cost.collisions = is_atomic(request->action) ? count - distinct : 0;
+    if (architecture->half_warps)
+        cost.units = half_warp_sectors(request, 0) + half_warp_sectors(request, HALF_WARP);
+    else if (cost.collisions)
+        cost.units = atomic_sectors(addresses, count);
+    else
+        cost.units = count_pieces(addresses, count, log2_of(SECTOR_BYTES));
+    return cost;
+}
+
+/* Whether each active lane has the address of lane ^ partner, or that lane is idle. */
+static bool lanes_pair_up(const Request *request, unsigned partner) {
+    EACH_BIT(lane, request->lanes) {
+        unsigned other = lane ^ partner;
+        if (request->lanes >> other & 1 && request->address[lane] != request->address[other])
+            return false;
+    }
+    return true;
+}
+
+/* One phase takes as many wavefronts as its fullest bank has words to give. */
+static unsigned phase_wavefronts(const Request *request, uint32_t lanes, uint64_t *repeats) {
+    /* A wide element fills neighbouring banks alike, so they count as one. */
+    unsigned shift = log2_of(words_of(request) * WORD_BYTES), banks = LINE_BYTES >> shift;
+    uint8_t depth[WARP_LANES] = {0};
+    uint64_t words[WARP_LANES];
+    unsigned count = 0, deepest = 1;
+    uint32_t used = 0, reused = 0;
+    EACH_BIT(lane, lanes) {
+        words[count] = request->address[lane] >> shift;
+        uint32_t bank = 1U << (words[count++] & (banks - 1));
+        reused |= used & bank;
+        used |= bank;
+    }
+    if (!reused)
+        return 1;
+
+    uint8_t rank[WARP_LANES];
+    *repeats += count - rank_equals(words, count, 0, rank);
+    bool takes_turns = request->action == ACTION_ATOMIC;
+    for (unsigned i = 0; i < count; i++) {
+        uint8_t *bank = &depth[words[i] & (banks - 1)];
+        *bank = (uint8_t)(*bank + (takes_turns || rank[i] == 0));
+        deepest = *bank > deepest ? *bank : deepest;
+    }
+    return deepest;
+}
+
+/* A phase moves at most 128 bytes. Lanes that read in pairs need half as many. */
+static Cost shared_cost(const Request *request, bool may_pair) {
+    unsigned phase_lanes = WARP_LANES / words_of(request);
+    if (phase_lanes < WARP_LANES && may_pair &&
+        (lanes_pair_up(request, 1) || lanes_pair_up(request, 2)))
+        phase_lanes *= 2;
+    Cost cost = {.requests = 1};
+    uint64_t repeats = 0;
+    for (unsigned first = 0; first < WARP_LANES; first += phase_lanes) {
+        uint32_t lanes = request->lanes & lane_range(first, phase_lanes);
+        if (lanes) {
+            cost.units += phase_wavefronts(request, lanes, &repeats);
+            cost.ideal++;
+        }
+    }
+    cost.collisions = is_atomic(request->action) ? repeats : 0;
+    return cost;
+}
+
+/* Each step broadcasts one word, and serves one more lane from each of the other banks. */
+static unsigned half_warp_steps(const Request *request, uint32_t lanes) {
+    unsigned steps = 0;
+    for (; lanes; steps++) {
+        uint64_t broadcast = request->address[__builtin_ctz(lanes)] / WORD_BYTES;
+        uint32_t busy = 0;
+        EACH_BIT(lane, lanes) {
+            uint64_t word = request->address[lane] / WORD_BYTES;
+            uint32_t bank = 1U << word % HALF_WARP;
+            if (!(busy & bank) || (word == broadcast && !is_atomic(request->action)))
+                lanes &= ~(1U << lane);
+            busy |= bank;
+        }
+    }
+    return steps;
+}
+
+/* A wide access is one request for each of its words, and they all conflict alike. */
+static Cost half_warp_shared_cost(const Request *request) {
+    Cost cost = {.requests = words_of(request)};
+    for (unsigned first = 0; first < WARP_LANES; first += HALF_WARP) {
+        uint32_t lanes = request->lanes & lane_range(first, HALF_WARP);
+        cost.units += cost.requests * half_warp_steps(request, lanes);
+        cost.ideal += lanes ? cost.requests : 0;
+    }
+    return cost;
+}
+
+static Cost constant_cost(const Architecture *architecture, const Request *request) {
+    Cost cost = {.requests = 1};
+    unsigned together = architecture->half_warps ? HALF_WARP : WARP_LANES;
+    for (unsigned first = 0; first < WARP_LANES; first += together) {
+        uint64_t addresses[WARP_LANES];
+        unsigned count = 0;
+        EACH_BIT(lane, request->lanes & lane_range(first, together))
+            addresses[count++] = request->address[lane];
+        cost.units += count ? count_pieces(addresses, count, 0) : 0;
+        cost.ideal += count != 0;
+    }
+    return cost;
+}
+
+static Cost local_cost(const Request *request) {
+    uint64_t addresses[WARP_LANES];
+    unsigned count = 0, octets = 0;
+    EACH_BIT(lane, request->lanes) {
+        addresses[count++] = interleaved(request->address[lane], lane);
+        octets |= 1U << lane / OCTET_LANES;
+    }
+    uint64_t words = words_of(request);
+    return (Cost){.requests = 1,
+                  .units = words * count_pieces(addresses, count, log2_of(SECTOR_BYTES)),
+                  .ideal = words * (unsigned)__builtin_popcount(octets)};
+}
+
+Cost request_cost(const Architecture *architecture, const Request *request) {
+    switch (request->space) {
+    case SPACE_SHARED:
+        return architecture->half_warps ? half_warp_shared_cost(request)
+                                        : shared_cost(request, request->action == ACTION_LOAD);
+    case SPACE_CONSTANT:
+        return constant_cost(architecture, request);
+    case SPACE_LOCAL:
+        return local_cost(request);
+    default:
+        return global_cost(architecture, request);
+    }
+}
+
+/* Global data passes through the same banks as shared memory, after a look-up of each line. */
+static double global_cycles(const Request *request) {
+    uint64_t addresses[WARP_LANES];
+    unsigned lines = count_pieces(addresses, pack(request, addresses), log2_of(LINE_BYTES));
+    double look_ups = lines / TAGS_PER_CYCLE, passes = (double)shared_cost(request, true).units;
+    return look_ups > passes ? look_ups : passes;
+}
+
+double request_cycles(const Architecture *architecture, const Request *request, const Cost *cost) {
+    double units = (double)cost->units;
+    switch (request->space) {
+    case SPACE_SHARED:
+        return units * architecture->wavefront_cycles;
+    case SPACE_CONSTANT:
+        return units * CONSTANT_CYCLES;
+    case SPACE_LOCAL:
+        return units / TAGS_PER_CYCLE * architecture->wavefront_cycles;
+    default:
+        return architecture->half_warps ? units
+                                        : global_cycles(request) * architecture->wavefront_cycles;
+    }
+}
+
+void request_gather(Request *request, const Access *access, unsigned warp, int shift) {
+    const int32_t *offset = access->pattern->offset + (size_t)warp * WARP_LANES;
+    uint64_t origin = access_origin(access) + (uint64_t)(int64_t)shift;
+    request->space = access->region->space;
+    request->lanes = access->pattern->lanes.warp[warp];
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        request->address[lane] = origin + (uint64_t)(int64_t)offset[lane];
+    if (request->space == SPACE_LOCAL)
+        for (unsigned lane = 0; lane < WARP_LANES; lane++)
+            request->address[lane] -=
+                (uint64_t)(warp * WARP_LANES + lane) * access->gang->block->stack_bytes;
+}
+
+Action instruction_action(const Program *program, const Instruction *instruction) {
+    if (instruction->opcode != OP_ATOMIC)
+        return instruction->opcode == OP_LOAD ? ACTION_LOAD : ACTION_STORE;
+    const Register *amount = &program->registers.items[instruction->in[DATA].reg];
+    bool adds_one = strcmp(instruction->operation->name, "add.u32") == 0 &&
+                    amount->origin == FROM_CONSTANT && amount->value == 1;
+    return adds_one && instruction->outputs == 0 ? ACTION_INCREMENT : ACTION_ATOMIC;
+}

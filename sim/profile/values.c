@@ -1,0 +1,276 @@
+#include "sim/profile/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALL_BITS = 32, NOT_YET_KNOWN = ALL_BITS + 1 };
+
+typedef enum Rule { OPAQUE, COPY, ADD, SUB, NEGATE, MUL, MAD, SHL, SHR, AND, OR, XOR, SELECT } Rule;
+
+static const struct {
+    const char *prefix;
+    Rule rule;
+} rules[] = {
+    {"mov.", COPY},    {"cvt.u64.u32", COPY}, {"cvt.s64.s32", COPY}, {"cvt.u32.u64", COPY},
+    {"add.u", ADD},    {"sub.u", SUB},        {"neg.u", NEGATE},     {"mul.lo.", MUL},
+    {"mul.wide", MUL}, {"mad.lo.", MAD},      {"mad.wide", MAD},     {"shl.", SHL},
+    {"shr.", SHR},     {"and.u", AND},        {"or.u", OR},          {"xor.u", XOR},
+    {"selp.", SELECT},
+};
+
+typedef struct Value {
+    LowBits low;
+    uint32_t writes;
+    bool read;
+    uint32_t epoch; /* when `sum` was set; 0 if never */
+    Sum sum;
+} Value;
+
+struct Values {
+    const Program *program;
+    Value *of;   /* by register */
+    Rule *rules; /* by instruction */
+    uint32_t epoch, unknowns;
+};
+
+static Rule rule_for(const Instruction *instruction) {
+    if (instruction->opcode == OP_DECLARE)
+        return COPY;
+    if (instruction->opcode == OP_COMPUTE && !strstr(instruction->operation->name, "16"))
+        for (size_t i = 0; i < COUNT_OF(rules); i++)
+            if (!strncmp(instruction->operation->name, rules[i].prefix, strlen(rules[i].prefix)))
+                return rules[i].rule;
+    return OPAQUE;
+}
+
+static uint32_t least(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+static uint32_t trailing_zeros(uint32_t bits) {
+    return bits ? (uint32_t)__builtin_ctz(bits) : ALL_BITS;
+}
+
+static LowBits low_bits(uint32_t count, uint32_t value) {
+    return count >= ALL_BITS ? (LowBits){ALL_BITS, value}
+                             : (LowBits){count, value & ((1U << count) - 1)};
+}
+
+static uint32_t known_zeros(LowBits a) {
+    return least(a.count, trailing_zeros(a.value));
+}
+
+static LowBits low_sum(LowBits a, LowBits b) {
+    return low_bits(least(a.count, b.count), a.value + b.value);
+}
+
+static LowBits low_product(LowBits a, LowBits b) {
+    return low_bits(least(a.count + known_zeros(b), b.count + known_zeros(a)), a.value * b.value);
+}
+
+static LowBits low_either(LowBits a, LowBits b) {
+    return low_bits(least(least(a.count, b.count), trailing_zeros(a.value ^ b.value)), a.value);
+}
+
+/* A bit is known where both inputs' are, or where either is known to be 0. */
+static LowBits low_and(LowBits a, LowBits b) {
+    uint32_t in_a = low_bits(a.count, ~0U).value, in_b = low_bits(b.count, ~0U).value;
+    uint32_t known = (in_a & in_b) | (in_a & ~a.value) | (in_b & ~b.value);
+    return low_bits(trailing_zeros(~known), a.value & b.value);
+}
+
+static LowBits low_result(Rule rule, LowBits a, LowBits b, LowBits c) {
+    bool fixed_shift = b.count == ALL_BITS && b.value < ALL_BITS;
+    switch (rule) {
+    case COPY:
+        return a;
+    case ADD:
+        return low_sum(a, b);
+    case SUB:
+        return low_bits(least(a.count, b.count), a.value - b.value);
+    case NEGATE:
+        return low_bits(a.count, -a.value);
+    case MUL:
+        return low_product(a, b);
+    case MAD:
+        return low_sum(low_product(a, b), c);
+    case SHL:
+        return fixed_shift ? low_bits(a.count + b.value, a.value << b.value)
+                           : low_bits(known_zeros(a), 0);
+    case SHR:
+        return low_bits(fixed_shift && a.count > b.value ? a.count - b.value : 0,
+                        fixed_shift ? a.value >> b.value : 0);
+    case AND:
+        return low_and(a, b);
+    case OR:
+        return low_bits(least(a.count, b.count), a.value | b.value);
+    case XOR:
+        return low_bits(least(a.count, b.count), a.value ^ b.value);
+    case SELECT:
+        return low_either(a, b);
+    default:
+        return (LowBits){0};
+    }
+}
+
+/* Lets the outputs also take what this instruction gives them. True if that is news. */
+static bool widen_outputs(Values *values, const Instruction *instruction, Rule rule) {
+    LowBits in[3] = {0};
+    for (unsigned i = 0; rule != OPAQUE && i < instruction->inputs && i < COUNT_OF(in); i++) {
+        in[i] = values->of[instruction->in[i].reg].low;
+        if (in[i].count == NOT_YET_KNOWN)
+            return false;
+    }
+    bool changed = false;
+    for (unsigned i = 0; i < instruction->outputs; i++) {
+        LowBits *low = &values->of[instruction->out[i].reg].low;
+        LowBits result = low_result(rule, in[0], in[1], in[2]);
+        if (low->count != NOT_YET_KNOWN)
+            result = low_either(*low, result);
+        changed |= result.count != low->count;
+        *low = result;
+    }
+    return changed;
+}
+
+static void find_low_bits(Values *values) {
+    const Program *program = values->program;
+    for (size_t r = 0; r < program->registers.count; r++) {
+        const Register *reg = &program->registers.items[r];
+        if (reg->origin == FROM_CONSTANT)
+            values->of[r].low = low_bits(ALL_BITS, (uint32_t)reg->value);
+        else if (values->of[r].writes)
+            values->of[r].low.count = NOT_YET_KNOWN;
+    }
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = 0; i < program->code.count; i++)
+            changed |= widen_outputs(values, &program->code.items[i], values->rules[i]);
+    }
+    for (size_t r = 0; r < program->registers.count; r++)
+        if (values->of[r].low.count == NOT_YET_KNOWN)
+            values->of[r].low.count = 0;
+}
+
+Values *values_create(const Program *program) {
+    Values *values = allocate(1, sizeof *values);
+    *values = (Values){program, allocate(program->registers.count, sizeof(Value)),
+                       allocate(program->code.count, sizeof(Rule)), .epoch = 1};
+    EACH(instruction, program->code) {
+        values->rules[instruction - program->code.items] = rule_for(instruction);
+        for (unsigned i = 0; i < instruction->outputs; i++)
+            values->of[instruction->out[i].reg].writes++;
+        for (unsigned i = 0; i < instruction->inputs; i++)
+            values->of[instruction->in[i].reg].read = true;
+    }
+    find_low_bits(values);
+    return values;
+}
+
+void values_free(Values *values) {
+    free(values->of);
+    free(values->rules);
+    free(values);
+}
+
+bool register_is_read(const Values *values, uint32_t reg) {
+    return values->of[reg].read;
+}
+
+LowBits address_low_bits(const Values *values, const Instruction *access) {
+    LowBits scaled = low_product(values->of[access->in[INDEX].reg].low,
+                                 low_bits(ALL_BITS, access->memory.scale));
+    return low_sum(low_sum(values->of[access->in[BASE].reg].low, scaled),
+                   low_bits(ALL_BITS, (uint32_t)access->memory.offset));
+}
+
+static Sum new_unknown(Values *values) {
+    return (Sum){.count = 1, .terms = {{++values->unknowns, 1}}};
+}
+
+/* a + b * factor. */
+static Sum add_multiple(Values *values, const Sum *a, const Sum *b, uint32_t factor) {
+    Sum sum = {.constant = a->constant + b->constant * factor};
+    for (uint32_t i = 0, j = 0; i < a->count || j < b->count;) {
+        uint32_t from_a = i < a->count ? a->terms[i].unknown : UINT32_MAX;
+        uint32_t from_b = j < b->count ? b->terms[j].unknown : UINT32_MAX;
+        struct Term term = {least(from_a, from_b), 0};
+        if (from_a == term.unknown)
+            term.factor += a->terms[i++].factor;
+        if (from_b == term.unknown)
+            term.factor += b->terms[j++].factor * factor;
+        if (term.factor && sum.count == MAX_TERMS)
+            return new_unknown(values);
+        if (term.factor)
+            sum.terms[sum.count++] = term;
+    }
+    return sum;
+}
+
+Sum register_sum(Values *values, uint32_t reg) {
+    Value *value = &values->of[reg];
+    if (value->low.count == ALL_BITS)
+        return (Sum){.constant = value->low.value};
+    if (!value->epoch || (value->writes > 1 && value->epoch != values->epoch)) {
+        value->sum = new_unknown(values);
+        value->epoch = values->epoch;
+    }
+    return value->sum;
+}
+
+Sum address_sum(Values *values, const Instruction *access) {
+    Sum base = register_sum(values, access->in[BASE].reg);
+    Sum index = register_sum(values, access->in[INDEX].reg);
+    base.constant += (uint32_t)access->memory.offset;
+    return add_multiple(values, &base, &index, access->memory.scale);
+}
+
+/* Compilers write x + c as x | c where they know that no bit carries. */
+static bool or_adds(LowBits low, const Sum *constant) {
+    return constant->count == 0 && !(low.value & constant->constant) &&
+           low_bits(low.count, constant->constant).value == constant->constant;
+}
+
+static Sum result_sum(Values *values, const Instruction *instruction, Rule rule) {
+    Sum in[3] = {0};
+    const Sum zero = {0}, *a = &in[0], *b = &in[1], *c = &in[2];
+    for (unsigned i = 0; rule != OPAQUE && i < instruction->inputs && i < COUNT_OF(in); i++)
+        in[i] = register_sum(values, instruction->in[i].reg);
+    if (rule == COPY || (rule == AND && !b->count && b->constant == UINT32_MAX))
+        return *a;
+    if (rule == ADD || (rule == OR && or_adds(values->of[instruction->in[0].reg].low, b)))
+        return add_multiple(values, a, b, 1);
+    if (rule == SUB)
+        return add_multiple(values, a, b, UINT32_MAX);
+    if (rule == NEGATE)
+        return add_multiple(values, &zero, a, UINT32_MAX);
+    if ((rule == MUL || rule == MAD) && (!a->count || !b->count))
+        return a->count ? add_multiple(values, c, a, b->constant)
+                        : add_multiple(values, c, b, a->constant);
+    if (rule == SHL && !b->count && b->constant < ALL_BITS)
+        return add_multiple(values, &zero, a, 1U << b->constant);
+    return new_unknown(values);
+}
+
+void values_advance(Values *values, const Instruction *instruction) {
+    Rule rule = values->rules[instruction - values->program->code.items];
+    for (unsigned i = 0; i < instruction->outputs; i++) {
+        Value *value = &values->of[instruction->out[i].reg];
+        value->sum = result_sum(values, instruction, rule);
+        value->epoch = values->epoch;
+    }
+}
+
+void values_forget(Values *values) {
+    values->epoch++;
+}
+
+void values_forget_outputs(Values *values, const Instruction *instruction) {
+    for (unsigned i = 0; i < instruction->outputs; i++)
+        if (values->of[instruction->out[i].reg].writes > 1)
+            values->of[instruction->out[i].reg].epoch = 0;
+}
+
+bool sums_run_parallel(const Sum *a, const Sum *b) {
+    return a->count == b->count && !memcmp(a->terms, b->terms, a->count * sizeof *a->terms);
+}

@@ -1,0 +1,18 @@
+/* The machine instructions that one PTX instruction stands for. */
+#ifndef SIM_PROFILE_WORK_H
+#define SIM_PROFILE_WORK_H
+
+#include "sim/profile/architecture.h"
+#include "sim/ptx/program.h"
+
+typedef struct Work {
+    float instructions;
+    float fp32, fp64, special; /* those of them that need each pipe */
+    float wavefronts;          /* a shuffle passes through the banks of shared memory */
+    float latency;             /* cycles until the result is ready, not counting memory */
+    bool branches;             /* it has a slow path, past which the assembler moves no load */
+} Work;
+
+Work instruction_work(const Architecture *architecture, const Instruction *instruction);
+
+#endif

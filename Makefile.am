@@ -11,6 +11,10 @@ dist_doc_DATA =
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE
+
+# Phony targets that install, or remove, what Automake has no variable for.
+install_steps =
+uninstall_steps =
 TESTS = $(check_PROGRAMS)
 
 # The simulated GPU, which the library, the commands and the unit tests all link.
@@ -25,7 +29,7 @@ user_headers =
 # The `cusim` command; each subcommand's folder adds to it.
 bin_PROGRAMS += cusim
 cusim_SOURCES =
-cusim_LDADD = libsim.la
+cusim_LDADD = libcli.la libsim.la
 
 # A unit test defines test_suite() and links $(unit_libs).
 check_LTLIBRARIES = libunit.la
@@ -52,3 +56,23 @@ include cli/explore/local.mk
 include cli/report/local.mk
 include samples/local.mk
 include tests/local.mk
+
+install-data-local: install-headers $(install_steps)
+uninstall-local: uninstall-headers $(uninstall_steps)
+
+# They get a folder of their own, where they cannot hide NVIDIA's.
+install-headers:
+	@$(NORMAL_INSTALL)
+	$(AM_V_at)for folder in $(sort $(dir $(user_headers))); do \
+		$(MKDIR_P) "$(DESTDIR)$(pkgincludedir)/$$folder" || exit; \
+	done
+	$(AM_V_at)for header in $(user_headers); do \
+		$(INSTALL_DATA) -C "$(srcdir)/runtime/include/$$header" \
+			"$(DESTDIR)$(pkgincludedir)/$$header" || exit; \
+	done
+
+uninstall-headers:
+	for header in $(user_headers); do rm -f "$(DESTDIR)$(pkgincludedir)/$$header"; done
+
+EXTRA_DIST += $(addprefix runtime/include/,$(user_headers))
+.PHONY: install-headers uninstall-headers $(install_steps) $(uninstall_steps)

@@ -1,10 +1,11 @@
 AC_INIT([cusim], [0.1.0])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_HEADERS([config.h])
-AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 AC_PROG_CC
 AM_PROG_AR
+AC_PROG_LN_S
 LT_INIT([pic-only])
 AC_CANONICAL_HOST
 AM_CONDITIONAL([HOST_X86_64], [test "$host_cpu" = x86_64])
@@ -21,7 +22,7 @@ PKG_CHECK_MODULES([JANSSON], [jansson], [], [CUSIM_MISSING([Jansson], [libjansso
 PKG_CHECK_MODULES([SLEEF], [sleef], [], [CUSIM_MISSING([SLEEF], [libsleef-dev])])
 PKG_CHECK_MODULES([ZSTD], [libzstd], [], [CUSIM_MISSING([zstd], [libzstd-dev])])
 PKG_CHECK_MODULES([CHECK], [check], [], [CUSIM_MISSING([Check], [check])])
-AC_CHECK_HEADER([xxhash.h], [], [CUSIM_MISSING([xxHash], [libxxhash-dev])])
+PKG_CHECK_MODULES([XXHASH], [libxxhash], [], [CUSIM_MISSING([xxHash], [libxxhash-dev])])
 AC_CHECK_HEADER([uthash.h], [], [CUSIM_MISSING([uthash], [uthash-dev])])
 AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])],
   [CUSIM_MISSING([libcsv], [libcsv-dev])])
@@ -52,6 +53,7 @@ AS_IF([test "$enable_compiler" = yes], [
 ])
 AM_CONDITIONAL([HAVE_COMPILER], [test "$enable_compiler" = yes])
 AC_SUBST([LLVM_MAJOR], [$llvm_major])
+AC_DEFINE_UNQUOTED([CUSIM_LLVM_MAJOR], ["$llvm_major"], [Empty if there is no compiler.])
 AC_DEFINE_UNQUOTED([CUSIM_CLANG], ["$llvm_bindir/clang"], [The compiler of users' programs.])
 AC_DEFINE_UNQUOTED([CUSIM_SYMBOLIZER], ["$llvm_bindir/llvm-symbolizer"],
   [Turns host addresses into source lines.])

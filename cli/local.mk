@@ -1,0 +1,31 @@
+# What the commands share: processes, files, and the compiler's driver.
+noinst_LTLIBRARIES += libcli.la
+libcli_la_SOURCES = \
+	cli/system/files.c cli/system/files.h \
+	cli/system/installation.c cli/system/installation.h \
+	cli/system/process.c cli/system/process.h \
+	cli/compiler/build.h cli/compiler/flags.c cli/compiler/flags.def \
+	cli/compiler/cache.c cli/compiler/cache.h \
+	cli/compiler/clang.c cli/compiler/clang.h \
+	cli/compiler/compile.c cli/compiler/compile.h cli/compiler/link.c \
+	cli/compiler/dialect.c cli/compiler/dialect.h \
+	cli/compiler/messages.c cli/compiler/messages.h
+libcli_la_LIBADD = $(XXHASH_LIBS)
+directory_macros = -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"' -DPKGLIBDIR='"$(pkglibdir)"' \
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DPKGINCLUDEDIR='"$(pkgincludedir)"'
+cli/system/installation.lo: AM_CPPFLAGS += $(directory_macros)
+
+cusim_SOURCES += cli/cusim.c cli/commands.def cli/commands.h cli/run.c cli/devices.c \
+	cli/binary.c cli/binary.h cli/program.c cli/program.h
+
+bin_PROGRAMS += cusim-cc
+cusim_cc_SOURCES = cli/cusim-cc.c
+cusim_cc_LDADD = libcli.la libsim.la
+
+if HAVE_COMPILER
+pkglibexec_PROGRAMS = cusim-ir
+endif
+cusim_ir_SOURCES = cli/ir/copies.c cli/ir/device.c cli/ir/host.c cli/ir/ir.c cli/ir/ir.h \
+	cli/ir/lines.c cli/ir/locals.c cli/ir/main.c cli/ir/managed.c cli/ir/target.h cli/ir/watch.c
+cusim_ir_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CFLAGS)
+cusim_ir_LDADD = libcli.la libsim.la $(LLVM_LIBS)

@@ -123,7 +123,7 @@ static bool read_seconds(const char *text, double *seconds) {
     return end != text && !*end && isfinite(*seconds) && *seconds >= 0;
 }
 
-static bool read_device(const char *name, const Device **device, Error *error) {
+bool read_device(const char *name, const Device **device, Error *error) {
     const Device *named = device_named(name);
     if (named) {
         *device = named;
@@ -139,7 +139,7 @@ static bool read_device(const char *name, const Device **device, Error *error) {
     return false;
 }
 
-static char *absolute_path(const char *path) {
+char *absolute_path(const char *path) {
     char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
     char *absolute = directory ? format_text("%s/%s", directory, path) : copy_text(path);
     free(directory);

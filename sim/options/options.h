@@ -49,6 +49,12 @@ int options_take(Options *options, char *const *words, Error *error);
 /* The value of CUSIM_OPTIONS that gives these options. The caller frees it. */
 char *options_format(const Options *options);
 
+/* Finds a device by name. The error lists the names. */
+bool read_device(const char *name, const Device **device, Error *error);
+
+/* The path from the root, with its links left as they are. The caller frees it. */
+char *absolute_path(const char *path);
+
 void options_print_help(FILE *stream);
 void options_free(Options *options);
 

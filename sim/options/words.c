@@ -26,6 +26,12 @@ void words_extend(Words *words, const Words *more) {
         words_add(words, more->items[i]);
 }
 
+void words_merge(Words *words, const Words *more) {
+    for (size_t i = 0; i < more->count; i++)
+        if (!words_contain(words, more->items[i]))
+            words_add(words, more->items[i]);
+}
+
 bool words_contain(const Words *words, const char *word) {
     for (size_t i = 0; i < words->count; i++)
         if (strcmp(words->items[i], word) == 0)
@@ -112,4 +118,14 @@ char *words_join(const Words *words) {
     }
     PUSH(line, '\0');
     return line.items;
+}
+
+char *words_interleave(const Words *words, const char *separator) {
+    Text text = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        append(&text, i ? separator : "");
+        append(&text, words->items[i]);
+    }
+    PUSH(text, '\0');
+    return text.items;
 }

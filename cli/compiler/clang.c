@@ -1,0 +1,124 @@
+#include "cli/compiler/clang.h"
+
+#include "cli/ir/target.h"
+#include "cli/system/files.h"
+#include "cli/system/installation.h"
+#include "config.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void require_compiler(void) {
+    const Installation *parts = installation();
+    if (!*CUSIM_LLVM_MAJOR)
+        fatal("this cusim was configured with --disable-compiler, and runs only binaries");
+    if (access(parts->clang, X_OK) != 0)
+        fatal("cannot find clang at %s; install the package clang-" CUSIM_LLVM_MAJOR, parts->clang);
+    if (access(parts->ir_tool, X_OK) != 0)
+        fatal("cannot find %s; cusim must be installed with `make install`", parts->ir_tool);
+}
+
+const char *host_level(const Build *build) {
+    return build->level ? build->level : "2";
+}
+
+/* clang rejects or miscompiles these, and nvcc does not. */
+static void add_leniency(Words *command, Language language) {
+    WORDS_ADD(command, "-Qunused-arguments", "-Wno-unknown-warning-option",
+              "-Wno-ignored-optimization-argument", "-Wno-invalid-source-encoding",
+              "-Wno-unused-result", "-Wno-error=return-type", "-fno-finite-loops");
+    if (language == LANGUAGE_C)
+        WORDS_ADD(command, "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
+                  "-Wno-error=int-conversion");
+    else
+        WORDS_ADD(command, "-fno-strict-return", "-Wno-register", "-Wno-c++11-narrowing",
+                  "-Wno-reserved-user-defined-literal", "-Wno-writable-strings",
+                  "-Wno-dynamic-exception-spec", "-Wno-pass-failed");
+}
+
+static void add_cuda(Words *command, const Build *build) {
+    WORDS_ADD(command, "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
+              "--cuda-gpu-arch=" DEVICE_PROCESSOR, "-Wno-unknown-cuda-version", "-Xclang",
+              "-target-sdk-version=11.0", "-Xclang", "-fcuda-allow-variadic-functions",
+              "-D__CUDACC__=1", "-D__CUDACC_EXTENDED_LAMBDA__=1",
+              "-D__CUDACC_RELAXED_CONSTEXPR__=1");
+    words_adopt(command, format_text("-D__CUDA_ARCH_LIST__=%u0", build_architecture(build)));
+    if (build->relocatable)
+        words_add(command, "-D__CUDACC_RDC__=1");
+}
+
+static void add_device(Words *command, const Build *build) {
+    WORDS_ADD(command, "--cuda-device-only", "-Xclang", "-target-feature", "-Xclang",
+              DEVICE_FEATURE, "-O3", "-fno-discard-value-names", "-U__CUDA_ARCH__");
+    words_adopt(command, format_text("-D__CUDA_ARCH__=%u0", build_architecture(build)));
+    /* Optimising, clang would emit directives only, and then inlined calls have no lines. */
+    words_add(command, "--cuda-noopt-device-debug");
+    if (build->openmp)
+        words_add(command, "-D_OPENMP=201511");
+    words_extend(command, &build->device);
+}
+
+static void add_host(Words *command, const Build *build, Language language) {
+    if (language == LANGUAGE_CUDA) /* cusim-ir puts the PTX in place of this empty image */
+        WORDS_ADD(command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
+                  "/dev/null");
+    words_adopt(command, format_text("-O%s", host_level(build)));
+    /* nvcc leaves host code unoptimised, so programs get away with these. */
+    WORDS_ADD(command, "-fPIC", "-ffp-contract=off", "-fno-strict-aliasing", "-fwrapv",
+              "-fno-delete-null-pointer-checks");
+    if (build->openmp)
+        words_add(command, "-fopenmp");
+    words_extend(command, &build->host);
+}
+
+Words clang_command(const Build *build, Language language, Side side) {
+    static const char *const languages[] = {
+        [LANGUAGE_CUDA] = "cuda", [LANGUAGE_CXX] = "c++", [LANGUAGE_C] = "c"};
+    Words command = {0};
+    WORDS_ADD(&command, installation()->clang, "-x", languages[language], "-gline-tables-only",
+              "-fno-crash-diagnostics", "-isystem", installation()->headers, "-D__CUSIM__=1",
+              "-D__NVCC__=1", "-D__CUDACC_VER_MAJOR__=" CUDA_RELEASE_MAJOR,
+              "-D__CUDACC_VER_MINOR__=" CUDA_RELEASE_MINOR, "-D__CUDACC_VER_BUILD__=0");
+    add_leniency(&command, language);
+    if (language != LANGUAGE_C) {
+        const char *year = build->standard ? strstr(build->standard, "++") + 2 : "17";
+        bool too_old = !strcmp(year, "98") || !strcmp(year, "03"); /* for our headers */
+        words_adopt(&command, format_text("-std=gnu++%s", too_old ? "11" : year));
+    }
+    if (language == LANGUAGE_CUDA)
+        add_cuda(&command, build);
+    if (side == DEVICE)
+        add_device(&command, build);
+    else
+        add_host(&command, build, language);
+    words_extend(&command, &build->common);
+    return command;
+}
+
+void clang_list_headers(Words *command, const char *list) {
+    WORDS_ADD(command, "-Xclang", "-header-include-file", "-Xclang", list, "-Xclang",
+              "-sys-header-deps");
+}
+
+/* The list is escaped as a string literal is. */
+void clang_read_headers(const char *list, Words *headers) {
+    Words lines = {0};
+    file_read_lines(list, &lines);
+    remove(list); /* clang appends to it */
+    EACH(line, lines) {
+        char *to = *line;
+        for (const char *from = *line; *from; from++)
+            *to++ = *from == '\\' && from[1] ? *++from : *from;
+        *to = '\0';
+    }
+    words_merge(headers, &lines);
+    words_free(&lines);
+}
+
+Words library_directories(void) {
+    Words directories = {0};
+    WORDS_ADD(&directories, installation()->headers, "/usr/include", "/usr/local/include",
+              "/usr/lib");
+    return directories;
+}

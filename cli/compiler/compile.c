@@ -1,0 +1,274 @@
+/*
+ *   source --clang--> host bitcode   --+
+ *          --clang--> device bitcode --+--cusim-ir--> host bitcode with PTX --clang--> object
+ */
+#include "cli/compiler/compile.h"
+
+#include "cli/compiler/clang.h"
+#include "cli/compiler/dialect.h"
+#include "cli/compiler/messages.h"
+#include "cli/system/files.h"
+#include "cli/system/installation.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PRELUDE "cuda_runtime.h"
+
+enum { MOST_ATTEMPTS = 4 };
+
+/* One run of clang's front end. The two of a CUDA source run on a thread each. */
+typedef struct Pass {
+    const Build *build;
+    const char *source, *bitcode, *header_list, *overlay;
+    Language language;
+    Side side;
+    Words inputs;
+    int status;
+    char *messages;
+} Pass;
+
+static void include_prelude(Words *command) {
+    words_add(command, "-include");
+    words_adopt(command, format_text("%s/" PRELUDE, installation()->headers));
+}
+
+/* Null if it does not compile; the source's own pass will then say why. */
+static char *precompile_prelude(const Build *build, const Words *recipe, Words *inputs) {
+    Scratch scratch = scratch_create();
+    const char *product = scratch_path(&scratch, "prelude"), *list = scratch_path(&scratch, "list");
+    Words command = {0}, headers = {0};
+    words_extend(&command, recipe);
+    include_prelude(&command);
+    clang_list_headers(&command, list);
+    WORDS_ADD(&command, "-S", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "/dev/null",
+              "-o", product);
+    char *messages = NULL, *path = NULL;
+    if (process_collect(tool_start(build, &command), &messages) == 0) {
+        clang_read_headers(list, &headers);
+        path = cache_store(recipe, &headers, &scratch, product);
+        words_merge(inputs, &headers);
+    }
+    free(messages);
+    words_free(&headers);
+    words_free(&command);
+    scratch_remove(&scratch);
+    return path;
+}
+
+/* Parsing what every CUDA source includes takes most of a small program's time, so it is cached. */
+static void add_precompiled_prelude(const Build *build, Words *command, Words *inputs) {
+    char *path = cache_find(command, inputs);
+    if (!path)
+        path = precompile_prelude(build, command, inputs);
+    if (path)
+        WORDS_ADD(command, "-Xclang", "-include-pch", "-Xclang", path, "-Xclang",
+                  "-fno-validate-pch");
+    else
+        include_prelude(command);
+    free(path);
+}
+
+static void *run_pass(void *argument) {
+    Pass *pass = argument;
+    Words command = clang_command(pass->build, pass->language, pass->side);
+    if (pass->language == LANGUAGE_CUDA)
+        add_precompiled_prelude(pass->build, &command, &pass->inputs);
+    words_extend(&command, &pass->build->search);
+    if (pass->overlay)
+        WORDS_ADD(&command, "-ivfsoverlay", pass->overlay);
+    clang_list_headers(&command, pass->header_list);
+    WORDS_ADD(&command, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", pass->source, "-o",
+              pass->bitcode);
+    free(pass->messages);
+    pass->status = process_collect(tool_start(pass->build, &command), &pass->messages);
+    clang_read_headers(pass->header_list, &pass->inputs);
+    words_free(&command);
+    return NULL;
+}
+
+static void start_thread(pthread_t *thread, void *(*function)(void *), void *argument) {
+    int cause = pthread_create(thread, NULL, function, argument);
+    if (cause)
+        fatal("cannot start a thread: %s", strerror(cause));
+}
+
+/* Returns the pass whose messages to show: the two mostly say the same. */
+static const Pass *run_passes(Pass passes[SIDES], Words *inputs) {
+    bool has_device = passes[DEVICE].language == LANGUAGE_CUDA;
+    pthread_t thread = {0};
+    if (has_device)
+        start_thread(&thread, run_pass, &passes[DEVICE]);
+    run_pass(&passes[HOST]);
+    if (has_device)
+        pthread_join(thread, NULL);
+    for (Side side = HOST; side < SIDES; side++)
+        words_merge(inputs, &passes[side].inputs);
+    return &passes[passes[DEVICE].status && !passes[HOST].status ? DEVICE : HOST];
+}
+
+/* When clang fails, it tries again for as long as nvcc's dialect can be blamed. */
+static bool run_front_end(Pass passes[SIDES], Scratch *scratch, Words *inputs) {
+    Translation translation = {.scratch = scratch};
+    const Pass *shown = run_passes(passes, inputs);
+    for (int attempt = 1; shown->status && shown->language == LANGUAGE_CUDA &&
+                          attempt < MOST_ATTEMPTS && translate(&translation, inputs, shown->messages);
+         attempt++) {
+        passes[HOST].overlay = passes[DEVICE].overlay = translation.overlay;
+        shown = run_passes(passes, inputs);
+    }
+    translation_free(&translation);
+    tool_report(shown->build, shown->status, shown->messages);
+    return shown->status == 0;
+}
+
+/* Whether no other code can hand this source a pointer to pinned or managed memory. */
+static bool is_alone(const Build *build) {
+    bool links_more = false;
+    EACH(flag, build->linker)
+        links_more |= starts_with(*flag, "-L");
+    return build->goal == GOAL_PROGRAM && build->files.count == 1 && !build->shared && !links_more;
+}
+
+static bool join_sides(const Pass passes[SIDES], const char *bitcode, const char *ptx) {
+    const Build *build = passes[HOST].build;
+    Words command = {0}, libraries = library_directories();
+    WORDS_ADD(&command, installation()->ir_tool, "--host", passes[HOST].bitcode, "--output", bitcode,
+              "--level", host_level(build));
+    EACH(directory, libraries)
+        WORDS_ADD(&command, "--library", *directory);
+    words_free(&libraries);
+    if (passes[DEVICE].language == LANGUAGE_CUDA)
+        WORDS_ADD(&command, "--device", passes[DEVICE].bitcode);
+    if (ptx)
+        WORDS_ADD(&command, "--ptx", ptx);
+    if (build->checked)
+        words_add(&command, "--checked");
+    if (build->optimised)
+        words_add(&command, "--optimised");
+    if (build->relocatable)
+        words_add(&command, "--relocatable");
+    if (is_alone(build))
+        words_add(&command, "--alone");
+    return tool_run(build, &command);
+}
+
+static bool generate_object(const Build *build, const char *bitcode, const char *object) {
+    Words command = {0};
+    WORDS_ADD(&command, installation()->clang, "-c", "-fPIC", "-fno-crash-diagnostics", "-Xclang",
+              "-disable-llvm-passes", bitcode, "-o", object);
+    words_adopt(&command, format_text("-O%s", host_level(build)));
+    return tool_run(build, &command);
+}
+
+bool compile_source(const Build *build, const char *source, const char *output, Words *inputs) {
+    Scratch scratch = scratch_create();
+    Pass passes[SIDES];
+    for (Side side = HOST; side < SIDES; side++)
+        passes[side] = (Pass){
+            .build = build,
+            .source = source,
+            .language = build_language(build, source),
+            .side = side,
+            .bitcode = scratch_path(&scratch, side == HOST ? "host.bc" : "device.bc"),
+            .header_list = scratch_path(&scratch, side == HOST ? "host.list" : "device.list"),
+        };
+    words_add(&passes[HOST].inputs, source);
+    const char *joined = scratch_path(&scratch, "joined.bc");
+    bool only_ptx = build->goal == GOAL_PTX;
+    bool done = run_front_end(passes, &scratch, inputs) &&
+                join_sides(passes, joined, only_ptx ? output : NULL) &&
+                (only_ptx || generate_object(build, joined, output));
+    for (Side side = HOST; side < SIDES; side++) {
+        words_free(&passes[side].inputs);
+        free(passes[side].messages);
+    }
+    scratch_remove(&scratch);
+    return done;
+}
+
+bool preprocess_source(const Build *build, const char *source, const char *output, Words *inputs) {
+    Scratch scratch = scratch_create();
+    const char *list = scratch_path(&scratch, "list");
+    Language language = build_language(build, source);
+    Words command = clang_command(build, language, language == LANGUAGE_CUDA ? DEVICE : HOST);
+    if (language == LANGUAGE_CUDA)
+        include_prelude(&command);
+    words_extend(&command, &build->search);
+    clang_list_headers(&command, list);
+    WORDS_ADD(&command, "-E", source, "-o", output ? output : "-");
+    bool done = tool_run(build, &command);
+    words_add(inputs, source);
+    clang_read_headers(list, inputs);
+    scratch_remove(&scratch);
+    return done;
+}
+
+typedef struct Queue {
+    const Build *build;
+    const Words *objects;
+    Words *inputs; /* of each file */
+    atomic_size_t next;
+    atomic_bool failed;
+} Queue;
+
+static void *compile_queued(void *argument) {
+    Queue *queue = argument;
+    const Build *build = queue->build;
+    for (size_t i; !queue->failed && (i = queue->next++) < build->files.count;) {
+        const char *file = build->files.items[i];
+        if (build_language(build, file) == LANGUAGE_LINKED)
+            words_add(&queue->inputs[i], file);
+        else if (!compile_source(build, file, queue->objects->items[i], &queue->inputs[i]))
+            queue->failed = true;
+    }
+    return NULL;
+}
+
+bool compile_files(const Build *build, Scratch *scratch, Words *objects, Words *inputs) {
+    size_t count = build->files.count;
+    for (size_t i = 0; i < count; i++) {
+        const char *file = build->files.items[i];
+        char *name = format_text("%s-%zu.o", path_name(file), i + 1);
+        bool is_source = build_language(build, file) != LANGUAGE_LINKED;
+        words_add(objects, is_source ? scratch_path(scratch, name) : file);
+        free(name);
+    }
+    Queue queue = {.build = build, .objects = objects, .inputs = allocate(count, sizeof(Words))};
+    size_t cores = (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+    size_t helpers = (count < cores ? count : cores) - 1;
+    pthread_t *threads = allocate(helpers, sizeof *threads);
+    for (size_t i = 0; i < helpers; i++)
+        start_thread(&threads[i], compile_queued, &queue);
+    compile_queued(&queue);
+    for (size_t i = 0; i < helpers; i++)
+        pthread_join(threads[i], NULL);
+    for (size_t i = 0; i < count; i++) {
+        words_merge(inputs, &queue.inputs[i]);
+        words_free(&queue.inputs[i]);
+    }
+    free(threads);
+    free(queue.inputs);
+    return !queue.failed;
+}
+
+void require_files(const Build *build) {
+    if (!build->files.count)
+        fatal("no input file; --help says what to give");
+    EACH(file, build->files) {
+        struct stat status;
+        if (stat(*file, &status) != 0 || access(*file, R_OK) != 0)
+            fatal("cannot read %s: %s", *file, strerror(errno));
+        if (S_ISDIR(status.st_mode))
+            fatal("cannot read %s: %s", *file, strerror(EISDIR));
+        if (!S_ISREG(status.st_mode))
+            fatal("%s is not a regular file, and a source is read more than once", *file);
+        if (build_language(build, *file) == LANGUAGE_LINKED && !is_linker_input(*file))
+            fatal("%s is not a .cu, .cpp, .c, .o, .a or .so file; -x cu compiles it as CUDA", *file);
+    }
+}

@@ -1,0 +1,95 @@
+#include "cli/compiler/messages.h"
+
+#include "config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LACKS(what) "cusim does not have " what "; docs/compatibility.md lists what it has"
+
+/* Errors whose cause is not in the user's program. The first that matches is explained. */
+static const struct {
+    const char *symptom, *advice;
+} known_errors[] = {
+    {"error: reference to __global__ function",
+     "launching a kernel from a kernel (dynamic parallelism) is not supported"},
+    {"error: 'thrust/", "Thrust comes from the package libthrust-dev"},
+    {"error: 'cub/", "CUB comes from the package libcub-dev"},
+    {"error: 'cuda/std/", "libcu++ comes from the package libcu++-dev"},
+    {"error: 'omp.h'", "OpenMP needs the package libomp-" CUSIM_LLVM_MAJOR "-dev"},
+    {"cannot find -lomp", "OpenMP needs the package libomp-" CUSIM_LLVM_MAJOR "-dev"},
+    {"undefined reference to `omp_", "OpenMP needs the flag -Xcompiler -fopenmp"},
+    {"undefined reference to `__kmpc_", "OpenMP needs the flag -Xcompiler -fopenmp"},
+    {"undefined reference to `cublas", "cuBLAS needs libopenblas-dev when cusim is configured"},
+    {"undefined reference to `cuda", LACKS("that function")},
+    {"undefined reference to `main'", "none of the files defines main()"},
+    {"error: 'cmath' file", "the C++ library comes from the package g++"},
+    {"error: 'helper_", "that header is part of NVIDIA's samples: add -I and their Common folder"},
+    {"error: 'cufft", LACKS("cuFFT")},
+    {"error: 'cusparse", LACKS("cuSPARSE")},
+    {"error: 'cusolver", LACKS("cuSOLVER")},
+    {"error: 'cudnn", LACKS("cuDNN")},
+    {"error: 'cublasLt", LACKS("cuBLASLt")},
+    {"error: 'cublasXt", LACKS("cuBLASXt")},
+    {"error: 'nvrtc", LACKS("NVRTC")},
+    {"error: 'nccl", LACKS("NCCL")},
+    {"error: 'cuda_gl_interop", LACKS("OpenGL interoperation")},
+    {"byte order mark detected", "save the file as UTF-8"},
+};
+
+Captured tool_start(const Build *build, const Words *command) {
+    if (build->verbose) {
+        char *line = words_join(command);
+        fprintf(stderr, "%s\n", line);
+        free(line);
+    }
+    return process_capture(command);
+}
+
+bool tool_run(const Build *build, Words *command) {
+    char *messages = NULL;
+    int status = process_collect(tool_start(build, command), &messages);
+    tool_report(build, status, messages);
+    free(messages);
+    words_free(command);
+    return status == 0;
+}
+
+/* Leaves out the lines that speak of how clang was run. */
+static void print_messages(const char *messages) {
+    for (const char *line = messages, *end; *line; line = end + (*end != '\0')) {
+        end = strchrnul(line, '\n');
+        char *text = format_text("%.*s", (int)(end - line), line);
+        if (!strstr(text, " generated when compiling for ") &&
+            !strstr(text, "linker command failed with exit code"))
+            fprintf(stderr, "%s\n", text);
+        free(text);
+    }
+}
+
+static void explain(int status, const char *messages) {
+    if (!*messages)
+        fprintf(stderr, "cusim: the compiler ended with status %d\n", status);
+    for (size_t i = 0; i < COUNT_OF(known_errors); i++)
+        if (strstr(messages, known_errors[i].symptom)) {
+            fprintf(stderr, "cusim: %s\n", known_errors[i].advice);
+            return;
+        }
+}
+
+void tool_report(const Build *build, int status, const char *messages) {
+    static const int disk_errors[] = {ENOSPC, EDQUOT, EFBIG};
+    for (size_t i = 0; status && i < COUNT_OF(disk_errors); i++)
+        if (strstr(messages, strerror(disk_errors[i]))) {
+            fprintf(stderr, "cusim: cannot write the compiler's output: %s\n",
+                    strerror(disk_errors[i]));
+            return;
+        }
+    flockfile(stderr);
+    if (status || build->warnings)
+        print_messages(messages);
+    if (status)
+        explain(status, messages);
+    funlockfile(stderr);
+}

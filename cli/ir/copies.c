@@ -1,0 +1,110 @@
+/*
+ * nvcc copies a float4, or any struct aligned beyond its fields, with accesses as wide as the
+ * alignment. clang emits a memcpy, which LLVM would split by field: that gives other counters and
+ * hides a misaligned pointer. So such copies become vector loads and stores first.
+ */
+#include "cli/ir/ir.h"
+
+#include <llvm/Config/llvm-config.h>
+
+enum { WIDEST_ACCESS = 16, MOST_ELEMENTS = 4, LARGEST_COPY = 256 };
+
+static unsigned alignment_of_argument(Value call, unsigned index) {
+    LLVMAttributeRef align = LLVMGetCallSiteEnumAttribute(call, index + 1, attribute_kind("align"));
+    return align ? (unsigned)LLVMGetEnumAttributeValue(align) : 1;
+}
+
+/* The type that a pointer is known to point at, or null. */
+static Type pointee(Value pointer) {
+#if LLVM_VERSION_MAJOR < 15
+    if (LLVMIsABitCastInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    return LLVMGetElementType(LLVMTypeOf(pointer));
+#else
+    if (LLVMIsAAllocaInst(pointer))
+        return LLVMGetAllocatedType(pointer);
+    return LLVMIsAGetElementPtrInst(pointer) ? LLVMGetGEPSourceElementType(pointer) : NULL;
+#endif
+}
+
+static Type first_field(Type type) {
+    for (;;) {
+        if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+            type = LLVMGetElementType(type);
+        else if (LLVMGetTypeKind(type) == LLVMStructTypeKind && LLVMCountStructElementTypes(type))
+            type = LLVMStructGetTypeAtIndex(type, 0);
+        else
+            return type;
+    }
+}
+
+/* Elements like the struct's own fields let SROA keep a copy in plain registers. */
+static Type access_type(Module module, Value copy, unsigned width) {
+    for (unsigned side = 0; side < 2; side++) {
+        Type whole = pointee(LLVMGetOperand(copy, side));
+        if (!whole || LLVMGetTypeKind(whole) != LLVMStructTypeKind)
+            continue;
+        Type field = first_field(whole);
+        unsigned size = (unsigned)size_of(module, field);
+        if (size >= width)
+            return NULL;
+        if (LLVMGetTypeKind(field) != LLVMFloatTypeKind &&
+            LLVMGetTypeKind(field) != LLVMDoubleTypeKind)
+            field = LLVMIntType(8 * size);
+        if (size && width % size == 0 && width / size <= MOST_ELEMENTS)
+            return LLVMVectorType(field, width / size);
+    }
+    return width >= 8 ? LLVMVectorType(LLVMInt32Type(), width / 4) : NULL;
+}
+
+static Value piece_of(Builder builder, Value pointer, Type type, unsigned index) {
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+    Value offset = LLVMConstInt(LLVMInt64Type(), index, false);
+    Value typed = LLVMBuildBitCast(builder, pointer, LLVMPointerType(type, space), "");
+    return LLVMBuildInBoundsGEP2(builder, type, typed, &offset, 1, "");
+}
+
+/* The width of the accesses that a memcpy may be made of. */
+static unsigned access_width(Value copy) {
+    unsigned width = WIDEST_ACCESS;
+    for (unsigned side = 0; side < 2; side++)
+        if (alignment_of_argument(copy, side) < width)
+            width = alignment_of_argument(copy, side);
+    return width;
+}
+
+static void vectorise(Module module, Value copy) {
+    Value to = LLVMGetOperand(copy, 0), from = LLVMGetOperand(copy, 1);
+    Value length = LLVMGetOperand(copy, 2);
+    if (!LLVMIsAConstantInt(length) ||
+        (LLVMIsAAllocaInst(base_of(to)) && LLVMIsAAllocaInst(base_of(from))))
+        return;
+    uint64_t size = LLVMConstIntGetZExtValue(length);
+    unsigned width = access_width(copy);
+    Type type = size <= LARGEST_COPY && size % width == 0 ? access_type(module, copy, width) : NULL;
+    if (!type)
+        return;
+
+    bool is_volatile = !LLVMIsNull(LLVMGetOperand(copy, 3));
+    Builder builder = builder_before(copy);
+    Value pieces[LARGEST_COPY];
+    unsigned count = (unsigned)size / width;
+    for (unsigned i = 0; i < count; i++) {
+        pieces[i] = LLVMBuildLoad2(builder, type, piece_of(builder, from, type, i), "");
+        LLVMSetAlignment(pieces[i], width);
+        LLVMSetVolatile(pieces[i], is_volatile);
+    }
+    for (unsigned i = 0; i < count; i++) {
+        Value store = LLVMBuildStore(builder, pieces[i], piece_of(builder, to, type, i));
+        LLVMSetAlignment(store, width);
+        LLVMSetVolatile(store, is_volatile);
+    }
+    LLVMInstructionEraseFromParent(copy);
+}
+
+void vectorise_copies(Module module) {
+    EACH_FUNCTION(function, module)
+        EACH_INSTRUCTION(instruction, function)
+            if (calls(instruction, "llvm.memcpy."))
+                vectorise(module, instruction);
+}

@@ -1,0 +1,76 @@
+/* From clang's unoptimised device code to the two kinds of PTX. */
+#include "cli/ir/ir.h"
+
+#include "cli/ir/target.h"
+
+#include <llvm-c/Support.h>
+#include <llvm/Config/llvm-config.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Nothing here moves, merges or drops an access whose value the source uses. */
+#if LLVM_VERSION_MAJOR < 16
+#define CHECKED_CLEANUP "function(sroa,early-cse)"
+#else
+#define CHECKED_CLEANUP "function(sroa<preserve-cfg>,early-cse)"
+#endif
+#define CHECKED_INLINING "globaldce,cgscc(inline," CHECKED_CLEANUP "),globaldce"
+#define CHECKED_FINISH "function(infer-address-spaces,early-cse,dce)"
+
+static const char *const tuning[] = {
+    "cusim-ir",
+    "-inline-threshold=2000",  /* nvcc inlines nearly everything */
+    "-unroll-threshold=1200",  /* the assembler merges accesses only in unrolled loops */
+    "-disable-vector-combine", /* would narrow the load of a float4 with an unused field */
+    "-use-unknown-locations=Disable",
+};
+
+static bool has_attribute(Value function, const char *name) {
+    return LLVMGetEnumAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                                       attribute_kind(name)) != NULL;
+}
+
+void prepare_device_code(Module module) {
+    LLVMParseCommandLineOptions((int)COUNT_OF(tuning), tuning, "");
+    vectorise_copies(module);
+    /* Inlined, a library's code takes the line of the user's call. */
+    EACH_FUNCTION(function, module)
+        if (!LLVMIsDeclaration(function) && is_library_function(function) &&
+            !has_attribute(function, "noinline"))
+            LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                                    attribute("alwaysinline"));
+}
+
+static LLVMTargetMachineRef device_machine(Module module, LLVMCodeGenOptLevel level) {
+    return machine_for(module, DEVICE_PROCESSOR, DEVICE_FEATURE, level);
+}
+
+static char *emit_ptx(Module module, LLVMTargetMachineRef machine) {
+    keep_user_lines(module);
+    char *message = NULL;
+    LLVMMemoryBufferRef buffer = NULL;
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &message, &buffer))
+        fatal("LLVM cannot write PTX: %s", message);
+    char *ptx = format_text("%.*s", (int)LLVMGetBufferSize(buffer), LLVMGetBufferStart(buffer));
+    LLVMDisposeMemoryBuffer(buffer);
+    LLVMDisposeTargetMachine(machine);
+    LLVMDisposeModule(module);
+    return ptx;
+}
+
+char *build_checked(Module source) {
+    Module module = LLVMCloneModule(source);
+    LLVMTargetMachineRef machine = device_machine(module, LLVMCodeGenLevelLess);
+    mark_locals(module);
+    run_passes(module, machine, CHECKED_INLINING);
+    declare_remaining_locals(module);
+    run_passes(module, machine, CHECKED_FINISH);
+    return emit_ptx(module, machine);
+}
+
+char *build_optimised(Module source) {
+    Module module = LLVMCloneModule(source);
+    LLVMTargetMachineRef machine = device_machine(module, LLVMCodeGenLevelAggressive);
+    run_passes(module, machine, "default<O3>");
+    return emit_ptx(module, machine);
+}

@@ -1,0 +1,113 @@
+/* Small conveniences over LLVM's C API. Everything lives in its global context. */
+#include "cli/ir/ir.h"
+
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
+
+static Value first_from(LLVMBasicBlockRef block) {
+    return block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+Value first_instruction(Value function) {
+    return first_from(LLVMGetFirstBasicBlock(function));
+}
+
+Value instruction_after(Value instruction) {
+    if (!instruction)
+        return NULL;
+    Value next = LLVMGetNextInstruction(instruction);
+    return next ? next : first_from(LLVMGetNextBasicBlock(LLVMGetInstructionParent(instruction)));
+}
+
+const char *name_of(Value value) {
+    size_t length = 0;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+bool is_named(Value value, const char *prefix) {
+    return strncmp(name_of(value), prefix, strlen(prefix)) == 0;
+}
+
+Value callee_of(Value instruction) {
+    if (!LLVMIsACallInst(instruction) && !LLVMIsAInvokeInst(instruction))
+        return NULL;
+    return LLVMIsAFunction(base_of(LLVMGetCalledValue(instruction)));
+}
+
+bool calls(Value instruction, const char *prefix) {
+    Value callee = callee_of(instruction);
+    return callee && is_named(callee, prefix);
+}
+
+bool is_cast_or_offset(Value value) {
+    if (!LLVMIsAInstruction(value) && !LLVMIsAConstantExpr(value))
+        return false;
+    LLVMOpcode opcode =
+        LLVMIsAInstruction(value) ? LLVMGetInstructionOpcode(value) : LLVMGetConstOpcode(value);
+    return opcode == LLVMBitCast || opcode == LLVMAddrSpaceCast || opcode == LLVMGetElementPtr;
+}
+
+Value base_of(Value pointer) {
+    while (is_cast_or_offset(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    return pointer;
+}
+
+Type byte_pointer(void) {
+    return LLVMPointerType(LLVMInt8Type(), 0);
+}
+
+uint64_t size_of(Module module, Type type) {
+    return LLVMABISizeOfType(LLVMGetModuleDataLayout(module), type);
+}
+
+unsigned attribute_kind(const char *name) {
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+LLVMAttributeRef attribute(const char *name) {
+    return LLVMCreateEnumAttribute(LLVMGetGlobalContext(), attribute_kind(name), 0);
+}
+
+Builder builder_before(Value instruction) {
+    static Builder builder;
+    if (!builder)
+        builder = LLVMCreateBuilder();
+    LLVMPositionBuilderBefore(builder, instruction);
+    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
+    return builder;
+}
+
+Value call_function(Builder builder, Module module, const char *name, Type result, Value *arguments,
+                    unsigned count) {
+    Type parameters[count];
+    for (unsigned i = 0; i < count; i++)
+        parameters[i] = LLVMTypeOf(arguments[i]);
+    Type type = LLVMFunctionType(result, parameters, count, false);
+    Value function = LLVMGetNamedFunction(module, name);
+    if (!function)
+        function = LLVMAddFunction(module, name, type);
+    function = LLVMConstBitCast(function, LLVMPointerType(type, 0));
+    return LLVMBuildCall2(builder, type, function, arguments, count, "");
+}
+
+LLVMTargetMachineRef machine_for(Module module, const char *processor, const char *features,
+                                 LLVMCodeGenOptLevel level) {
+    const char *triple = LLVMGetTarget(module);
+    LLVMTargetRef target = NULL;
+    char *message = NULL;
+    if (LLVMGetTargetFromTriple(triple, &target, &message))
+        fatal("this LLVM cannot compile for %s: %s", triple, message);
+    return LLVMCreateTargetMachine(target, triple, processor, features, level, LLVMRelocPIC,
+                                   LLVMCodeModelDefault);
+}
+
+void run_passes(Module module, LLVMTargetMachineRef machine, const char *passes) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
+    LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
+    if (error)
+        fatal("LLVM cannot run '%s': %s", passes, LLVMGetErrorMessage(error));
+    LLVMDisposePassBuilderOptions(options);
+}

@@ -1,0 +1,84 @@
+/* The steps that cusim-ir takes on clang's output, and what they share. */
+#ifndef CLI_IR_H
+#define CLI_IR_H
+
+#include "sim/options/words.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/TargetMachine.h>
+
+typedef LLVMModuleRef Module;
+typedef LLVMValueRef Value;
+typedef LLVMTypeRef Type;
+typedef LLVMBuilderRef Builder;
+typedef VECTOR(Value) Values;
+
+#define EACH_FUNCTION(function, module)                                                            \
+    for (Value function = LLVMGetFirstFunction(module); function;                                  \
+         function = LLVMGetNextFunction(function))
+
+#define EACH_GLOBAL(global, module)                                                                \
+    for (Value global = LLVMGetFirstGlobal(module); global; global = LLVMGetNextGlobal(global))
+
+/* The body may erase the instruction, and does not meet what it inserts next to it. */
+#define EACH_INSTRUCTION(instruction, function)                                                    \
+    for (Value instruction = first_instruction(function),                                          \
+               following_ = instruction_after(instruction);                                        \
+         instruction; instruction = following_, following_ = instruction_after(instruction))
+
+#define EACH_USE(use, value)                                                                       \
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+
+/* ir.c */
+Value first_instruction(Value function);
+Value instruction_after(Value instruction);
+const char *name_of(Value value);
+bool is_named(Value value, const char *prefix);
+Value callee_of(Value instruction);                /* null unless it calls a function directly */
+bool calls(Value instruction, const char *prefix); /* a function whose name begins so */
+Value base_of(Value pointer);                      /* what is left without casts and offsets */
+bool is_cast_or_offset(Value value);
+Type byte_pointer(void);
+uint64_t size_of(Module module, Type type);
+unsigned attribute_kind(const char *name);
+LLVMAttributeRef attribute(const char *name);
+Builder builder_before(Value instruction); /* one shared builder, at that instruction's line */
+Value call_function(Builder builder, Module module, const char *name, Type result, Value *arguments,
+                    unsigned count);
+LLVMTargetMachineRef machine_for(Module module, const char *processor, const char *features,
+                                 LLVMCodeGenOptLevel level);
+void run_passes(Module module, LLVMTargetMachineRef machine, const char *passes);
+
+/* lines.c: which files are the user's, and locations that name only those. */
+void add_library_directory(const char *directory);
+bool is_library_function(Value function);
+void keep_user_lines(Module module);
+char *source_path(LLVMMetadataRef scope);
+
+/* copies.c */
+void vectorise_copies(Module module);
+
+/* locals.c: the first runs on clang's output, the second after inlining and SROA. */
+void mark_locals(Module module);
+void declare_remaining_locals(Module module);
+
+/* managed.c */
+Words take_managed_variables(Module module); /* their names */
+void redirect_managed_variables(Module module, const Words *names);
+
+/* device.c: the builds return PTX, and leave the prepared module as it is. */
+void prepare_device_code(Module module);
+char *build_checked(Module module);
+char *build_optimised(Module module);
+
+/* host.c */
+void report_discarded_results(Module module);
+void export_shadows(Module host, Module device);
+void embed_image(Module module, const char *image, size_t size);
+
+/* watch.c */
+bool shares_memory_with_device(Module module);
+void watch_accesses(Module module);
+
+#endif

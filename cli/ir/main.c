@@ -1,0 +1,127 @@
+/*
+ * cusim-ir joins the two halves of a source file, which clang has left as unoptimised bitcode. It
+ * is a program of its own so that a run served from the cache never loads LLVM.
+ *
+ *   --host FILE       the host's bitcode       --checked, --optimised  which PTX to build
+ *   --device FILE     the device's, if any     --level N        the host's optimisation level
+ *   --output FILE     host bitcode, with PTX   --library DIR    headers that are not the user's
+ *   --ptx FILE        the last PTX built       --relocatable    other files may name our variables
+ *   --alone           the program has no other code
+ */
+#include "cli/ir/ir.h"
+#include "cli/system/files.h"
+#include "runtime/image.h"
+
+#include <getopt.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm/Config/llvm-config.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Request {
+    const char *host, *device, *output, *ptx, *level;
+    int checked, optimised, relocatable, alone;
+} Request;
+
+static Request read_request(int argc, char **argv) {
+    Request request = {.level = "0"};
+    const struct option options[] = {
+        {"host", required_argument, NULL, 'h'},
+        {"device", required_argument, NULL, 'd'},
+        {"output", required_argument, NULL, 'o'},
+        {"ptx", required_argument, NULL, 'p'},
+        {"level", required_argument, NULL, 'O'},
+        {"library", required_argument, NULL, 'l'},
+        {"checked", no_argument, &request.checked, true},
+        {"optimised", no_argument, &request.optimised, true},
+        {"relocatable", no_argument, &request.relocatable, true},
+        {"alone", no_argument, &request.alone, true},
+        {0},
+    };
+    for (int found; (found = getopt_long(argc, argv, "", options, NULL)) != -1;) {
+        switch (found) {
+        case 'h': request.host = optarg; break;
+        case 'd': request.device = optarg; break;
+        case 'o': request.output = optarg; break;
+        case 'p': request.ptx = optarg; break;
+        case 'O': request.level = optarg; break;
+        case 'l': add_library_directory(optarg); break;
+        case '?': exit(EXIT_CANNOT_RUN);
+        default: break;
+        }
+    }
+    if (!request.host || !request.output)
+        fatal("cusim-ir is a step of cusim-cc, and is not meant to be run by hand");
+    return request;
+}
+
+static Module read_module(const char *path) {
+    LLVMMemoryBufferRef buffer = NULL;
+    Module module = NULL;
+    char *message = NULL;
+    if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message))
+        fatal("cannot read %s: %s", path, message);
+    if (LLVMParseBitcode2(buffer, &module))
+        fatal("%s is not bitcode of LLVM " LLVM_VERSION_STRING, path);
+    LLVMDisposeMemoryBuffer(buffer);
+    return module;
+}
+
+static void finish_host(Module host, const Request *request) {
+    Words managed = take_managed_variables(host);
+    redirect_managed_variables(host, &managed);
+    words_free(&managed);
+    report_discarded_results(host);
+    char *passes = format_text("default<O%s>", request->level);
+    LLVMTargetMachineRef machine = machine_for(host, "", "", LLVMCodeGenLevelDefault);
+    run_passes(host, machine, passes);
+    LLVMDisposeTargetMachine(machine);
+    free(passes);
+    if (!request->alone || shares_memory_with_device(host))
+        watch_accesses(host);
+}
+
+static void add_device_code(Module host, Module device, const Request *request) {
+    Words managed = take_managed_variables(device);
+    char *names = words_join(&managed);
+    prepare_device_code(device);
+    char *checked = request->checked ? build_checked(device) : copy_text("");
+    char *optimised = request->optimised ? build_optimised(device) : copy_text("");
+    const char *strings[] = {IMAGE_MAGIC, LLVM_VERSION_STRING, checked, optimised, names};
+    VECTOR(char) image = {0};
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        for (const char *at = strings[i]; PUSH(image, *at), *at;)
+            at++;
+    embed_image(host, image.items, image.count);
+    if (request->ptx) {
+        const char *ptx = request->optimised ? optimised : checked;
+        file_write(request->ptx, ptx, strlen(ptx));
+    }
+    free(image.items);
+    free(optimised);
+    free(checked);
+    free(names);
+    words_free(&managed);
+}
+
+int main(int argc, char **argv) {
+    Request request = read_request(argc, argv);
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+
+    Module host = read_module(request.host);
+    Module device = request.device ? read_module(request.device) : NULL;
+    if (device && request.relocatable)
+        export_shadows(host, device);
+    finish_host(host, &request); /* first, since the device's tuning of LLVM is global */
+    if (device)
+        add_device_code(host, device, &request);
+    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(host);
+    file_write(request.output, LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode));
+    _Exit(EXIT_SUCCESS); /* taking LLVM's state apart would only cost time */
+}

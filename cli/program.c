@@ -1,0 +1,155 @@
+#include "cli/program.h"
+
+#include "cli/binary.h"
+#include "cli/compiler/clang.h"
+#include "cli/compiler/compile.h"
+#include "cli/system/files.h"
+#include "cli/system/installation.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void program_init(Program *program) {
+    *program = (Program){0};
+    Error error;
+    if (!options_from_environment(&program->options, &error))
+        fatal("%s", error.text);
+}
+
+int program_take(Program *program, char *const *words) {
+    if (strcmp(words[0], "--") == 0) {
+        words_add_list(&program->arguments, (const char *const *)words + 1);
+        return 1 + (int)program->arguments.count;
+    }
+    Error error;
+    int used = options_take(&program->options, words, &error);
+    if (used == 0) {
+        Build trial = {0};
+        used = build_take(&trial, words, &error);
+        build_free(&trial);
+        for (int i = 0; i < used; i++)
+            words_add(&program->build_words, words[i]);
+    }
+    if (used == 0)
+        fatal("unknown option '%s'; --help lists the options, and the program's own follow --",
+              words[0]);
+    if (used < 0)
+        fatal("%s", error.text);
+    return used;
+}
+
+static char *build_into_cache(const Build *build, const Words *recipe) {
+    Scratch scratch = scratch_create();
+    const char *product = scratch_path(&scratch, "program");
+    Words objects = {0}, inputs = {0};
+    char *path = NULL;
+    if (compile_files(build, &scratch, &objects, &inputs) &&
+        link_objects(build, &objects, product, &inputs))
+        path = cache_store(recipe, &inputs, &scratch, product);
+    words_free(&objects);
+    words_free(&inputs);
+    scratch_remove(&scratch);
+    if (!path)
+        exit(EXIT_CANNOT_RUN);
+    return path;
+}
+
+/* All that decides the program, but for the contents of files. */
+static Words recipe_of(const Build *build) {
+    Words recipe = clang_command(build, LANGUAGE_CUDA, HOST);
+    const Words *lists[] = {&build->files, &build->search, &build->device, &build->linker};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        words_adopt(&recipe, words_join(lists[i]));
+    words_adopt(&recipe, absolute_path("."));
+    words_adopt(&recipe, format_text("%d %d %d", build->checked, build->optimised, build->language));
+    return recipe;
+}
+
+static void compile_program(Program *program, Build *build) {
+    if (build->goal != GOAL_PROGRAM || build->shared || build->output)
+        fatal("a program that is run is not kept; cusim-cc takes -o, -c and the like");
+    require_files(build);
+    require_compiler();
+    const Options *options = &program->options;
+    build->gpu = options->device;
+    build->checked = options->check_all;
+    build->optimised = options->profile || !options->check_all;
+    Words recipe = recipe_of(build), inputs = {0};
+    program->executable = cache_find(&recipe, &inputs);
+    if (!program->executable)
+        program->executable = build_into_cache(build, &recipe);
+    words_free(&inputs);
+    words_free(&recipe);
+    const char *first = build->files.items[0];
+    program->name = format_text("%s%.*s", strchr(first, '/') ? "" : "./",
+                                (int)(path_extension(first) - first), first);
+}
+
+static void accept_binary(Program *program, const char *path) {
+    if (program->build_words.count > 1)
+        fatal("%s is already built, so it takes no compiler flags; its arguments follow --", path);
+    program->name = copy_text(path);
+    program->executable = absolute_path(path);
+    program->environment = binary_environment(path);
+}
+
+/* `cusim run sum.cu 1000` is a common slip. */
+static void reject_stray_arguments(const Build *build) {
+    for (size_t i = 1; i < build->files.count; i++) {
+        const char *word = build->files.items[i];
+        if (build_language(build, word) == LANGUAGE_LINKED && !is_linker_input(word))
+            fatal("'%s' is not a source file; the program's arguments follow --", word);
+    }
+}
+
+void program_build(Program *program) {
+    Build build = {0};
+    Error error;
+    if (!build_take_all(&build, &program->build_words, &error))
+        fatal("%s", error.text);
+    reject_stray_arguments(&build);
+    const char *first = build.files.count ? build.files.items[0] : "";
+    if (!is_linker_input(first) && is_executable_file(first))
+        accept_binary(program, first);
+    else
+        compile_program(program, &build);
+    build_free(&build);
+}
+
+static Words command_of(const Program *program) {
+    Words command = {0};
+    words_add(&command, program->name);
+    words_extend(&command, &program->arguments);
+    return command;
+}
+
+static Words settings_of(const Program *program, const Options *options) {
+    Words settings = {0};
+    char *line = options_format(options);
+    words_adopt(&settings, format_text(OPTIONS_VARIABLE "=%s", line));
+    words_extend(&settings, &program->environment);
+    free(line);
+    return settings;
+}
+
+pid_t program_start(const Program *program, const Options *options, Streams streams) {
+    Words command = command_of(program), settings = settings_of(program, options);
+    pid_t child = process_start(program->executable, &command, &settings, streams);
+    words_free(&command);
+    words_free(&settings);
+    return child;
+}
+
+void program_exec(const Program *program) {
+    Words command = command_of(program), settings = settings_of(program, &program->options);
+    process_exec(program->executable, &command, &settings);
+}
+
+void program_free(Program *program) {
+    options_free(&program->options);
+    words_free(&program->build_words);
+    words_free(&program->arguments);
+    words_free(&program->environment);
+    free(program->name);
+    free(program->executable);
+}

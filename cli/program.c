@@ -6,6 +6,7 @@
 #include "cli/system/files.h"
 #include "cli/system/installation.h"
 
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,12 +86,33 @@ static void compile_program(Program *program, Build *build) {
                                 (int)(path_extension(first) - first), first);
 }
 
+static bool is_executable_file(const char *path) {
+    char magic[SELFMAG];
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    bool is_elf = fread(magic, 1, SELFMAG, file) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
+    fclose(file);
+    return is_elf;
+}
+
+/* Our stand-ins for NVIDIA's libraries come before any that are installed. */
+static char *library_path_setting(void) {
+    const char *inherited = getenv("LD_LIBRARY_PATH");
+    bool inherits = inherited && *inherited;
+    return format_text("LD_LIBRARY_PATH=%s/nvidia:%s%s%s", installation()->toolkit,
+                       installation()->libraries, inherits ? ":" : "", inherits ? inherited : "");
+}
+
 static void accept_binary(Program *program, const char *path) {
     if (program->build_words.count > 1)
         fatal("%s is already built, so it takes no compiler flags; its arguments follow --", path);
+    Error error;
+    if (!nvcc_binary_check(path, device_architecture(program->options.device), &error))
+        fatal("%s", error.text);
     program->name = copy_text(path);
     program->executable = absolute_path(path);
-    program->environment = binary_environment(path);
+    words_adopt(&program->environment, library_path_setting());
 }
 
 /* `cusim run sum.cu 1000` is a common slip. */

@@ -44,8 +44,6 @@ static void add_cuda(Words *command, const Build *build) {
               "-D__CUDACC__=1", "-D__CUDACC_EXTENDED_LAMBDA__=1",
               "-D__CUDACC_RELAXED_CONSTEXPR__=1");
     words_adopt(command, format_text("-D__CUDA_ARCH_LIST__=%u0", build_architecture(build)));
-    if (build->relocatable)
-        words_add(command, "-D__CUDACC_RDC__=1");
 }
 
 static void add_device(Words *command, const Build *build) {

@@ -156,7 +156,7 @@ static void add_library_path(Use use) {
 static void add_libraries(Use use) {
     static const char built_in[] =
         "cuda cudart cudart_static cudadevrt culibos cublas cublas_static cublasLt curand "
-        "curand_static nvToolsExt cufft cusparse cusolver cudnn nvrtc cusim";
+        "curand_static nvToolsExt nvtx3interop cufft cusparse cusolver cudnn nvrtc cusim";
     Words names = list_of(use);
     EACH(name, names) {
         if (is_one_of(*name, "gomp omp"))

@@ -30,6 +30,10 @@ bool link_objects(const Build *build, const Words *objects, const char *output, 
         words_add(&command, "-fopenmp");
     words_extend(&command, objects);
     words_extend(&command, &build->linker);
+    char *cublas = format_text("%s/libcusim-cublas.so", libraries);
+    if (file_exists(cublas)) /* a CBLAS is slow to load */
+        WORDS_ADD(&command, "-Wl,--as-needed", cublas);
+    free(cublas);
     /* Even a program that never calls the library has its record written by it. */
     WORDS_ADD(&command, "-Wl,--no-as-needed", "-lcusim", "-Xlinker", "-rpath", "-Xlinker",
               libraries);

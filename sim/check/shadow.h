@@ -11,8 +11,8 @@ typedef struct Page Page; /* sim/check/journal.h */
 
 /* One block of memory, since the allocation releases it with free(). */
 typedef struct Shadow {
-    uint64_t unwritten;     /* bytes; while it is 0, `written` is out of date and is not consulted */
-    uint64_t *written;      /* a bit for each byte */
+    uint64_t unwritten; /* bytes; while it is 0, `written` is out of date and is not consulted */
+    uint64_t *written;  /* a bit for each byte */
     _Atomic(Page *) *pages; /* the running launch's; all null between launches */
 } Shadow;
 

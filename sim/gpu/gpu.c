@@ -1,7 +1,12 @@
 #include "sim/gpu/gpu.h"
 
-#include "sim/check/shadow.h"
+#include "sim/check/checker.h"
+#include "sim/check/trail.h"
+#include "sim/gpu/focus.h"
+#include "sim/gpu/footprints.h"
 #include "sim/gpu/problems.h"
+#include "sim/gpu/trace.h"
+#include "sim/gpu/verdicts.h"
 #include "sim/profile/profile.h"
 
 #include <stdlib.h>
@@ -11,16 +16,36 @@ struct Gpu {
     const Options *options;
     Record *record;
     Profiler *profiler;
+    Journal journal;
+    Checker *checker;
+    Tracer *tracer; /* null without --trace */
+    SourceLines focus;
+    uint64_t instructions; /* so far, towards --max-instructions */
 };
 
 Gpu *gpu_create(Machine *machine, const Options *options, Record *record) {
     Gpu *gpu = allocate(1, sizeof *gpu);
-    *gpu = (Gpu){machine, options, record, profiler_create(machine->device)};
+    gpu->machine = machine;
+    gpu->options = options;
+    gpu->record = record;
+    gpu->profiler = profiler_create(machine->device);
+    journal_init(&gpu->journal);
+    gpu->checker = checker_create(machine, &gpu->journal);
+    Error error;
+    if (options->trace)
+        gpu->tracer = tracer_create(options->trace, &error);
+    if ((options->trace && !gpu->tracer) || !focus_check(&options->focus, &error))
+        fatal("%s", error.text);
     return gpu;
 }
 
 void gpu_destroy(Gpu *gpu) {
+    if (gpu->tracer)
+        tracer_destroy(gpu->tracer);
+    checker_destroy(gpu->checker);
+    journal_free(&gpu->journal);
     profiler_destroy(gpu->profiler);
+    free(gpu->focus.items);
     free(gpu);
 }
 
@@ -28,43 +53,150 @@ Flavour gpu_flavour(const Gpu *gpu) {
     return gpu->options->check_all && !gpu->options->profile ? FLAVOUR_CHECKED : FLAVOUR_OPTIMISED;
 }
 
-bool gpu_launch(Gpu *gpu, const GpuLaunch *request, GpuOutcome *outcome, Error *error) {
+/* One build of a kernel run to its end, and who watches it. */
+typedef struct Pass {
+    const GpuLaunch *request;
+    Launch launch;
+    bool checks, traces, leaves_trail, times;
+    Profile *profile;
+    LaunchResult result;
+} Pass;
+
+static Pass plan_pass(Gpu *gpu, const GpuLaunch *request, const Program *program) {
     const Options *options = gpu->options;
-    Launch launch = request->launch;
+    Pass pass = {.request = request,
+                 .launch = request->launch,
+                 .checks = options->check_all,
+                 .traces = gpu->tracer != NULL,
+                 .leaves_trail = request->wants_footprints && options->check_bounds,
+                 .times = options->profile || request->wants_duration};
+    Launch *launch = &pass.launch;
+    launch->program = program;
+    launch->jobs = options->jobs;
+    launch->seed = options->seed;
+    launch->checked = options->check_bounds;
+    launch->strict = options->strict;
+    if (options->max_instructions)
+        launch->max_instructions = gpu->instructions < options->max_instructions
+                                       ? options->max_instructions - gpu->instructions
+                                       : 1;
+    focus_find(&options->focus, program, &gpu->focus);
+    launch->focus = gpu->focus.items;
+    launch->focus_count = gpu->focus.count;
+    return pass;
+}
+
+static void discard_attempt(Pass *pass) {
+    if (pass->profile)
+        profile_free(pass->profile);
+    pass->profile = NULL;
+    launch_result_free(&pass->result);
+    pass->result = (LaunchResult){0};
+}
+
+static void attempt(Gpu *gpu, Pass *pass) {
+    Launch *launch = &pass->launch;
+    Observer *observer = memset(launch->observers, 0, sizeof launch->observers);
+    if (pass->checks)
+        *observer++ = checker_attempt(gpu->checker, &launch->jobs);
+    if (pass->leaves_trail)
+        *observer++ = trail_observer(&gpu->journal);
+    if (pass->traces)
+        *observer++ = tracer_begin(gpu->tracer, launch);
+    if (pass->times) {
+        pass->profile = profile_begin(gpu->profiler, launch,
+                                      gpu->options->profile ? PROFILE_FULL : PROFILE_TIME_ONLY);
+        *observer = profile_observer(pass->profile);
+    }
+    if (launch->control)
+        atomic_store(&launch->control->blocks_started, 0);
+    launch_run(gpu->machine, launch, &pass->result);
+}
+
+static Scene scene_of(const Gpu *gpu, const Pass *pass) {
+    return (Scene){gpu->record, &pass->launch, pass->request->launched_at};
+}
+
+/* Runs it as often as the checker needs, and records the findings. */
+static void run_pass(Gpu *gpu, Pass *pass, GpuOutcome *outcome) {
+    if (pass->checks)
+        checker_begin(gpu->checker, &pass->launch, pass->traces);
+    attempt(gpu, pass);
+    while (pass->checks && checker_retry(gpu->checker, &pass->result)) {
+        discard_attempt(pass);
+        attempt(gpu, pass);
+    }
+    Scene scene = scene_of(gpu, pass);
+    report_problems(&scene, &pass->result);
+    if (pass->checks) {
+        report_verdict(&scene, checker_verdict(gpu->checker));
+        journal_commit(&gpu->journal);
+    }
+    if (pass->leaves_trail)
+        collect_footprints(&gpu->journal, pass->launch.program, outcome);
+}
+
+/* Hands over what the program gets of a pass. */
+static void finish_pass(Gpu *gpu, Pass *pass, GpuOutcome *outcome) {
+    LaunchResult *result = &pass->result;
+    if (pass->profile)
+        outcome->nanoseconds = profile_nanoseconds(pass->profile, result);
+    if (pass->profile && gpu->options->profile)
+        record_update_launch(gpu->record, pass->request->record_index,
+                             profile_fields(pass->profile, result));
+    gpu->instructions += result->warp_instructions;
+    outcome->failed = result->failure != NULL;
+    if (result->failure)
+        outcome->failure = result->failure->kind;
+    outcome->output = result->output;
+    outcome->output_bytes = result->output_bytes;
+    outcome->assertions = result->assertions;
+    result->output = result->assertions = NULL;
+    discard_attempt(pass);
+    journal_clear(&gpu->journal);
+}
+
+/* The checked build gives the findings. It is undone, and the optimised one gives all else. */
+static void run_both(Gpu *gpu, const GpuLaunch *request, const Program *checked,
+                     const Program *optimised, GpuOutcome *outcome) {
+    Pass first = plan_pass(gpu, request, checked);
+    first.times = false;
+    run_pass(gpu, &first, outcome);
+    if (first.result.failure) {
+        finish_pass(gpu, &first, outcome);
+        return;
+    }
+    discard_attempt(&first);
+    journal_undo(&gpu->journal);
+
+    Pass second = plan_pass(gpu, request, optimised);
+    second.checks = second.traces = second.leaves_trail = false;
+    if (checker_verdict(gpu->checker)->races.count)
+        second.launch.jobs = 1;
+    attempt(gpu, &second);
+    Scene scene = scene_of(gpu, &second);
+    if (second.result.failure)
+        report_problems(&scene, &second.result);
+    finish_pass(gpu, &second, outcome);
+}
+
+bool gpu_launch(Gpu *gpu, const GpuLaunch *request, GpuOutcome *outcome, Error *error) {
     *outcome = (GpuOutcome){0};
-    launch.program =
+    const Program *program =
         machine_kernel(gpu->machine, request->unit, request->kernel, gpu_flavour(gpu), error);
-    if (!launch.program)
+    const Program *checked = program;
+    if (program && gpu->options->check_all && gpu_flavour(gpu) != FLAVOUR_CHECKED)
+        checked =
+            machine_kernel(gpu->machine, request->unit, request->kernel, FLAVOUR_CHECKED, error);
+    if (!checked)
         return false;
-    launch.jobs = options->jobs;
-    launch.seed = options->seed;
-    launch.checked = options->check_bounds;
-    launch.strict = options->strict;
-    launch.max_instructions = options->max_instructions;
-    Profile *profile = NULL;
-    if (options->profile || request->wants_duration) {
-        profile = profile_begin(gpu->profiler, &launch,
-                                options->profile ? PROFILE_FULL : PROFILE_TIME_ONLY);
-        launch.observers[0] = profile_observer(profile);
+    if (checked != program && checker_can_undo(gpu->checker, checked)) {
+        run_both(gpu, request, checked, program, outcome);
+        return true;
     }
-    LaunchResult result = {0};
-    launch_run(gpu->machine, &launch, &result);
-    report_problems(&(Scene){gpu->record, &launch, request->launched_at}, &result);
-    if (profile) {
-        outcome->nanoseconds = profile_nanoseconds(profile, &result);
-        if (options->profile)
-            record_update_launch(gpu->record, request->record_index,
-                                 profile_fields(profile, &result));
-        profile_free(profile);
-    }
-    outcome->failed = result.failure != NULL;
-    if (result.failure)
-        outcome->failure = result.failure->kind;
-    outcome->output = result.output;
-    outcome->output_bytes = result.output_bytes;
-    outcome->assertions = result.assertions;
-    result.output = result.assertions = NULL;
-    launch_result_free(&result);
+    Pass pass = plan_pass(gpu, request, program);
+    run_pass(gpu, &pass, outcome);
+    finish_pass(gpu, &pass, outcome);
     return true;
 }
 

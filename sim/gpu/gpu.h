@@ -14,9 +14,11 @@ typedef struct Span {
     SourceLine source; /* of an access to it */
 } Span;
 
+typedef VECTOR(Span) Spans;
+
 typedef struct Footprint {
     Allocation *allocation;
-    VECTOR(Span) reads, writes, atomics;
+    Spans reads, writes, atomics;
 } Footprint;
 
 typedef struct GpuLaunch {

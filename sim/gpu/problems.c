@@ -128,9 +128,9 @@ static void use_after_free(Draft *draft) {
 static void misaligned(Draft *draft) {
     const Problem *problem = draft->problem;
     unsigned bytes = access_bytes(problem);
-    Phrase place = problem->region.size ? element_phrase(draft->launch, &problem->region,
-                                                         region_offset(problem), 0)
-                                        : phrase("an address");
+    Phrase place = problem->region.size
+                       ? element_phrase(draft->launch, &problem->region, region_offset(problem), 0)
+                       : phrase("an address");
     add_place(&draft->finding, region_place(draft->launch, &problem->region));
     conclude(draft, FINDING_MISALIGNED,
              phrase("%s %s %u bytes at %s, which is not aligned to %u", draft->thread.text,
@@ -161,12 +161,12 @@ static void mask_never_arrives(Draft *draft) {
 }
 
 static void deadlock(Draft *draft) {
-    conclude(draft, FINDING_DEADLOCK,
-             phrase("%s waits for ever: no thread that is running can release it",
-                    draft->thread.text),
-             "Check that every path sets the flag or releases the lock. Blocks cannot wait for "
-             "blocks that do not fit on the device with them: use a second kernel, or a "
-             "cooperative launch.");
+    conclude(
+        draft, FINDING_DEADLOCK,
+        phrase("%s waits for ever: no thread that is running can release it", draft->thread.text),
+        "Check that every path sets the flag or releases the lock. Blocks cannot wait for "
+        "blocks that do not fit on the device with them: use a second kernel, or a "
+        "cooperative launch.");
 }
 
 static void describe(Draft *draft) {

@@ -101,7 +101,8 @@ const char *access_verb(const Instruction *instruction) {
     return instruction->opcode == OP_STORE ? "writes" : "reads";
 }
 
-/* Memory has no types. Floats of everyday size are huge as integers, and integers tiny as floats. */
+/* Memory has no types. Floats of everyday size are huge as integers, and integers tiny as floats.
+ */
 static Phrase scalar_phrase(const uint8_t *bytes, unsigned size) {
     union {
         uint64_t bits;
@@ -110,6 +111,7 @@ static Phrase scalar_phrase(const uint8_t *bytes, unsigned size) {
         float f32;
         double f64;
     } value = {0};
+
     memcpy(&value, bytes, size);
     double real = size == sizeof(double) ? value.f64 : (double)value.f32;
     if (size >= sizeof(float) && fabs(real) > 1e-12 && fabs(real) < 1e15)

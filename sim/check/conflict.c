@@ -1,0 +1,248 @@
+#include "sim/check/conflict.h"
+
+#include "sim/check/story.h"
+
+/* Two witnesses are enough where barriers are all the order that there is. */
+enum { FEW_WITNESSES = 2, MANY_WITNESSES = 64 };
+
+#define ROLE_SET(role) (1U << ROLE_##role)
+
+/* The roles that each may meet without being ordered. The table is symmetric. */
+static bool roles_agree(Role a, Role b) {
+    enum {
+        STRONG_READS =
+            ROLE_SET(VOLATILE_READ) | ROLE_SET(TEST) | ROLE_SET(POLL) | ROLE_SET(ATOMIC_READ),
+        WAITS = ROLE_SET(POLL) | ROLE_SET(ATOMIC_READ),
+    };
+
+    static const unsigned partners_of_writer[] = {
+        [ROLE_WRITE] = 0,
+        [ROLE_VOLATILE_WRITE] = WAITS,
+        [ROLE_SIGNAL] = WAITS | ROLE_SET(TEST),
+        [ROLE_ATOMIC] = STRONG_READS | ROLE_SET(SIGNAL) | ROLE_SET(ATOMIC),
+    };
+    Role greater = a > b ? a : b, lesser = a > b ? b : a;
+    return !role_writes(greater) || partners_of_writer[greater] >> lesser & 1;
+}
+
+static const Survey *survey_of(const Visit *visit) {
+    return visit->order->grid->survey;
+}
+
+static bool scopes_miss(const Visit *visit, const Mark *old) {
+    const Site *sites = survey_of(visit)->sites;
+    return old->block != visit->mark.block &&
+           (role_writes(old->role) || role_writes(visit->mark.role)) &&
+           (sites[old->site].block_scoped || sites[visit->mark.site].block_scoped);
+}
+
+static unsigned first_bit(uint64_t bits) {
+    return (unsigned)__builtin_ctzll(bits);
+}
+
+/* Copies what a mark of the running instruction stores into an image of the cell. */
+static void stored_bytes(const Visit *visit, const Mark *mark, uint8_t cell[CELL_BYTES]) {
+    const Access *access = visit->access;
+    for (uint64_t rest = mark->bytes; rest;) {
+        unsigned first = first_bit(rest);
+        unsigned lane =
+            mark->warp % GANG_WARPS * WARP_LANES + first_bit(mark_lanes_at(mark, first));
+        uint8_t value[MAX_ACCESS_BYTES];
+        stored_value(visit->gang, visit->instruction, lane, value);
+        int64_t start = access->origin + access->pattern->offset[lane] - visit->cell_start;
+        for (uint64_t own = rest & mark_bytes_with(mark, first); own; own &= own - 1)
+            cell[first_bit(own)] = value[(int64_t)first_bit(own) - start];
+        rest &= ~mark_bytes_with(mark, first);
+    }
+}
+
+/* Where the visit stores something else than an earlier write did, whose value is still there. */
+static uint64_t changed_bytes(const Visit *visit, const Mark *old, uint64_t overlap) {
+    uint8_t mine[CELL_BYTES], theirs[CELL_BYTES];
+    bool simultaneous = old->time == visit->mark.time;
+    stored_bytes(visit, &visit->mark, mine);
+    if (simultaneous)
+        stored_bytes(visit, old, theirs);
+    uint64_t changed = 0;
+    for (; overlap; overlap &= overlap - 1) {
+        unsigned byte = first_bit(overlap);
+        uint8_t before =
+            simultaneous ? theirs[byte] : visit->region->bytes[visit->cell_start + byte];
+        changed |= (uint64_t)(before != mine[byte]) << byte;
+    }
+    return changed;
+}
+
+static Party party_of(const Visit *visit, Deed deed) {
+    const Mark *mark = deed.mark;
+    return (Party){{mark->block, mark->warp * WARP_LANES + deed.lane},
+                   &survey_of(visit)->program->code.items[mark->site],
+                   (Role)mark->role};
+}
+
+/* The instruction with which the visiting lane has read this byte since the last barrier. */
+static const Instruction *own_read(const Visit *visit, unsigned lane, unsigned byte) {
+    const Marks *reads = visit->history->lists[TOUCH_READ];
+    for (uint32_t i = reads ? reads->count : 0; i-- > 0;) {
+        const Mark *read = &reads->items[i];
+        if (read->block == visit->mark.block && read->warp == visit->mark.warp &&
+            read->bytes >> byte & 1 && mark_lanes_at(read, byte) >> lane & 1 &&
+            !role_writes(read->role) && read->time >= visit->order->barrier)
+            return &survey_of(visit)->program->code.items[read->site];
+    }
+    return NULL;
+}
+
+/* Whether the byte still holds what the mark read or wrote. */
+static bool value_stands(const Visit *visit, const Mark *mark, unsigned byte) {
+    for (Touch touch = TOUCH_WRITE; touch < TOUCHES; touch++) {
+        const Marks *list = visit->history->lists[touch];
+        for (uint32_t i = 0; list && i < list->count; i++)
+            if (list->items[i].bytes >> byte & 1 && list->items[i].time > mark->time &&
+                list->items[i].time != visit->mark.time)
+                return false;
+    }
+    return true;
+}
+
+/* A race that has been found between two marks, to be counted when all its lanes are known. */
+typedef struct Clash {
+    Deed earlier, later;
+    unsigned byte;
+    Relation relation;
+    uint32_t lanes;
+} Clash;
+
+static Cause cause_of(const Visit *visit, const Clash *clash) {
+    const Mark *old = clash->earlier.mark;
+    if (roles_agree((Role)old->role, (Role)visit->mark.role))
+        return CAUSE_ATOMIC_SCOPE;
+    if (clash->relation == UNORDERED_NO_ACQUIRE)
+        return CAUSE_NO_ACQUIRE;
+    return clash->relation == UNORDERED_NO_RELEASE ? CAUSE_NO_RELEASE : CAUSE_NO_ORDER;
+}
+
+static void describe_race(const Visit *visit, const Clash *clash, const Instruction *read,
+                          Race *race) {
+    const Mark *old = clash->earlier.mark;
+    race->parties[0] = party_of(visit, clash->earlier);
+    race->parties[1] = party_of(visit, clash->later);
+    race->cause = cause_of(visit, clash);
+    race->region = *visit->region;
+    race->bytes = UINT8_MAX;
+    for (unsigned i = 0; i < 2; i++) {
+        unsigned size = race->parties[i].instruction->memory.element_bytes;
+        race->bytes = size < race->bytes ? (size ? size : 1) : race->bytes;
+    }
+    race->offset = (uint64_t)(visit->cell_start + clash->byte);
+    race->offset -= (visit->region->address + race->offset) % race->bytes;
+    story_begin(race, old->time == visit->mark.time, value_stands(visit, old, clash->byte), read);
+}
+
+/* The first race between two lines is described, unless a later one shows two stale reads. */
+static void report(const Visit *visit, const Clash *clash) {
+    const Mark *old = clash->earlier.mark;
+    Party parties[] = {party_of(visit, clash->earlier), party_of(visit, clash->later)};
+    Race *race = verdict_race(visit->verdict, parties);
+    const Instruction *read = NULL;
+    if (!race->both_read && !role_writes(old->role) && visit->instruction->opcode == OP_STORE &&
+        value_stands(visit, old, clash->byte))
+        read = own_read(visit, clash->later.lane, clash->byte);
+    if (!race->count || read)
+        describe_race(visit, clash, read, race);
+    uint64_t moment = (uint64_t)visit->mark.time << 8 | visit->mark.warp;
+    if (race->moment != moment)
+        race->counted = 0;
+    race->count += (unsigned)__builtin_popcount(clash->lanes & ~race->counted);
+    race->counted |= clash->lanes;
+    race->moment = moment;
+}
+
+/* The weakest relation between the two marks' lanes at one byte. */
+static Relation relate(const Visit *visit, const Mark *old, unsigned byte, Clash *clash) {
+    uint64_t offset = (uint64_t)(visit->cell_start + byte);
+    unsigned size = survey_of(visit)->program->code.items[old->site].memory.bytes;
+    offset -= size ? (visit->region->address + offset) % size : 0;
+    uint64_t location = order_location(visit->order, visit->region, offset);
+    Relation weakest = ORDERED_PLAINLY;
+    EACH_BIT(mine, mark_lanes_at(&visit->mark, byte)) {
+        EACH_BIT(theirs, mark_lanes_at(old, byte)) {
+            Deed earlier = {old, theirs}, later = {&visit->mark, mine};
+            Relation relation = order_between(visit->order, earlier, later, location);
+            weakest = relation > weakest ? relation : weakest;
+            if (relation < UNORDERED)
+                continue;
+            if (!clash->lanes)
+                *clash = (Clash){earlier, later, byte, relation, 0};
+            clash->lanes |= 1U << mine;
+            break;
+        }
+    }
+    return weakest;
+}
+
+static bool plainly_follows(const Visit *visit, const Mark *old) {
+    const Mark *new = &visit->mark;
+    return (old->block == new->block && old->time < visit->order->barrier) ||
+           (marks_same_lanes(old, new) && (new->stride || !(new->lanes &(new->lanes - 1))));
+}
+
+/* Reports any race on the disputed bytes, and returns those that are plainly ordered. */
+static uint64_t dispute(const Visit *visit, const Mark *old, uint64_t disputed) {
+    Clash clash = {0};
+    uint64_t plain = 0;
+    while (disputed) {
+        unsigned byte = first_bit(disputed);
+        uint64_t part = disputed & mark_bytes_with(old, byte) & mark_bytes_with(&visit->mark, byte);
+        if (relate(visit, old, byte, &clash) == ORDERED_PLAINLY)
+            plain |= part;
+        disputed &= ~part;
+    }
+    if (clash.lanes)
+        report(visit, &clash);
+    return plain;
+}
+
+static unsigned witnesses(const Visit *visit) {
+    return survey_of(visit)->selective_order ? MANY_WITNESSES : FEW_WITNESSES;
+}
+
+/*
+ * A store takes the place of the marks that it follows or has raced with. But another store of the
+ * same value is no race with it, and may be one with them: so what it plainly follows stays, and
+ * an overwritten store moves among the reads, which conflict with any value.
+ */
+static void overwrite(Visit *visit, Mark *old, Touch list, uint64_t overlap) {
+    uint64_t disputed = list == TOUCH_WRITE ? changed_bytes(visit, old, overlap) : overlap;
+    uint64_t plain = plainly_follows(visit, old) ? overlap : dispute(visit, old, disputed);
+    Mark overwritten = *old;
+    overwritten.bytes = plain & disputed;
+    old->bytes &= list == TOUCH_WRITE ? ~(disputed | plain) : ~disputed | plain;
+    if (list == TOUCH_WRITE && overwritten.bytes)
+        history_add(visit->history, TOUCH_READ, &overwritten, witnesses(visit));
+}
+
+static void compare_with(Visit *visit, Touch list, Touch touch) {
+    Marks *marks = visit->history->lists[list];
+    for (uint32_t i = 0; marks && i < marks->count; i++) {
+        Mark *old = &marks->items[i];
+        uint64_t overlap = old->bytes & visit->mark.bytes;
+        if (!overlap ||
+            (roles_agree((Role)old->role, (Role)visit->mark.role) && !scopes_miss(visit, old)))
+            continue;
+        if (touch == TOUCH_WRITE)
+            overwrite(visit, old, list, overlap);
+        else if (!plainly_follows(visit, old))
+            dispute(visit, old, overlap);
+    }
+}
+
+void visit_judge(Visit *visit) {
+    Touch touch = role_touch((Role)visit->mark.role);
+    bool atomics_may_miss =
+        survey_of(visit)->block_scoped_atomics && visit->region->space != SPACE_SHARED;
+    for (Touch list = 0; list < TOUCHES; list++)
+        if (touches_clash(1U << list, touch) || (list == TOUCH_ATOMIC && atomics_may_miss))
+            compare_with(visit, list, touch);
+    history_add(visit->history, touch, &visit->mark, witnesses(visit));
+}

@@ -1,0 +1,81 @@
+/*
+ * What the running launch has done to global memory, page by page: the bytes that it has touched,
+ * and what they held before, so that it can be undone and run again.
+ */
+#ifndef SIM_CHECK_JOURNAL_H
+#define SIM_CHECK_JOURNAL_H
+
+#include "sim/check/role.h"
+#include "sim/check/shadow.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* A bit for each byte of a cell, for each way of touching it. */
+typedef struct Cell {
+    _Atomic uint64_t touched[TOUCHES];
+} Cell;
+
+typedef enum Saving { PAGE_UNSAVED, PAGE_SAVING, PAGE_SAVED } Saving;
+
+typedef struct History History; /* sim/check/history.h */
+typedef struct Trail Trail;     /* sim/check/trail.h */
+
+struct Page {
+    Allocation *allocation;
+    Shadow *shadow;
+    uint64_t offset;
+    uint32_t size;
+    _Atomic Saving saving;
+    uint8_t *before;         /* null if nothing had written the page */
+    uint64_t *undefined;     /* the bytes last written with an undefined value, or null */
+    History *histories;      /* the detector's, one for each cell; or null */
+    _Atomic(Trail *) trails; /* likewise, if footprints are wanted */
+    Cell cells[];
+};
+
+typedef struct Journal {
+    pthread_mutex_t lock; /* taken when a page is first touched */
+    VECTOR(Page *) pages;
+    VECTOR(uint8_t *) slabs;
+    size_t used; /* bytes of the slabs */
+} Journal;
+
+void journal_init(Journal *journal);
+void journal_free(Journal *journal);
+
+Page *journal_open_page(Journal *journal, Allocation *allocation, uint64_t offset);
+void journal_save_page(Journal *journal, Page *page);
+
+/* The page that holds the offset. Before a write, its contents are saved. Thread-safe. */
+static inline Page *journal_page(Journal *journal, Allocation *allocation, Shadow *shadow,
+                                 uint64_t offset, bool writing) {
+    Page *page = atomic_load_explicit(&shadow->pages[offset / PAGE_BYTES], memory_order_acquire);
+    if (!page)
+        page = journal_open_page(journal, allocation, offset);
+    if (writing && atomic_load_explicit(&page->saving, memory_order_acquire) != PAGE_SAVED)
+        journal_save_page(journal, page);
+    return page;
+}
+
+static inline Cell *page_cell(Page *page, uint64_t offset) {
+    return &page->cells[offset % PAGE_BYTES / CELL_BYTES];
+}
+
+/* Zeroed memory that lasts until the journal is cleared. Thread-safe. */
+void *journal_allocate(Journal *journal, size_t size);
+
+/* For a launch on one thread. The offset is a cell's, and the sets have a bit for each byte. */
+void journal_write(Journal *journal, Page *page, uint64_t offset, uint64_t bytes,
+                   uint64_t undefined);
+uint64_t journal_undefined(const Shadow *shadow, uint64_t offset);
+
+/* Puts back the bytes that were written, and no others: the host may be using their neighbours. */
+void journal_undo(Journal *journal);
+
+/* Tells the allocations' shadows what the launch has written. */
+void journal_commit(Journal *journal);
+
+void journal_clear(Journal *journal);
+
+#endif

@@ -1,0 +1,120 @@
+/*
+ * Happens-before among the threads of a launch that runs on one host thread.
+ *
+ * Every event takes the next time of one counter. A thread's clock says, for other threads, warps
+ * and blocks, before which time their accesses are ordered before its own. A fence prepares what
+ * the thread's later atomic or volatile writes publish at their address; a thread that reads there
+ * picks it up, and its own next fence adds that to its clock.
+ */
+#ifndef SIM_CHECK_ORDER_H
+#define SIM_CHECK_ORDER_H
+
+#include "sim/check/clock.h"
+#include "sim/check/history.h"
+#include "sim/check/survey.h"
+#include "sim/check/table.h"
+
+/* How far synchronisation carries. Nothing in a launch tells the device from the system. */
+typedef enum Reach { REACH_BLOCK, REACH_DEVICE, REACHES } Reach;
+
+/* The widest fence since a lock was taken. */
+typedef enum Guard { GUARD_NONE, GUARD_BLOCK, GUARD_DEVICE } Guard;
+
+/* A thread's last fence. Time 0 means that there has been none. */
+typedef struct Fence {
+    Clock *known;
+    uint32_t time, barrier;
+} Fence;
+
+typedef struct HeldLock {
+    uint64_t location;
+    uint16_t number; /* 0 for none */
+    Guard guard;
+    bool borrowed; /* another thread took it for the block, before a barrier */
+} HeldLock;
+
+typedef struct ThreadOrder {
+    Clock *known;
+    Clock *pending[REACHES]; /* picked up, and waiting for a fence of that reach */
+    Clock *relayed;          /* picked up before a barrier, which is taken to stand for the fence */
+    Clock *handed[REACHES]; /* fenced by the threads that it has met since; it publishes for them */
+    Fence fences[REACHES];
+    uint64_t seen_location; /* the last that it has read; older ones are in `known` */
+    uint32_t seen_time;
+    HeldLock lock;
+} ThreadOrder;
+
+/* When a warp's lanes last met at any collective: all of them, and some of them. */
+typedef struct WarpMeetings {
+    uint32_t whole, partial, members;
+} WarpMeetings;
+
+/* What has been published at one location. */
+typedef struct Channel {
+    Clock *clock;
+    uint32_t time; /* in a block, of the last write; on the device, of the last store */
+} Channel;
+
+typedef struct Channels {
+    Table numbers;
+    VECTOR(Channel) all;
+} Channels;
+
+/* Ready once `survey` and `lockstep` are set in a zeroed one. */
+typedef struct GridOrder {
+    const Survey *survey;
+    bool lockstep;
+    uint32_t now;
+    uint32_t barrier; /* the time of the last one */
+    Channels channels;
+    Table locks;
+} GridOrder;
+
+/* Ready once `grid` is set in a zeroed one. */
+typedef struct BlockOrder {
+    GridOrder *grid;
+    const Block *block;
+    uint32_t barrier; /* the time of the last one, or of the block's start */
+    uint16_t interval;
+    ThreadOrder *threads; /* null while barriers are all the order that there is */
+    unsigned thread_count;
+    WarpMeetings meetings[MAX_BLOCK_THREADS / WARP_LANES];
+    Channels channels;
+} BlockOrder;
+
+void order_begin_block(BlockOrder *order, const Block *block);
+void order_end_block(BlockOrder *order);
+void order_end_grid(GridOrder *grid);
+
+void order_fence(BlockOrder *order, const Gang *gang, Scope scope);
+void order_meeting(BlockOrder *order, const Meeting *meeting);
+void order_barrier(BlockOrder *order, const Lanes *arrived, bool whole);
+
+/* After an atomic or volatile access. */
+void order_exchange(BlockOrder *order, const Access *access);
+
+/* Names the bytes at an offset in a region throughout the launch. */
+uint64_t order_location(const BlockOrder *order, const Region *region, uint64_t offset);
+
+/* Fills in what the mark needs to know of its thread's fences and lock. */
+void order_describe(const BlockOrder *order, unsigned thread, uint64_t location, Mark *mark);
+
+/* Why one access comes before another, or the likeliest reason why it does not. */
+typedef enum Relation {
+    ORDERED_PLAINLY, /* by a barrier, or within a thread */
+    ORDERED_BY_AGREEMENT,
+    UNORDERED,
+    UNORDERED_NO_RELEASE, /* the threads do talk, but the first has no fence that reaches */
+    UNORDERED_NO_ACQUIRE, /* the second has none, or one of them has none after taking a lock */
+} Relation;
+
+/* One lane's part in a mark. */
+typedef struct Deed {
+    const Mark *mark;
+    unsigned lane;
+} Deed;
+
+/* `later` is the running block's. `location` is where the earlier access begins. */
+Relation order_between(const BlockOrder *order, Deed earlier, Deed later, uint64_t location);
+
+#endif

@@ -1,0 +1,118 @@
+#include "sim/check/story.h"
+
+static uint64_t present_value(const Race *race) {
+    uint64_t value = 0;
+    memcpy(&value, race->region.bytes + race->offset, race->bytes);
+    return value;
+}
+
+static void add_step(Race *race, Step step) {
+    bool writes = step.instruction->opcode == OP_STORE || step.instruction->opcode == OP_ATOMIC;
+    Progress *progress = &race->progress[step.party];
+    if (*progress == PROGRESS_OVER || (*progress == PROGRESS_HAS_READ && !writes))
+        return;
+    step.value_known &= step.instruction->opcode != OP_ATOMIC;
+    race->story[race->steps++] = step;
+    *progress = writes ? PROGRESS_OVER : PROGRESS_HAS_READ;
+}
+
+void story_begin(Race *race, bool simultaneous, bool value_stands, const Instruction *read) {
+    race->steps = 0;
+    race->progress[0] = race->progress[1] = PROGRESS_NONE;
+    race->both_read = read != NULL;
+    if (read)
+        add_step(race, (Step){1, read, present_value(race), true});
+    if (!simultaneous)
+        add_step(race, (Step){0, race->parties[0].instruction, present_value(race), value_stands});
+}
+
+static void follow_party(Race *race, unsigned party, const Access *access) {
+    const Gang *gang = access->gang;
+    const Instruction *instruction = access->instruction;
+    ThreadId id = race->parties[party].id;
+    unsigned lane = id.thread - gang->first_thread;
+    if (id.block != gang->block->number || lane >= GANG_LANES ||
+        !lanes_has(&access->pattern->lanes, lane))
+        return;
+    uint64_t within = race->offset - (uint64_t)(access->origin + access->pattern->offset[lane]);
+    if (within >= instruction->memory.bytes || within + race->bytes > instruction->memory.bytes)
+        return;
+    Step step = {party, instruction, present_value(race), true};
+    if (instruction->opcode == OP_STORE) {
+        uint8_t stored[MAX_ACCESS_BYTES];
+        stored_value(gang, instruction, lane, stored);
+        memcpy(&step.value, stored + within, race->bytes);
+    }
+    add_step(race, step);
+}
+
+void stories_follow(Verdict *verdict, const Access *access) {
+    EACH(race, verdict->races) {
+        if (race->region.address != access->region->address)
+            continue;
+        unsigned first = race->parties[1].id.thread < race->parties[0].id.thread;
+        follow_party(race, first, access);
+        follow_party(race, 1 - first, access);
+    }
+}
+
+void stories_end(Verdict *verdict, uint64_t block) {
+    EACH(race, verdict->races)
+        for (unsigned party = 0; party < 2; party++)
+            if (race->parties[party].id.block == block)
+                race->progress[party] = PROGRESS_OVER;
+}
+
+/* The instruction in the same basic block that computes an input. */
+static const Instruction *definition(const Program *program, const Instruction *user, unsigned in) {
+    const Instruction *first = &program->code.items[program->blocks.items[user->basic_block].first];
+    for (const Instruction *instruction = user; instruction-- > first;)
+        if (instruction->outputs && instruction->out[0].reg == user->in[in].reg)
+            return instruction;
+    return NULL;
+}
+
+/* The type in which a store adds something to what a load gave, or TYPE_none. */
+static Type increment_type(const Program *program, const Instruction *load,
+                           const Instruction *store) {
+    static const struct {
+        const char *prefix;
+        unsigned addend;
+    } sums[] = {{"add.", 0}, {"add.", 1}, {"sub.", 0}, {"fma.", 2}, {"mad.lo.", 2}};
+
+    const Instruction *sum = store->opcode == OP_STORE ? definition(program, store, DATA) : NULL;
+    if (!sum || sum->opcode != OP_COMPUTE || load->outputs != 1 || store->inputs != DATA + 1)
+        return TYPE_none;
+    for (size_t i = 0; i < COUNT_OF(sums); i++)
+        if (strncmp(sum->operation->name, sums[i].prefix, strlen(sums[i].prefix)) == 0 &&
+            sum->in[sums[i].addend].reg == load->out[0].reg && !strstr(sum->operation->name, "f16"))
+            return sum->operation->result;
+    return TYPE_none;
+}
+
+bool story_expected(const Race *race, const Program *program, uint64_t *value) {
+    if (!race->both_read || race->steps != MAX_STEPS)
+        return false;
+    Type types[2];
+
+    union {
+        uint64_t bits;
+        float f32;
+        double f64;
+    } sum = {race->story[0].value}, written[2];
+
+    for (unsigned i = 0; i < 2; i++) {
+        const Step *write = &race->story[2 + i];
+        const Step *read = &race->story[race->story[0].party != write->party];
+        types[i] = increment_type(program, read->instruction, write->instruction);
+        written[i].bits = write->value;
+    }
+    if (types[0] == TYPE_f32)
+        sum.f32 = written[0].f32 + (written[1].f32 - sum.f32);
+    else if (types[0] == TYPE_f64)
+        sum.f64 = written[0].f64 + (written[1].f64 - sum.f64);
+    else
+        sum.bits = written[0].bits + (written[1].bits - sum.bits);
+    *value = sum.bits;
+    return types[0] != TYPE_none && types[0] == types[1] && sum.bits != written[1].bits;
+}

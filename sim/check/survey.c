@@ -1,0 +1,231 @@
+#include "sim/check/survey.h"
+
+#include <stdlib.h>
+
+/* What a register's value goes on to do, as a set of these. */
+enum {
+    FATE_READ = 1,
+    FATE_COMPARED = 2,
+    FATE_ENDS_LOOP = 4,
+    FATE_GUESS = 8,
+    FATE_STORE_ADDRESS = 16,
+};
+
+static bool is_named(const Instruction *instruction, const char *prefix) {
+    return instruction->operation &&
+           strncmp(instruction->operation->name, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_access(const Instruction *instruction) {
+    return instruction->opcode == OP_LOAD || instruction->opcode == OP_STORE ||
+           instruction->opcode == OP_ATOMIC;
+}
+
+static bool may_write_global(const Instruction *instruction) {
+    Space space = instruction->memory.space;
+    return is_access(instruction) && instruction->opcode != OP_LOAD &&
+           (space == SPACE_GLOBAL || space == SPACE_GENERIC);
+}
+
+static bool leaves_loop(const Program *program, const Instruction *branch) {
+    const BasicBlock *blocks = program->blocks.items;
+    uint32_t depth = blocks[branch->basic_block].loop_depth;
+    return blocks[branch->target].loop_depth < depth ||
+           blocks[branch->otherwise].loop_depth < depth;
+}
+
+/* What the instruction itself does with one of its inputs. */
+static unsigned direct_fate(const Program *program, const Instruction *instruction, unsigned in) {
+    unsigned fate = FATE_READ;
+    if (instruction->opcode == OP_COMPUTE && instruction->operation->result == TYPE_pred)
+        fate |= FATE_COMPARED;
+    if (instruction->opcode == OP_BRANCH && leaves_loop(program, instruction))
+        fate |= FATE_ENDS_LOOP;
+    if (instruction->opcode == OP_ATOMIC && in == DATA && is_named(instruction, "cas."))
+        fate |= FATE_GUESS;
+    if (in < DATA && may_write_global(instruction))
+        fate |= FATE_STORE_ADDRESS;
+    return fate;
+}
+
+static unsigned result_fate(const uint8_t *fates, const Instruction *instruction) {
+    unsigned fate = 0;
+    for (unsigned out = 0; out < instruction->outputs; out++)
+        fate |= fates[instruction->out[out].reg];
+    return fate;
+}
+
+/* Follows values backwards through arithmetic, in whatever order it runs, but not through memory.
+ */
+static uint8_t *trace_fates(const Program *program) {
+    uint8_t *fates = allocate(program->registers.count + 1, 1);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = program->code.count; i-- > 0;) {
+            const Instruction *instruction = &program->code.items[i];
+            unsigned inherited = is_access(instruction) ? 0 : result_fate(fates, instruction);
+            for (unsigned in = 0; in < instruction->inputs; in++) {
+                uint32_t reg = instruction->in[in].reg;
+                unsigned fate = fates[reg] | inherited | direct_fate(program, instruction, in);
+                if (reg && fate != fates[reg]) {
+                    fates[reg] = (uint8_t)fate;
+                    changed = true;
+                }
+            }
+        }
+    }
+    return fates;
+}
+
+static Role role_of(const Instruction *instruction, unsigned fate) {
+    Order order = instruction->memory.order;
+    if (!is_access(instruction))
+        return ROLE_READ;
+    if (instruction->opcode == OP_ATOMIC)
+        return ROLE_ATOMIC;
+    if (instruction->opcode == OP_STORE && order == ORDER_VOLATILE)
+        return ROLE_VOLATILE_WRITE;
+    if (instruction->opcode == OP_STORE)
+        return order == ORDER_PLAIN ? ROLE_WRITE : ROLE_ATOMIC;
+    if (order > ORDER_VOLATILE || fate & FATE_GUESS)
+        return ROLE_ATOMIC_READ;
+    if (order == ORDER_PLAIN)
+        return ROLE_READ;
+    if (fate & FATE_ENDS_LOOP)
+        return ROLE_POLL;
+    return fate & FATE_COMPARED ? ROLE_TEST : ROLE_VOLATILE_READ;
+}
+
+static bool is_integer(Type type) {
+    return type >= TYPE_u8 && type <= TYPE_s64;
+}
+
+static Flow flow_of(const Instruction *instruction) {
+    static const struct {
+        const char *prefix;
+        Flow flow;
+    } flows[] = {
+        {"mov.", FLOW_MOVE},   {"pack.", FLOW_PACK},    {"selp.", FLOW_SELECT},
+        {"and.", FLOW_AND},    {"or.", FLOW_OR},        {"xor.", FLOW_XOR},
+        {"shl.", FLOW_LEFT},   {"shr.", FLOW_RIGHT},    {"bfe.", FLOW_EXTRACT},
+        {"bfi.", FLOW_INSERT}, {"prmt.", FLOW_PERMUTE},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(flows); i++)
+        if (is_named(instruction, flows[i].prefix))
+            return flows[i].flow;
+    bool resizes = (is_named(instruction, "cvt.u") || is_named(instruction, "cvt.s")) &&
+                   !strstr(instruction->operation->name, "f") &&
+                   is_integer(instruction->operation->inputs[0]);
+    return resizes ? FLOW_MOVE : FLOW_ARITHMETIC;
+}
+
+/* atomicCAS(lock, 0, mine) or atomicExch(lock, 1), with a test of the result. */
+static void find_lock(Site *site, const Program *program, const Instruction *swap) {
+    const Register *operand = &program->registers.items[swap->in[DATA].reg];
+    if (!site->compared || operand->origin != FROM_CONSTANT)
+        return;
+    site->locks = site->swap == SWAP_IF_EQUAL || operand->value != 0;
+    site->unlocked = site->swap == SWAP_IF_EQUAL ? operand->value : 0;
+}
+
+static Site survey_site(const Program *program, const Instruction *instruction, unsigned fate) {
+    Site site = {.role = role_of(instruction, fate),
+                 .flow = flow_of(instruction),
+                 .used = fate & FATE_READ,
+                 .compared = fate & FATE_COMPARED};
+    site.block_scoped = is_access(instruction) && instruction->memory.scope == SCOPE_BLOCK &&
+                        instruction->memory.order > ORDER_VOLATILE;
+    if (instruction->opcode == OP_ATOMIC && is_named(instruction, "exch."))
+        site.swap = SWAP_ALWAYS;
+    if (instruction->opcode == OP_ATOMIC && is_named(instruction, "cas."))
+        site.swap = SWAP_IF_EQUAL;
+    if (site.swap != SWAP_NONE)
+        find_lock(&site, program, instruction);
+    return site;
+}
+
+static bool may_talk_to_host(const Instruction *instruction, unsigned fate) {
+    const MemoryOperation *memory = &instruction->memory;
+    if (memory->scope != SCOPE_SYSTEM || memory->space == SPACE_SHARED)
+        return false;
+    return instruction->opcode == OP_FENCE ||
+           (is_access(instruction) && (memory->order > ORDER_RELAXED || fate & FATE_ENDS_LOOP));
+}
+
+static bool orders_selectively(const Instruction *instruction) {
+    switch (instruction->opcode) {
+    case OP_FENCE:
+        return true;
+    case OP_COLLECTIVE:
+        return instruction->variant == WARP_SYNC;
+    case OP_BARRIER:
+        return instruction->in[1].reg != 0;
+    default:
+        return is_access(instruction) && instruction->memory.order > ORDER_RELAXED;
+    }
+}
+
+/* A compiler may peel the first test off a waiting loop. The copy keeps the loop's position. */
+static void find_peeled_polls(Survey *survey) {
+    const Instruction *code = survey->program->code.items;
+    size_t count = survey->program->code.count;
+    for (size_t poll = 0; poll < count; poll++)
+        for (size_t test = 0; survey->sites[poll].role == ROLE_POLL && test < count; test++)
+            if (survey->sites[test].role == ROLE_TEST && code[poll].source.line &&
+                code[test].source.line == code[poll].source.line &&
+                code[test].source.column == code[poll].source.column)
+                survey->sites[test].role = ROLE_POLL;
+}
+
+void survey_init(Survey *survey, const Program *program) {
+    *survey = (Survey){.program = program, .sites = allocate(program->code.count, sizeof(Site))};
+    uint8_t *fates = trace_fates(program);
+    for (size_t i = 0; i < program->code.count; i++) {
+        const Instruction *instruction = &program->code.items[i];
+        unsigned fate = result_fate(fates, instruction);
+        Site site = survey->sites[i] = survey_site(program, instruction, fate);
+        survey->narrow_writes |= role_writes(site.role) && instruction->memory.bytes < 4 &&
+                                 instruction->memory.space != SPACE_LOCAL;
+        survey->undefined_values |= instruction->opcode == OP_UNDEFINED && site.used;
+        survey->selective_order |= orders_selectively(instruction);
+        survey->block_scoped_atomics |= site.block_scoped;
+        survey->handshakes |= role_is_strong(site.role) && site.compared;
+        survey->may_talk_to_host |= may_talk_to_host(instruction, fate);
+    }
+    find_peeled_polls(survey);
+    for (size_t reg = 0; reg < program->registers.count; reg++) {
+        const Register *source = &program->registers.items[reg];
+        if (source->origin == FROM_PARAMETER && source->parameter_bytes == sizeof(uint64_t) &&
+            fates[reg] & FATE_STORE_ADDRESS)
+            PUSH(survey->written_arguments, (uint32_t)source->value);
+    }
+    free(fates);
+}
+
+void survey_free(Survey *survey) {
+    free(survey->sites);
+    free(survey->written_arguments.items);
+}
+
+void targets_predict(Targets *targets, const Survey *survey, const Launch *launch, Memory *memory) {
+    targets->allocations.count = 0;
+    EACH(offset, survey->written_arguments) {
+        uint64_t pointer;
+        memcpy(&pointer, (const uint8_t *)launch->arguments + *offset, sizeof pointer);
+        PUSH(targets->allocations, memory_find(memory, pointer));
+    }
+}
+
+bool targets_include(const Targets *targets, const Allocation *allocation) {
+    if (allocation->kind == MEMORY_CONSTANT)
+        return false;
+    bool only_through_arguments = !allocation->name && (allocation->kind == MEMORY_GLOBAL ||
+                                                        allocation->kind == MEMORY_MANAGED);
+    if (targets->all || !only_through_arguments)
+        return true;
+    EACH(target, targets->allocations)
+        if (*target == allocation)
+            return true;
+    return false;
+}

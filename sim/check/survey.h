@@ -1,0 +1,89 @@
+/* What the checker learns from a kernel's code, once, before it first runs. */
+#ifndef SIM_CHECK_SURVEY_H
+#define SIM_CHECK_SURVEY_H
+
+#include "sim/check/role.h"
+#include "sim/exec/block.h"
+
+/* How the undefined bits of an operation's inputs reach its result. */
+typedef enum Flow {
+    FLOW_ARITHMETIC, /* any one spoils them all */
+    FLOW_MOVE,
+    FLOW_PACK,
+    FLOW_SELECT,
+    FLOW_AND,
+    FLOW_OR,
+    FLOW_XOR,
+    FLOW_LEFT,
+    FLOW_RIGHT,
+    FLOW_EXTRACT,
+    FLOW_INSERT,
+    FLOW_PERMUTE,
+} Flow;
+
+typedef enum Swap { SWAP_NONE, SWAP_ALWAYS, SWAP_IF_EQUAL } Swap;
+
+/* One for each instruction. */
+typedef struct Site {
+    Role role;
+    Flow flow;
+    Swap swap;
+    bool block_scoped; /* atomic only among the threads of one block */
+    bool used;         /* something reads its result */
+    bool compared;     /* and compares it: the thread acts on what it saw */
+    bool locks;        /* a swap that takes a lock if it finds the value `unlocked` */
+    uint64_t unlocked;
+} Site;
+
+typedef struct Survey {
+    const Program *program;
+    Site *sites;
+    VECTOR(uint32_t) written_arguments; /* offsets of the pointers that stores derive from */
+    bool narrow_writes;                 /* of less than a word, to memory that threads share */
+    bool undefined_values;              /* a local variable may be read before it is set */
+    bool selective_order; /* fences, __syncwarp or named barriers order some threads only */
+    bool block_scoped_atomics;
+    bool handshakes;       /* threads decide what to do by what atomic or volatile reads give */
+    bool may_talk_to_host; /* it waits on volatile memory, or synchronises with the system */
+} Survey;
+
+void survey_init(Survey *survey, const Program *program);
+void survey_free(Survey *survey);
+
+static inline const Site *site_of(const Survey *survey, const Instruction *instruction) {
+    return &survey->sites[instruction - survey->program->code.items];
+}
+
+enum { MAX_ACCESS_BYTES = 32 };
+
+/* The bytes that a lane's store is about to write. */
+static inline void stored_value(const Gang *gang, const Instruction *store, unsigned lane,
+                                uint8_t bytes[MAX_ACCESS_BYTES]) {
+    for (size_t i = 0; DATA + i < store->inputs; i++) {
+        uint64_t element = lane_value(gang, &store->in[DATA + i], lane);
+        memcpy(bytes + i * store->memory.element_bytes, &element, sizeof element);
+    }
+}
+
+/* Shuffles and votes bring lanes together too, but promise nothing about their writes. */
+static inline bool meeting_orders_memory(const Meeting *meeting) {
+    return meeting->instruction[__builtin_ctz(meeting->members)]->variant == WARP_SYNC;
+}
+
+/* Whether every thread of the warp takes part. One that has exited does not. */
+static inline bool meeting_is_whole(const Meeting *meeting) {
+    const Gang *gang = meeting->gang;
+    unsigned threads = gang->block->threads - gang->first_thread - meeting->warp * WARP_LANES;
+    return meeting->members == (threads < WARP_LANES ? (1U << threads) - 1 : FULL_WARP);
+}
+
+/* The allocations that a launch is expected to write. Reads of the others cannot race. */
+typedef struct Targets {
+    bool all;
+    VECTOR(const Allocation *) allocations;
+} Targets;
+
+void targets_predict(Targets *targets, const Survey *survey, const Launch *launch, Memory *memory);
+bool targets_include(const Targets *targets, const Allocation *allocation);
+
+#endif

@@ -1,0 +1,208 @@
+#include "sim/gpu/verdicts.h"
+
+#include "sim/check/story.h"
+
+#include <inttypes.h>
+
+static Phrase who(const Launch *launch, ThreadId id) {
+    return thread_phrase(launch, dim3_at(launch->grid, id.block),
+                         dim3_at(launch->block, id.thread));
+}
+
+static json_t *identity(const Launch *launch, ThreadId id) {
+    return thread_details(dim3_at(launch->grid, id.block), dim3_at(launch->block, id.thread));
+}
+
+/* Races */
+
+static const char *hazard_of(const Race *race) {
+    if (!role_writes(race->parties[0].role))
+        return "write-after-read";
+    return role_writes(race->parties[1].role) ? "write-after-write" : "read-after-write";
+}
+
+static bool in_one_block(const Race *race) {
+    return race->parties[0].id.block == race->parties[1].id.block;
+}
+
+static bool in_one_warp(const Race *race) {
+    return in_one_block(race) &&
+           race->parties[0].id.thread / WARP_LANES == race->parties[1].id.thread / WARP_LANES;
+}
+
+/* Whether one statement reads and writes the very element that others do, as `x += y` does. */
+static bool is_update(const Race *race, const Program *program) {
+    uint64_t ignored;
+    return story_expected(race, program, &ignored) ||
+           (race->steps >= 3 && race->progress[0] == PROGRESS_OVER &&
+            race->progress[1] == PROGRESS_OVER &&
+            race->story[race->steps - 1].instruction->opcode == OP_STORE &&
+            race->story[race->steps - 1].instruction == race->story[race->steps - 2].instruction) ||
+           (race->steps == 3 && race->story[0].instruction == race->story[2].instruction);
+}
+
+static const char *plain_cure(const Race *race, const Program *program) {
+    const Party *a = &race->parties[0], *b = &race->parties[1];
+    if (is_update(race, program))
+        return "Update it with an atomic function such as atomicAdd, or give each thread its own "
+               "element and combine them afterwards.";
+    if (a->instruction == b->instruction)
+        return "Give each thread its own element (does the index use both blockIdx and "
+               "threadIdx?), "
+               "or let one thread alone write it.";
+    if (!in_one_block(race))
+        return "Blocks run in any order, and __syncthreads() orders only the threads of one. Write "
+               "to a second array, or do the later access in a second kernel.";
+    if (in_one_warp(race))
+        return "Put __syncthreads() between the two accesses, or __syncwarp() if they only ever "
+               "meet within a warp: lanes do not run in lockstep, and volatile does not make them.";
+    return "Put __syncthreads() between the two accesses. In a loop, one is needed after the reads "
+           "as well as after the writes.";
+}
+
+static const char *race_cure(const Race *race, const Program *program) {
+    switch (race->cause) {
+    case CAUSE_ATOMIC_SCOPE:
+        return "An atomic of block scope is atomic only within its block. Use the device-wide one, "
+               "such as atomicAdd for atomicAdd_block.";
+    case CAUSE_NO_RELEASE:
+        return "If a flag, a counter or a lock is meant to order them, call __threadfence() before "
+               "setting or releasing it, and again after seeing or taking it. "
+               "__threadfence_block() reaches only one block.";
+    case CAUSE_NO_ACQUIRE:
+        return "Call __threadfence() after taking the lock or seeing the flag, and before touching "
+               "the data. __threadfence_block() reaches only one block.";
+    default:
+        return plain_cure(race, program);
+    }
+}
+
+static json_t *json_value(uint64_t bits, unsigned size) {
+    return json_text(value_phrase((const uint8_t *)&bits, size).text);
+}
+
+static json_t *json_step(const Step *step, unsigned size, bool with_values) {
+    Opcode opcode = step->instruction->opcode;
+    const char *action = opcode == OP_STORE ? "write" : "read";
+    json_t *json = json_location(step->instruction->source);
+    json_object_set_new(json, "thread", json_integer(step->party));
+    json_object_set_new(json, "action", json_string(opcode == OP_ATOMIC ? "atomic" : action));
+    if (with_values && step->value_known)
+        json_object_set_new(json, "value", json_value(step->value, size));
+    return json;
+}
+
+static json_t *json_story(const Launch *launch, const Race *race, const char *variable) {
+    /* A read that happens to follow its write is the order that the author had in mind. */
+    bool with_values =
+        launch->seed || !role_writes(race->parties[0].role) || role_writes(race->parties[1].role);
+    json_t *steps = json_array();
+    for (unsigned i = 0; i < race->steps; i++)
+        json_array_append_new(steps, json_step(&race->story[i], race->bytes, with_values));
+    json_t *story = json_pack("{s:o, s:[ss], s:o}", "variable", json_text(variable), "threads",
+                              who(launch, race->parties[0].id).text,
+                              who(launch, race->parties[1].id).text, "steps", steps);
+    const Step *first = &race->story[0];
+    uint64_t expected;
+    if (race->steps && first->value_known && first->instruction->opcode == OP_LOAD)
+        json_object_set_new(story, "initial", json_value(first->value, race->bytes));
+    if (story_expected(race, launch->program, &expected))
+        json_object_set_new(story, "expected", json_value(expected, race->bytes));
+    return story;
+}
+
+static void note_early_stop(json_t *details, const Verdict *verdict) {
+    if (verdict->incomplete)
+        json_array_append_new(array_field(details, "notes"),
+                              json_string("The rest of this long launch went unchecked, so the "
+                                          "count is too low. Run it again once this is fixed."));
+}
+
+static void report_race(const Scene *scene, const Verdict *verdict, const Race *race) {
+    const Launch *launch = scene->launch;
+    const Party *first = &race->parties[0], *second = &race->parties[1];
+    Phrase element = element_phrase(launch, &race->region, (int64_t)race->offset, race->bytes);
+    Phrase message =
+        phrase("%s: %s %s %s and %s %s it, with nothing to order the two", hazard_of(race),
+               who(launch, first->id).text, access_verb(first->instruction), element.text,
+               who(launch, second->id).text, access_verb(second->instruction));
+    Finding finding = {
+        .kind = FINDING_RACE,
+        .message = message.text,
+        .cure = race_cure(race, launch->program),
+        .count = race->count,
+        .details = json_pack("{s:s, s:[oo], s:o}", "hazard", hazard_of(race), "threads",
+                             identity(launch, first->id), identity(launch, second->id), "story",
+                             json_story(launch, race, element.text)),
+    };
+    Phrase roles[2];
+    for (unsigned i = 0; i < 2; i++) {
+        const Party *party = &race->parties[i];
+        roles[i] = phrase("%s %s it", who(launch, party->id).text, access_verb(party->instruction));
+        add_place(&finding, (Place){.source = party->instruction->source, .role = roles[i].text});
+    }
+    add_place(&finding, region_place(launch, &race->region));
+    note_early_stop(finding.details, verdict);
+    scene_report(scene, &finding);
+}
+
+/* Undefined values */
+
+static const char *memory_cure(const Region *region) {
+    if (region->space == SPACE_SHARED)
+        return "Shared memory starts as garbage in every block. Write each element before it is "
+               "read, with __syncthreads() in between.";
+    if (region->space == SPACE_LOCAL)
+        return "Give the variable a value on every path, or declare it with `= {}`.";
+    return "Newly allocated memory holds garbage. Fill it with cudaMemset or cudaMemcpy, whose "
+           "sizes are in bytes, not elements.";
+}
+
+static void report_misuse(const Scene *scene, const Verdict *verdict, const Misuse *misuse) {
+    const Launch *launch = scene->launch;
+    const Instruction *origin = misuse->origin;
+    Phrase thread = who(launch, misuse->id), message;
+    Finding finding = {.kind = FINDING_UNINITIALIZED_READ,
+                       .count = misuse->count,
+                       .details = identity(launch, misuse->id)};
+    Place source = {.source = origin->source, .role = "it is read here"};
+    if (origin->opcode == OP_COLLECTIVE) {
+        finding.kind = FINDING_WARP_MASK;
+        message = phrase("%s uses a value shuffled from lane %" PRIu64 ", which is not in the mask "
+                         "or has left the kernel",
+                         thread.text, misuse->offset);
+        source.role = "it is fetched here";
+        finding.cure =
+            "Let every source lane take part, with a neutral value if it has no data, or "
+            "ignore the result where it does not.";
+    } else if (origin->opcode == OP_UNDEFINED) {
+        message = phrase("%s uses %s%s before anything has set it", thread.text,
+                         origin->text && *origin->text ? "the variable " : "a variable",
+                         origin->text ? origin->text : "");
+        source.role = "it is declared here";
+        finding.cure = "Give the variable a value where it is declared, or on every path.";
+    } else {
+        message = phrase("%s uses %s, which nothing has written", thread.text,
+                         element_phrase(launch, &misuse->region, (int64_t)misuse->offset,
+                                        origin->memory.element_bytes)
+                             .text);
+        finding.cure = memory_cure(&misuse->region);
+    }
+    add_place(&finding, (Place){.source = misuse->use->source});
+    if (!same_line(origin, misuse->use))
+        add_place(&finding, source);
+    add_place(&finding, region_place(launch, &misuse->region));
+    finding.message = message.text;
+    note_early_stop(finding.details, verdict);
+    scene_report(scene, &finding);
+}
+
+void report_verdict(const Scene *scene, const Verdict *verdict) {
+    EACH(race, verdict->races)
+        report_race(scene, verdict, race);
+    EACH(misuse, verdict->misuses)
+        report_misuse(scene, verdict, misuse);
+    if (verdict->incomplete && !verdict->races.count && !verdict->misuses.count)
+        record_append(scene->record, "notes",
+                      json_string("A launch was too long to be checked for races to its end."));
+}

@@ -50,8 +50,6 @@ static void add_device(Words *command, const Build *build) {
     WORDS_ADD(command, "--cuda-device-only", "-Xclang", "-target-feature", "-Xclang",
               DEVICE_FEATURE, "-O3", "-fno-discard-value-names", "-U__CUDA_ARCH__");
     words_adopt(command, format_text("-D__CUDA_ARCH__=%u0", build_architecture(build)));
-    /* Optimising, clang would emit directives only, and then inlined calls have no lines. */
-    words_add(command, "--cuda-noopt-device-debug");
     if (build->openmp)
         words_add(command, "-D_OPENMP=201511");
     words_extend(command, &build->device);

@@ -33,6 +33,7 @@ static bool has_attribute(Value function, const char *name) {
 void prepare_device_code(Module module) {
     LLVMParseCommandLineOptions((int)COUNT_OF(tuning), tuning, "");
     vectorise_copies(module);
+    lower_arithmetic(module);
     /* Inlined, a library's code takes the line of the user's call. */
     EACH_FUNCTION(function, module)
         if (!LLVMIsDeclaration(function) && is_library_function(function) &&
@@ -47,6 +48,7 @@ static LLVMTargetMachineRef device_machine(Module module, LLVMCodeGenOptLevel le
 
 static char *emit_ptx(Module module, LLVMTargetMachineRef machine) {
     keep_user_lines(module);
+    wrap_pointer_variables(module);
     char *message = NULL;
     LLVMMemoryBufferRef buffer = NULL;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &message, &buffer))

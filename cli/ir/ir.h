@@ -63,6 +63,10 @@ void vectorise_copies(Module module);
 void mark_locals(Module module);
 void declare_remaining_locals(Module module);
 
+/* lower.c: the first runs on clang's output, the second just before PTX is written. */
+void lower_arithmetic(Module module);
+void wrap_pointer_variables(Module module);
+
 /* managed.c */
 Words take_managed_variables(Module module); /* their names */
 void redirect_managed_variables(Module module, const Words *names);

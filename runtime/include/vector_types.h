@@ -24,10 +24,9 @@
     FAMILY(double, double)
 
 #define CUSIM_VECTOR(name, alignment, members)                                                     \
-    typedef struct __align__(alignment) name {                                                     \
+    typedef struct __attribute__((aligned(alignment))) name {                                      \
         members;                                                                                   \
-    }                                                                                              \
-    name;
+    } name;
 
 /* Vectors of two and four are aligned to their size, up to 16 bytes, so one access moves them. */
 #define CUSIM_FAMILY(name, Element)                                                                \

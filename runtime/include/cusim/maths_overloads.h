@@ -109,8 +109,7 @@ CUSIM_STANDARD(fma)
 CUSIM_STANDARD(modf)
 CUSIM_STANDARD(remquo)
 
-/* isnan and its kin need nothing: the standard library's are constexpr, so kernels may call them.
- */
+/* Kernels may call the standard library's isnan and its kin, because those are constexpr. */
 
 #undef CUSIM_OVERLOAD_FIRST
 #undef CUSIM_OVERLOAD2

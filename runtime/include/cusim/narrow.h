@@ -1,24 +1,19 @@
 /*
  * One 16-bit floating-point type, its pair, and all their functions. cuda_fp16.h and cuda_bf16.h
  * each include this once, having described their type in the macros that are undefined below.
- * CUSIM_NARROW_NAME(__float2, _rn) is __float2half_rn for one and __float2bfloat16_rn for the
- * other.
+ * CUSIM_NARROW_NAME(__float2, _rn) is then __float2half_rn or __float2bfloat16_rn.
  */
 #pragma GCC system_header
 
 #include "../vector_functions.h"
 
-typedef struct __align__(2) {
+typedef struct __attribute__((aligned(2))) {
     unsigned short x;
-}
+} CUSIM_NARROW_RAW;
 
-CUSIM_NARROW_RAW;
-
-typedef struct __align__(4) {
+typedef struct __attribute__((aligned(4))) {
     unsigned short x, y;
-}
-
-CUSIM_NARROW_PAIR_RAW;
+} CUSIM_NARROW_PAIR_RAW;
 
 #ifdef __cplusplus
 #include "narrow_host.h"

@@ -100,7 +100,7 @@ CUSIM_PAIRWISE1(__hisnan2, __hisnan)
 #define CUSIM_COMPARISONS(name, holds)                                                             \
     CUSIM_COMPARISON(name, holds) CUSIM_COMPARISON(name##u, (holds) || __builtin_isunordered(x, y))
 CUSIM_COMPARISONS(eq, x == y)
-CUSIM_COMPARISONS(ne, x<y || x> y)
+CUSIM_COMPARISONS(ne, (x < y) || (x > y))
 CUSIM_COMPARISONS(lt, x < y)
 CUSIM_COMPARISONS(le, x <= y)
 CUSIM_COMPARISONS(gt, x > y)

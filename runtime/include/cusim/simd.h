@@ -7,8 +7,7 @@
 
 namespace __cusim {
 
-/* Applies `combine` to each pair of parts, widened to int, and packs the low bits of the results.
- */
+/* Applies `combine` to each pair of parts, widened to int, and packs the results' low bits. */
 template <class Part, class Combine>
 CUSIM_DEVICE unsigned each_part(unsigned x, unsigned y, Combine combine) {
     unsigned packed = 0;

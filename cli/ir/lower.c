@@ -1,0 +1,147 @@
+/* Rewrites what LLVM cannot turn into PTX, mostly as the simulator's "lib" instructions. */
+#include "cli/ir/ir.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_INPUTS = 4 };
+
+/* The standard library's constexpr maths reaches these intrinsics. */
+static const char *const intrinsics[] = {"cos",  "exp",   "exp2", "exp10", "log",
+                                         "log2", "log10", "pow",  "sin",   "tan"};
+
+static bool is_wide(Type type) {
+    return type == LLVMIntType(128);
+}
+
+static bool is_real(Type type) {
+    return type == LLVMFloatType() || type == LLVMDoubleType();
+}
+
+static const char *precision_of(Type real) {
+    return real == LLVMFloatType() ? "f32" : "f64";
+}
+
+static char register_kind(Type type) {
+    return type == LLVMFloatType() ? 'f' : type == LLVMDoubleType() ? 'd' : 'l';
+}
+
+/* Builds "lib.NAME.TYPE" on the first operands of `replaced`. One of 128 bits goes as two words. */
+static Value library_call(Value replaced, unsigned operands, Type result, const char *name,
+                          const char *type) {
+    Builder builder = builder_before(replaced);
+    Value inputs[MAX_INPUTS];
+    unsigned count = 0;
+    for (unsigned i = 0; i < operands; i++) {
+        Value operand = LLVMGetOperand(replaced, i);
+        if (is_wide(LLVMTypeOf(operand))) {
+            inputs[count++] = LLVMBuildTrunc(builder, operand, LLVMInt64Type(), "");
+            operand = LLVMBuildLShr(builder, operand, LLVMConstInt(LLVMIntType(128), 64, 0), "");
+            operand = LLVMBuildTrunc(builder, operand, LLVMInt64Type(), "");
+        }
+        inputs[count++] = operand;
+    }
+    Type types[MAX_INPUTS];
+    char kinds[2 * MAX_INPUTS + 2] = {'=', register_kind(result)};
+    for (unsigned i = 0; i < count; i++) {
+        types[i] = LLVMTypeOf(inputs[i]);
+        kinds[2 * i + 2] = ',';
+        kinds[2 * i + 3] = register_kind(types[i]);
+    }
+    char *text = format_text("lib.%s.%s $0%.*s;", name, type, (int)(4 * count), ", $1, $2, $3, $4");
+    Type signature = LLVMFunctionType(result, types, count, false);
+    Value assembly = LLVMGetInlineAsm(signature, text, strlen(text), kinds, 2 * count + 2, false,
+                                      false, LLVMInlineAsmDialectATT, false);
+    free(text);
+    return LLVMBuildCall2(builder, signature, assembly, inputs, count, "");
+}
+
+/* A result of 128 bits comes as two words, from the instructions NAME_low and NAME_high. */
+static Value wide_call(Value replaced, const char *name, const char *type) {
+    Value words[2];
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        char *half = format_text("%s_%s", name, i ? "high" : "low");
+        Value word = library_call(replaced, (unsigned)LLVMGetNumOperands(replaced), LLVMInt64Type(),
+                                  half, type);
+        words[i] = LLVMBuildZExt(builder_before(replaced), word, LLVMIntType(128), "");
+        free(half);
+    }
+    Builder builder = builder_before(replaced);
+    Value high = LLVMBuildShl(builder, words[1], LLVMConstInt(LLVMIntType(128), 64, 0), "");
+    return LLVMBuildOr(builder, words[0], high, "");
+}
+
+static Value lowered_wide(Value instruction) {
+    Type operand = LLVMTypeOf(LLVMGetOperand(instruction, 0));
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMUDiv:
+        return wide_call(instruction, "div", "u128");
+    case LLVMSDiv:
+        return wide_call(instruction, "div", "s128");
+    case LLVMURem:
+        return wide_call(instruction, "rem", "u128");
+    case LLVMSRem:
+        return wide_call(instruction, "rem", "s128");
+    case LLVMFPToUI:
+        return wide_call(instruction, "to_u128", precision_of(operand));
+    case LLVMFPToSI:
+        return wide_call(instruction, "to_s128", precision_of(operand));
+    default:
+        return NULL;
+    }
+}
+
+static Value lowered_real(Value instruction) {
+    Type type = LLVMTypeOf(instruction);
+    const char *precision = precision_of(type);
+    if (LLVMGetInstructionOpcode(instruction) == LLVMFRem)
+        return library_call(instruction, 2, type, "fmod", precision);
+    if ((LLVMIsAUIToFPInst(instruction) || LLVMIsASIToFPInst(instruction)) &&
+        is_wide(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
+        return library_call(instruction, 1, type,
+                            LLVMIsAUIToFPInst(instruction) ? "from_u128" : "from_s128", precision);
+    if (!calls(instruction, "llvm."))
+        return NULL;
+    const char *name = name_of(callee_of(instruction)) + strlen("llvm.");
+    for (size_t i = 0; i < COUNT_OF(intrinsics); i++)
+        if (!strncmp(name, intrinsics[i], strlen(intrinsics[i])) &&
+            name[strlen(intrinsics[i])] == '.')
+            return library_call(instruction, LLVMGetNumArgOperands(instruction), type,
+                                intrinsics[i], precision);
+    return NULL;
+}
+
+void lower_arithmetic(Module module) {
+    EACH_FUNCTION(function, module)
+        EACH_INSTRUCTION(instruction, function) {
+            Type type = LLVMTypeOf(instruction);
+            Value lowered = is_wide(type)   ? lowered_wide(instruction)
+                            : is_real(type) ? lowered_real(instruction)
+                                            : NULL;
+            if (!lowered)
+                continue;
+            LLVMReplaceAllUsesWith(instruction, lowered);
+            LLVMInstructionEraseFromParent(instruction);
+        }
+}
+
+/* LLVM 14 can print an initial value such as &table[2] only as an element of an array. */
+void wrap_pointer_variables(Module module) {
+    for (Value global = LLVMGetFirstGlobal(module), next; global; global = next) {
+        next = LLVMGetNextGlobal(global);
+        Value initial = LLVMGetInitializer(global);
+        if (!initial || !LLVMIsAConstantExpr(initial))
+            continue;
+        Value array = LLVMConstArray(LLVMTypeOf(initial), &initial, 1);
+        char *name = copy_text(name_of(global));
+        LLVMSetValueName2(global, "", 0);
+        Value wrapped = LLVMAddGlobalInAddressSpace(module, LLVMTypeOf(array), name,
+                                                    LLVMGetPointerAddressSpace(LLVMTypeOf(global)));
+        free(name);
+        LLVMSetInitializer(wrapped, array);
+        LLVMSetLinkage(wrapped, LLVMGetLinkage(global));
+        LLVMSetAlignment(wrapped, LLVMGetAlignment(global));
+        LLVMReplaceAllUsesWith(global, LLVMConstBitCast(wrapped, LLVMTypeOf(global)));
+        LLVMDeleteGlobal(global);
+    }
+}

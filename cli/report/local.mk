@@ -1,0 +1,1 @@
+cusim_SOURCES += cli/report/compare.c cli/report/report.c cli/report/shared.c cli/report/shared.h

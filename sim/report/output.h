@@ -9,6 +9,7 @@
 typedef void RecordWriter(FILE *out, const json_t *record);
 
 void write_json(FILE *out, const json_t *record);
+void write_page(FILE *out, const json_t *record);
 
 /* Whether the file could be written now, so that a long run is not lost at its end. */
 bool output_check(const char *path, Error *error);

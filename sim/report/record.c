@@ -1,6 +1,7 @@
 #include "sim/report/record.h"
 
 #include "config.h"
+#include "sim/report/compare/compare.h"
 #include "sim/report/findings.h"
 #include "sim/report/kernels.h"
 #include "sim/report/launches.h"
@@ -26,6 +27,7 @@ struct Record {
     bool profile, quiet;
     Policy policy;
     Limits limits;
+    Export export; /* to compare with, if it has a path */
 
     json_t *fields, *listed;
     Launches launches;
@@ -69,6 +71,7 @@ Record *record_create(const Options *options, Error *error) {
     launches_init(&record->launches);
     if (policy_read(&record->policy, options, error) &&
         limits_read(&record->limits, &options->limits, error) &&
+        (!options->compare || export_read(&record->export, options->compare, error)) &&
         choose_output(record, &record->json_path, options->json, error) &&
         choose_output(record, &record->html_path, options->html, error))
         return record;
@@ -85,6 +88,7 @@ void record_destroy(Record *record) {
     kernels_free(&record->kernels);
     json_decref(record->listed);
     json_decref(record->fields);
+    export_free(&record->export);
     limits_free(&record->limits);
     policy_free(&record->policy);
     free(record->html_path);
@@ -190,6 +194,18 @@ static void visit_entries(Record *record, json_t *root, void (*visit)(Record *, 
     }
 }
 
+static void add_comparison(const Record *record, json_t *root) {
+    Error error;
+    json_t *launches = launches_list(&record->launches);
+    json_t *comparison =
+        compare_with(launches, text_field(root, "device"), &record->export, 0, &error);
+    if (comparison)
+        json_object_set_new(root, "comparison", comparison);
+    else
+        json_array_append_new(array_field(root, "notes"), json_text(error.text));
+    json_decref(launches);
+}
+
 /* The record without its launches. */
 static json_t *assemble(Record *record) {
     json_t *root = json_copy(record->fields);
@@ -211,6 +227,8 @@ static json_t *assemble(Record *record) {
                               json_text(host_lines_problem(record->host_lines)));
     quote_sources(root, record->directory, record->json_path || record->html_path);
     json_object_del(root, "launches");
+    if (record->export.path)
+        add_comparison(record, root);
     return root;
 }
 
@@ -244,6 +262,8 @@ static void publish(Record *record, int program_status) {
     }
     Error error;
     if (record->json_path && !save_json(record, root, &error))
+        complain(record, &error);
+    if (record->html_path && !output_write(record->html_path, write_page, root, &error))
         complain(record, &error);
     if (!record->quiet)
         report_print(stderr, root);

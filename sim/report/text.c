@@ -17,6 +17,7 @@ static void print(FILE *out, const json_t *record, bool everything) {
     terminal_open(&terminal, out);
     terminal.everything = everything;
     put_profile(&terminal, record);
+    put_comparison(&terminal, json_object_get(record, "comparison"));
     put_exploration(&terminal, json_object_get(record, "exploration"));
     put_notes(&terminal, json_object_get(record, "notes"));
     put_findings(&terminal, record);

@@ -1,0 +1,24 @@
+/* What `cusim report` and `cusim compare` have in common. Every failure here is fatal. */
+#ifndef CLI_REPORT_SHARED_H
+#define CLI_REPORT_SHARED_H
+
+#include "sim/options/words.h"
+
+#include <jansson.h>
+
+static inline bool is_option(const char *word) {
+    return word[0] == '-' && word[1];
+}
+
+/* If the words begin with `NAME VALUE` or `NAME=VALUE`, sets the value and steps past them. */
+bool take_value(char ***words, const char *name, const char **value);
+
+/* Refuses an output, which may be null, that would replace this input. */
+void protect_input(const char *input, const char *output);
+
+json_t *load_record(const char *path);
+
+/* Either path may be null. */
+void save_record(const json_t *record, const char *json_path, const char *html_path);
+
+#endif

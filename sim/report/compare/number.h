@@ -1,0 +1,21 @@
+/* Numbers and units as profilers and spreadsheets print them, in any locale. */
+#ifndef SIM_REPORT_NUMBER_H
+#define SIM_REPORT_NUMBER_H
+
+#include "sim/report/compare/export.h"
+
+/* "2,048" alone could be two numbers. The file's other numbers show which mark is the decimal. */
+typedef struct Notation {
+    bool decimal_point, decimal_comma;
+} Notation;
+
+void notation_learn(Notation *notation, const char *text);
+
+/* `whole` says that the figure counts something, so that it can have no fraction. */
+bool quantity_read(Quantity *quantity, const char *text, const char *unit, const Metric *metric,
+                   bool whole, Notation notation, Error *error);
+
+/* A number of launches or an ID, with or without grouping. */
+bool count_read(uint64_t *count, const char *text);
+
+#endif

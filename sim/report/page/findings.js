@@ -1,0 +1,130 @@
+// Findings, the story of each race, and the outcomes of a search.
+
+/** @type {(thread: number) => string} */
+const threadLetter = (thread) => String.fromCharCode("A".charCodeAt(0) + thread);
+
+/** @type {(step: Fields) => string} */
+const stepVerb = (step) => ({ read: "reads", write: "writes" })[step.action] ?? "updates";
+
+/** What the variable holds before the first step and after each. Where the run did not keep a
+ * value, it is named for the thread that wrote it. @type {(story: Fields) => string[]} */
+function valuesOf(story) {
+  const first = story.steps[0];
+  const values = [story.initial ?? (first.action === "read" ? first.value : undefined) ?? "old value"];
+  for (const step of story.steps)
+    values.push(step.action === "read" ? values.at(-1)
+                                       : step.value ?? `${threadLetter(step.thread)}’s value`);
+  return values;
+}
+
+/** @type {(story: Fields, taken: number) => string} */
+function narrate(story, taken) {
+  const values = valuesOf(story), variable = story.variable ?? "The variable";
+  if (taken === 0) return `${variable} starts as ${story.initial ?? values[0]}.`;
+  const step = story.steps[taken - 1];
+  const told = `Thread ${threadLetter(step.thread)} ${stepVerb(step)} ` +
+               `${step.value ?? values[taken]}${step.line ? ` on line ${step.line}` : ""}.`;
+  if (taken < story.steps.length) return told;
+  return story.expected
+    ? `${told} ${variable} ends as ${values[taken]}; had they taken turns, it would be ${story.expected}.`
+    : `${told} Nothing orders the two threads, so on another run it may go the other way.`;
+}
+
+/** Time runs to the right: thread A above, thread B below, and the variable between them.
+ * @type {(story: Fields, taken: number) => SVGElement} */
+function drawStory(story, taken) {
+  const left = 190, width = 1200, rows = [32, 232], middle = 132, half = 25;
+  const pitch = Math.min(250, (width - left) / (story.steps.length + 1));
+  const values = valuesOf(story), letters = Math.floor((pitch - 24) / 13);
+  /** @type {(column: number, y: number, text: string, style: string) => Child} */
+  const box = (column, y, text, style) => [
+    rectangle(left + column * pitch + 8, y - half, pitch - 16, 2 * half, style),
+    label(left + (column + 0.5) * pitch, y, shortened(text, letters), "large"),
+  ];
+  const shapes = [[rows[0], "thread A"], [middle, story.variable ?? "memory"], [rows[1], "thread B"]]
+    .map(([y, name]) => [segment(left, y, width, y, "wire"),
+                         label(left - 12, y, shortened(name, 13), "right large")]);
+  shapes.push(box(0, middle, values[0], taken === 0 ? "chosen" : "served"));
+  story.steps.forEach((step, index) => {
+    const y = rows[step.thread % 2], x = left + (index + 1.5) * pitch, towards = Math.sign(middle - y);
+    if (index >= taken) {
+      shapes.push(box(index + 1, y, `step ${index + 1}`, "idle"));
+      return;
+    }
+    const ends = [y + towards * (half + 3), middle - towards * (half + 3)];
+    if (step.action === "read") ends.reverse();
+    const deed = `${stepVerb(step)} ${step.value ?? ""}`.trim();
+    shapes.push(box(index + 1, y, deed, index + 1 === taken ? "chosen" : "box"),
+                box(index + 1, middle, values[index + 1], "served"),
+                segment(x, ends[0], x, ends[1], "arrow"));
+  });
+  return svg("svg", { viewBox: `0 0 ${width} 264`, role: "img", "aria-label": narrate(story, taken) },
+             shapes);
+}
+
+/** @type {(story: Fields) => HTMLElement} */
+function storyPlayer(story) {
+  const last = story.steps.length;
+  const picture = html("div", {}), narration = html("div", { class: "narration", "aria-live": "polite" });
+  const slider = html("input", { type: "range", min: 0, max: last, "aria-label": "Steps taken",
+                                 input: () => show(Number(slider.value)) });
+  const back = html("button", { click: () => show(Number(slider.value) - 1) }, "◀ Back");
+  const forward = html("button", { click: () => show(Number(slider.value) + 1) }, "Step ▶");
+  const progress = html("span", {});
+  /** @type {(wanted: number) => void} */
+  function show(wanted) {
+    const taken = Math.max(0, Math.min(last, wanted));
+    slider.value = taken;
+    back.setAttribute("aria-disabled", taken === 0);
+    forward.setAttribute("aria-disabled", taken === last);
+    progress.textContent = `${taken} of ${last} steps`;
+    refill(picture, drawStory(story, taken));
+    refill(narration, html("p", {}, narrate(story, taken)),
+           taken > 0 && quotation(story.steps[taken - 1]));
+  }
+  show(0);
+  return html("figure", { class: "story" },
+    html("p", {}, (story.threads ?? []).map((name, thread) =>
+      [html("b", {}, threadLetter(thread)), ` is ${name}. `])),
+    html("div", { class: "controls" }, back, forward, slider, progress), picture, narration);
+}
+
+/** @type {(finding: Fields) => HTMLElement} */
+function findingCard(finding) {
+  const warning = finding.severity === "warning";
+  const seen = [finding.count > 1 ? `${count(finding.count)} times` : "once",
+                finding.kernel && `in kernel ${finding.kernel}`,
+                finding.seed !== undefined && `with --seed ${finding.seed}`];
+  return html("article", { class: warning ? "card" : "card error" },
+    html("h3", {}, html("span", { class: warning ? "" : "bad" },
+                        `${warning ? "Warning" : "Error"} [${finding.kind}] `), finding.message),
+    (finding.locations ?? []).map((location) =>
+      [quotation(location), html("p", { class: "role" }, location.role && `↳ ${location.role}`)]),
+    finding.story?.steps?.length > 0 && storyPlayer(finding.story),
+    remark("Seen", seen.filter(Boolean).join(", ")),
+    (finding.notes ?? []).map((note) => remark("Note", note)),
+    remark("Cure", finding.cure));
+}
+
+/** @type {() => Child} */
+const findingsSection = () =>
+  record.findings.length > 0 &&
+  [record.findings.map(findingCard), omission(record, "findings", "finding")];
+
+/** @type {() => Child} */
+function outcomesSection() {
+  if (!record.exploration) return false;
+  const outcomes = [...record.exploration.outcomes].sort((a, b) => b.count - a.count || a.seed - b.seed);
+  const ranges = record.exploration.seeds ?? [];
+  const runs = ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);
+  return [
+    html("p", {}, `${counted(runs, "schedule")}: seeds ${ranges.map((range) => range.join("..")).join(", ")}.`),
+    outcomes.map((outcome, index) => html("article", { class: "card" },
+      html("h3", {}, `Outcome ${index + 1}: ${count(outcome.count)} of ${count(runs)} runs, ` +
+                     `exit status ${outcome.status}`, bar(outcome.count / runs)),
+      outcome.output && html("pre", {}, outcome.output),
+      remark("Findings", outcome.kinds?.join(", ")),
+      html("p", {}, html("b", {}, "Replay: "), html("code", {}, outcome.command)))),
+    omission(record.exploration, "outcomes", "outcome"),
+  ];
+}

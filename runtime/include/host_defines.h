@@ -18,6 +18,7 @@
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((device, section("cusim.managed")))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#define __cluster_dims__(...) _Pragma("GCC error \"cusim does not support thread block clusters\"")
 
 /* A keyword from clang 15 on. As an attribute it would break libstdc++, which nests it in one. */
 #if !__has_feature(cuda_noinline_keyword)

@@ -49,6 +49,10 @@ CUSIM_DEVICE unsigned __byte_perm(unsigned x, unsigned y, unsigned selectors) {
     return __nvvm_prmt(x, y, selectors & 0x7777);
 }
 
+#define __nv_bswap16 __builtin_bswap16
+#define __nv_bswap32 __builtin_bswap32
+#define __nv_bswap64 __builtin_bswap64
+
 /* Averages that cannot overflow, rounded down and up. */
 #define CUSIM_AVERAGES(Type, down, up)                                                             \
     CUSIM_DEVICE Type down(Type x, Type y) {                                                       \

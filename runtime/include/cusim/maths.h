@@ -147,6 +147,20 @@ CUSIM_DEFINE(float, f, ".f32")
 CUSIM_DEFINE(double, , ".f64")
 #undef CUSIM_DEFINE
 
+/* The C library's own names for the classes of numbers. */
+#define CUSIM_DEFINE(name, test)                                                                   \
+    CUSIM_DEVICE int name##f(float x) {                                                            \
+        return test(x);                                                                            \
+    }                                                                                              \
+    CUSIM_DEVICE int name(double x) {                                                              \
+        return test(x);                                                                            \
+    }
+CUSIM_DEFINE(__finite, __builtin_isfinite)
+CUSIM_DEFINE(__isinf, __builtin_isinf)
+CUSIM_DEFINE(__isnan, __builtin_isnan)
+CUSIM_DEFINE(__signbit, __builtin_signbit)
+#undef CUSIM_DEFINE
+
 /* clang calls these for std::complex. They make no effort to recover an infinity from NaNs. */
 #define CUSIM_DEFINE(Real, multiply, divide)                                                       \
     extern "C" __device__ CUSIM_INLINE _Complex Real multiply(Real a, Real b, Real c, Real d) {    \

@@ -1,0 +1,2 @@
+/* Programs include this name. What it declares is always present in CUDA source. */
+#include "cusim/device.h"

@@ -10,18 +10,21 @@ dist_man_MANS =
 dist_doc_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE quickstart packaging/packages.sh
 
-# Phony targets that install, or remove, what Automake has no variable for.
+# Phony targets that install, uninstall or clean what Automake has no variable for.
 install_steps =
 uninstall_steps =
-TESTS = $(check_PROGRAMS)
+clean_steps =
 
 # The simulated GPU, which the library, the commands and the unit tests all link.
 libsim_la_SOURCES =
 libsim_la_LIBADD = $(JANSSON_LIBS) $(SLEEF_LIBS) -lm
 libcusim_la_SOURCES =
 libcusim_la_LIBADD = libsim.la $(ZSTD_LIBS)
+
+# What clang-tidy needs beyond the usual flags to compile any file.
+lint_flags =
 
 # The headers that users include, relative to runtime/include.
 user_headers =
@@ -75,4 +78,19 @@ uninstall-headers:
 	for header in $(user_headers); do rm -f "$(DESTDIR)$(pkgincludedir)/$$header"; done
 
 EXTRA_DIST += $(addprefix runtime/include/,$(user_headers))
-.PHONY: install-headers uninstall-headers $(install_steps) $(uninstall_steps)
+
+# A whole installation under the build directory, with its commands in bin/.
+stage: all
+	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) install DESTDIR="$(abs_builddir)/stage" >stage.log 2>&1 || \
+		{ cat stage.log; exit 1; }
+	$(AM_V_at)ln -sfn "stage$(bindir)" bin
+
+clean-local: $(clean_steps)
+	rm -rf stage stage.log bin
+
+lint-flags:
+	@echo -std=c11 -D_GNU_SOURCE -I. -I$(abs_builddir) $(lint_flags) $(LLVM_CFLAGS) $(CBLAS_CFLAGS) \
+		$(directory_macros)
+
+.PHONY: install-headers uninstall-headers stage lint-flags \
+	$(install_steps) $(uninstall_steps) $(clean_steps)

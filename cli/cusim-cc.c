@@ -109,11 +109,10 @@ static bool make_from_source(const Build *build, const char *source) {
     char *name = with_extension(path_name(source), build->goal == GOAL_PTX ? ".ptx" : ".o");
     const char *output = build->output && build->goal != GOAL_DEPENDENCIES ? build->output : name;
     Words inputs = {0};
-    bool done = build->goal == GOAL_PREPROCESSED
-                    ? preprocess_source(build, source, build->output, &inputs)
-                : build->goal == GOAL_DEPENDENCIES
-                    ? preprocess_source(build, source, "/dev/null", &inputs)
-                    : compile_source(build, source, output, &inputs);
+    bool done =
+        build->goal == GOAL_PREPROCESSED ? preprocess_source(build, source, build->output, &inputs)
+        : build->goal == GOAL_DEPENDENCIES ? preprocess_source(build, source, "/dev/null", &inputs)
+                                           : compile_source(build, source, output, &inputs);
     if (done)
         write_rule(build, output, &inputs);
     words_free(&inputs);

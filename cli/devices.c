@@ -58,8 +58,8 @@ static void print_spaces(const Device *device) {
 
 static void print_limits(const Device *device) {
     printf("  a thread   %u registers of 4 bytes\n", device->registers_per_thread);
-    printf("  a block    %u threads, within %u x %u x %u; %u registers\n", device->threads_per_block,
-           device->max_block.x, device->max_block.y, device->max_block.z,
+    printf("  a block    %u threads, within %u x %u x %u; %u registers\n",
+           device->threads_per_block, device->max_block.x, device->max_block.y, device->max_block.z,
            device->registers_per_block);
     if (device->shared_bytes_per_block_optin > device->shared_bytes_per_block)
         printf("             %s of shared memory after cudaFuncSetAttribute\n",
@@ -87,9 +87,10 @@ static void print_device(const Device *device) {
 }
 
 void devices_help(FILE *stream) {
-    fputs("Lists the GPUs that `cusim run --device NAME` imitates. With a name, shows how big each\n"
-          "memory space is and where it lives, and the limits of a launch.\n",
-          stream);
+    fputs(
+        "Lists the GPUs that `cusim run --device NAME` imitates. With a name, shows how big each\n"
+        "memory space is and where it lives, and the limits of a launch.\n",
+        stream);
 }
 
 int devices_command(char **words) {

@@ -1,0 +1,40 @@
+EXTRA_DIST += tests/README.md tests/run.py tests/cases.py \
+	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/cases $(srcdir)/tests/cli/*.py \
+		$(srcdir)/tests/cli/data $(srcdir)/tests/fuzz))
+
+check_PROGRAMS += tests/unit/options_test
+tests_unit_options_test_SOURCES = tests/unit/options_test.c
+tests_unit_options_test_LDADD = $(unit_libs)
+
+check_PROGRAMS += tests/unit/compiler_test
+tests_unit_compiler_test_SOURCES = tests/unit/compiler_test.c
+tests_unit_compiler_test_LDADD = libcli.la $(unit_libs)
+
+# The tests meet cusim as a user does: installed, here under the build directory.
+run_tests = PATH="$(abs_builddir)/bin:$$PATH" CUSIM_CACHE="$(abs_builddir)/cache" \
+	PYTHONDONTWRITEBYTECODE=1 $(PYTHON) $(srcdir)/tests/run.py $(check_PROGRAMS)
+
+check-local: stage $(check_PROGRAMS)
+	@$(run_tests) --only '$(ONLY)'
+
+check-unit: $(check_PROGRAMS)
+	@$(run_tests) --only '^unit/'
+
+# `make fuzz` needs CC=clang and -fsanitize=fuzzer-no-link; tests/README.md has the command.
+FUZZ_SECONDS = 10
+fuzz_names = $(patsubst $(srcdir)/tests/fuzz/%_fuzz.c,%,$(wildcard $(srcdir)/tests/fuzz/*_fuzz.c))
+
+fuzz: $(addprefix fuzz-,$(fuzz_names))
+
+fuzz-%: $(srcdir)/tests/fuzz/%_fuzz.c libfatbin.la libcli.la libsim.la
+	@$(MKDIR_P) tests/fuzz/$*_corpus
+	$(AM_V_CCLD)$(LIBTOOL) --silent --tag=CC --mode=link $(COMPILE) -fsanitize=fuzzer \
+		-o tests/fuzz/$*_fuzz $^
+	tests/fuzz/$*_fuzz -seed=1 -verbosity=0 -max_total_time=$(FUZZ_SECONDS) \
+		tests/fuzz/$*_corpus $(wildcard $(srcdir)/tests/fuzz/$*)
+
+clean_steps += clean-tests
+clean-tests:
+	rm -rf cache tests/fuzz/*_corpus tests/fuzz/*_fuzz
+
+.PHONY: check-unit fuzz

@@ -116,8 +116,9 @@ static const Pass *run_passes(Pass passes[SIDES], Words *inputs) {
 static bool run_front_end(Pass passes[SIDES], Scratch *scratch, Words *inputs) {
     Translation translation = {.scratch = scratch};
     const Pass *shown = run_passes(passes, inputs);
-    for (int attempt = 1; shown->status && shown->language == LANGUAGE_CUDA &&
-                          attempt < MOST_ATTEMPTS && translate(&translation, inputs, shown->messages);
+    for (int attempt = 1;
+         shown->status && shown->language == LANGUAGE_CUDA && attempt < MOST_ATTEMPTS &&
+         translate(&translation, inputs, shown->messages);
          attempt++) {
         passes[HOST].overlay = passes[DEVICE].overlay = translation.overlay;
         shown = run_passes(passes, inputs);
@@ -138,8 +139,8 @@ static bool is_alone(const Build *build) {
 static bool join_sides(const Pass passes[SIDES], const char *bitcode, const char *ptx) {
     const Build *build = passes[HOST].build;
     Words command = {0}, libraries = library_directories();
-    WORDS_ADD(&command, installation()->ir_tool, "--host", passes[HOST].bitcode, "--output", bitcode,
-              "--level", host_level(build));
+    WORDS_ADD(&command, installation()->ir_tool, "--host", passes[HOST].bitcode, "--output",
+              bitcode, "--level", host_level(build));
     EACH(directory, libraries)
         WORDS_ADD(&command, "--library", *directory);
     words_free(&libraries);
@@ -269,6 +270,7 @@ void require_files(const Build *build) {
         if (!S_ISREG(status.st_mode))
             fatal("%s is not a regular file, and a source is read more than once", *file);
         if (build_language(build, *file) == LANGUAGE_LINKED && !is_linker_input(*file))
-            fatal("%s is not a .cu, .cpp, .c, .o, .a or .so file; -x cu compiles it as CUDA", *file);
+            fatal("%s is not a .cu, .cpp, .c, .o, .a or .so file; -x cu compiles it as CUDA",
+                  *file);
     }
 }

@@ -80,7 +80,8 @@ bool join_launch_brackets(char *text) {
     for (char *at = text; *at;) {
         size_t length = brackets_length(at, in_launch ? '>' : '<');
         /* `operator<< <T>` opens no launch, and only the arguments follow the end of one. */
-        if (length && (in_launch ? at[length + strspn(at + length, SPACE)] != '>' : !after_operator)) {
+        if (length &&
+            (in_launch ? at[length + strspn(at + length, SPACE)] != '>' : !after_operator)) {
             changed |= close_up(at, length);
             in_launch = !in_launch;
         } else {
@@ -95,22 +96,24 @@ bool join_launch_brackets(char *text) {
 }
 
 /*
- *   __shared__ Pair a[8], b;   becomes   struct S { Pair a[8], b; }; __shared__ char bytes[sizeof(S)];
- *                                        auto &a = ((S *)bytes)->a; auto &b = ((S *)bytes)->b;
+ *   __shared__ Pair a[8], b;   becomes   struct S { Pair a[8], b; }; __shared__ char
+ * bytes[sizeof(S)]; auto &a = ((S *)bytes)->a; auto &b = ((S *)bytes)->b;
  */
 char *skip_shared_constructor(const char *text, size_t name) {
     const char *start = text + name, *end = strchr(start, ';');
     while (start > text && !starts_with(start, SHARED) && *start != ';')
         start--;
-    if (!end || !starts_with(start, SHARED) || memchr(text + name, '=', (size_t)(end - text) - name))
+    if (!end || !starts_with(start, SHARED) ||
+        memchr(text + name, '=', (size_t)(end - text) - name))
         return NULL;
     Words parts = {0};
     const char *members = start + strlen(SHARED);
     char *first = format_text("%.*s", (int)word_length(text + name), text + name);
-    words_adopt(&parts, format_text("%.*sstruct %s_members {%.*s; }; __shared__ "
-                                    "__align__(alignof(%s_members)) char %s_bytes[sizeof(%s_members)];",
-                                    (int)(start - text), text, first, (int)(end - members), members,
-                                    first, first, first));
+    words_adopt(&parts,
+                format_text("%.*sstruct %s_members {%.*s; }; __shared__ "
+                            "__align__(alignof(%s_members)) char %s_bytes[sizeof(%s_members)];",
+                            (int)(start - text), text, first, (int)(end - members), members, first,
+                            first, first));
     int depth = 0;
     bool expects_name = true;
     for (const char *at = text + name; at < end; at += token_length(at)) {
@@ -182,7 +185,8 @@ static void write_overlay(Translation *translation) {
                                                "external-contents", translation->copies.items[i]));
         free(original);
     }
-    json_t *overlay = json_pack("{si,sb,so}", "version", 0, "use-external-names", 0, "roots", roots);
+    json_t *overlay =
+        json_pack("{si,sb,so}", "version", 0, "use-external-names", 0, "roots", roots);
     char *text = json_dumps(overlay, 0);
     translation->overlay = scratch_path(translation->scratch, "overlay");
     file_write_text(translation->overlay, text);

@@ -83,6 +83,7 @@ static void set_dependency_target(Use use) { replace(&use.build->dependencies.ta
 static void set_dependency_phony(Use use) { use.build->dependencies.phony = true; }
 static void add_common(Use use) { words_add(&use.build->common, use.argument); }
 static void add_include(Use use) { WORDS_ADD(&use.build->search, "-include", use.value); }
+
 /* clang-format on */
 
 static void goal_relocatable(Use use) {
@@ -216,7 +217,8 @@ static void add_host_flags(Use use) {
     for (size_t i = 0; i < flags.count && !*use.error->text;) {
         const char *flag = flags.items[i];
         bool is_ours = (flag[0] == '-' && flag[1] && strchr("DUILlOM", flag[1])) ||
-                       starts_with(flag, "-std=") || is_one_of(flag, "-g -shared -isystem -include");
+                       starts_with(flag, "-std=") ||
+                       is_one_of(flag, "-g -shared -isystem -include");
         int used = is_ours ? build_take(use.build, flags.items + i, use.error) : 0;
         if (used == 0)
             add_host_flag(use.build, flag);
@@ -232,7 +234,8 @@ static void read_options_file(Use use) {
     if (!text)
         fail(use.error, "cannot read %s: %s", use.value, strerror(errno));
     else if (depth == DEEPEST_OPTIONS_FILE)
-        fail(use.error, "%s: options files nest more than %d deep", use.value, DEEPEST_OPTIONS_FILE);
+        fail(use.error, "%s: options files nest more than %d deep", use.value,
+             DEEPEST_OPTIONS_FILE);
     else if (words_split(&words, text + (starts_with(text, "\xEF\xBB\xBF") ? 3 : 0), use.error)) {
         depth++;
         build_take_all(use.build, &words, use.error);
@@ -328,7 +331,8 @@ bool build_take_all(Build *build, const Words *words, Error *error) {
 }
 
 bool is_linker_input(const char *file) {
-    return is_one_of(path_extension(file), ".o .a .so .obj .lib") || strstr(path_name(file), ".so.");
+    return is_one_of(path_extension(file), ".o .a .so .obj .lib") ||
+           strstr(path_name(file), ".so.");
 }
 
 Language build_language(const Build *build, const char *file) {
@@ -337,7 +341,7 @@ Language build_language(const Build *build, const char *file) {
         return LANGUAGE_LINKED;
     if (build->language != LANGUAGE_LINKED)
         return build->language;
-    return is_one_of(extension, ".cu .CU")                     ? LANGUAGE_CUDA
+    return is_one_of(extension, ".cu .CU")                      ? LANGUAGE_CUDA
            : is_one_of(extension, ".cpp .cc .cxx .c++ .C .CPP") ? LANGUAGE_CXX
            : is_one_of(extension, ".c")                         ? LANGUAGE_C
                                                                 : LANGUAGE_LINKED;

@@ -10,7 +10,8 @@ Captured tool_start(const Build *build, const Words *command);
 /* Runs a command, which it frees, and reports its messages. Returns whether it succeeded. */
 bool tool_run(const Build *build, Words *command);
 
-/* Prints a tool's errors with advice on those that are known, or its warnings if they are wanted. */
+/* Prints a tool's errors with advice on those that are known, or its warnings if they are wanted.
+ */
 void tool_report(const Build *build, int status, const char *messages);
 
 #endif

@@ -99,11 +99,11 @@ static void relocate_library_function(Value function, LLVMDIBuilderRef builder, 
     LLVMSetSubprogram(function, scope);
     EACH_INSTRUCTION(instruction, function) {
         Metadata frame = user_frame(instruction);
-        LLVMInstructionSetDebugLoc(
-            instruction, frame ? location(LLVMDILocationGetLine(frame),
-                                          LLVMDILocationGetColumn(frame),
-                                          LLVMDILocationGetScope(frame), nowhere)
-                               : nowhere);
+        LLVMInstructionSetDebugLoc(instruction,
+                                   frame ? location(LLVMDILocationGetLine(frame),
+                                                    LLVMDILocationGetColumn(frame),
+                                                    LLVMDILocationGetScope(frame), nowhere)
+                                         : nowhere);
     }
 }
 

@@ -43,8 +43,9 @@ static Value call_assembly(Builder builder, char *text, char *constraints, Type 
 static Value undefined_value(Builder builder, Type type, unsigned bits, const char *name) {
     unsigned width = bits < 16 ? 16 : bits;
     char *constraint = width == 16 ? "=h" : width == 32 ? "=r" : "=l";
-    Value value = call_assembly(builder, format_text("cusim.undefined.b%u $0, \"%s\";", width, name),
-                                constraint, LLVMIntType(width), NULL);
+    Value value =
+        call_assembly(builder, format_text("cusim.undefined.b%u $0, \"%s\";", width, name),
+                      constraint, LLVMIntType(width), NULL);
     if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
         return LLVMBuildIntToPtr(builder, value, type, "");
     return LLVMBuildTruncOrBitCast(builder, value, type, "");

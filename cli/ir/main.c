@@ -42,14 +42,28 @@ static Request read_request(int argc, char **argv) {
     };
     for (int found; (found = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         switch (found) {
-        case 'h': request.host = optarg; break;
-        case 'd': request.device = optarg; break;
-        case 'o': request.output = optarg; break;
-        case 'p': request.ptx = optarg; break;
-        case 'O': request.level = optarg; break;
-        case 'l': add_library_directory(optarg); break;
-        case '?': exit(EXIT_CANNOT_RUN);
-        default: break;
+        case 'h':
+            request.host = optarg;
+            break;
+        case 'd':
+            request.device = optarg;
+            break;
+        case 'o':
+            request.output = optarg;
+            break;
+        case 'p':
+            request.ptx = optarg;
+            break;
+        case 'O':
+            request.level = optarg;
+            break;
+        case 'l':
+            add_library_directory(optarg);
+            break;
+        case '?':
+            exit(EXIT_CANNOT_RUN);
+        default:
+            break;
         }
     }
     if (!request.host || !request.output)

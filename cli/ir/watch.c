@@ -42,10 +42,12 @@ static void define_guard(Module module, Value guard) {
     LLVMPositionBuilderAtEnd(builder, test);
     Value address = LLVMBuildPtrToInt(builder, arguments[0], LLVMInt64Type(), "");
     Value offset = LLVMBuildSub(builder, address, load_watched(builder, watched, 0), "");
-    Value inside = LLVMBuildICmp(builder, LLVMIntULT, offset, load_watched(builder, watched, 1), "");
+    Value inside =
+        LLVMBuildICmp(builder, LLVMIntULT, offset, load_watched(builder, watched, 1), "");
     LLVMBuildCondBr(builder, inside, hit, done);
     LLVMPositionBuilderAtEnd(builder, hit);
-    Value call = call_function(builder, module, "__cusim_host_access", LLVMVoidType(), arguments, 3);
+    Value call =
+        call_function(builder, module, "__cusim_host_access", LLVMVoidType(), arguments, 3);
     const char *traits[] = {"cold", "nomerge", "nounwind"};
     for (size_t i = 0; i < COUNT_OF(traits); i++)
         LLVMAddCallSiteAttribute(call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,

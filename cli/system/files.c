@@ -94,5 +94,6 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void directory_remove(const char *path) {
     enum { OPEN_DIRECTORIES = 8 };
+
     nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
 }

@@ -41,7 +41,8 @@ static pid_t spawn(const char *file, const Words *command, const Words *settings
     return child;
 }
 
-pid_t process_start(const char *file, const Words *command, const Words *settings, Streams streams) {
+pid_t process_start(const char *file, const Words *command, const Words *settings,
+                    Streams streams) {
     const int writing = O_WRONLY | O_CREAT | O_TRUNC;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);

@@ -1,0 +1,113 @@
+#include "cli/compiler/build.h"
+#include "cli/compiler/dialect.h"
+#include "tests/unit/unit.h"
+
+#include <stdlib.h>
+
+static bool parse(const char *line, Build *build, Error *error) {
+    Words words = {0};
+    *build = (Build){.gpu = device_named("a100")};
+    bool parsed = words_split(&words, line, error) && build_take_all(build, &words, error);
+    words_free(&words);
+    return parsed;
+}
+
+static void assert_words(const Words *words, const char *expected) {
+    char *line = words_interleave(words, " ");
+    ck_assert_str_eq(line, expected);
+    free(line);
+}
+
+START_TEST(flags_reach_the_right_tool) {
+    Build build;
+    Error error;
+    ck_assert(parse("-Iinc --include-path=more -D N=1,2 -DNDEBUG -O3 --std c++14 -m64 -lineinfo "
+                    "-Xptxas -v -Xcompiler '-Wall,-fopenmp -DH' -Xlinker -rpath,lib -L lib "
+                    "-lcudart,m -lcublas -fmad=false -o out a.cu b.o",
+                    &build, &error));
+    assert_words(&build.files, "a.cu b.o");
+    assert_words(&build.search, "-I inc -I more -D N=1,2 -D H");
+    assert_words(&build.common, "-D NDEBUG");
+    assert_words(&build.host, "-Wall");
+    assert_words(&build.device, "-ffp-contract=off");
+    assert_words(&build.linker, "-Xlinker -rpath -Xlinker lib -Llib -lm");
+    ck_assert_str_eq(build.level, "3");
+    ck_assert_str_eq(build.standard, "c++14");
+    ck_assert_str_eq(build.output, "out");
+    ck_assert(build.openmp);
+    build_free(&build);
+}
+
+static const struct {
+    const char *line;
+    unsigned architecture;
+} architectures[] = {
+    {"", 80},
+    {"-arch=sm_35", 35},
+    {"-arch compute_70 -code sm_70", 70},
+    {"-arch=native", 80},
+    {"-arch=sm_90a", 80},
+    {"-gencode arch=compute_60,code=sm_60 --generate-code=arch=compute_75,code=[compute_75,sm_75] "
+     "-gencode=arch=compute_120,code=sm_120",
+     75},
+};
+
+START_TEST(the_newest_architecture_that_runs_is_chosen) {
+    Build build;
+    Error error;
+    ck_assert(parse(architectures[_i].line, &build, &error));
+    ck_assert_uint_eq(build_architecture(&build), architectures[_i].architecture);
+    build_free(&build);
+}
+
+static const char *const mistakes[][2] = {
+    {"--bogus", "unknown option '--bogus'"},
+    {"-", "unknown option '-'"},
+    {"-o", "-o needs a value"},
+    {"-c=1", "takes no value"},
+    {"-rdc=yes", "true false"},
+    {"-arch=pascal", "no architecture"},
+    {"-cubin", "machine code"},
+    {"-Xcompiler \"'\"", "quote"},
+    {"-optf /nonexistent", "cannot read /nonexistent"},
+};
+
+START_TEST(mistakes_are_named) {
+    Build build;
+    Error error;
+    ck_assert(!parse(mistakes[_i][0], &build, &error));
+    ck_assert_msg(strstr(error.text, mistakes[_i][1]), "%s", error.text);
+    build_free(&build);
+}
+
+/* Null where nothing may change. */
+static const char *const launches[][2] = {
+    {"k<< <g, b>> >(x);", "k<<< g, b>>> (x);"},
+    {"k< < <g, b> >\n>(x);", "k<<<  g, b>>> \n(x);"},
+    {"k<T><<<n >> 1, size<A<B>>() >> >(x);", "k<T><<<n >> 1, size<A<B>>() >>> (x);"},
+    {"n = 1'000; k<< <1, '\"'>>>();", "n = 1'000; k<<< 1, '\"'>>>();"},
+    {"k<<<g, b>>>(x); vector<vector<A<int>> > v;", NULL},
+    {"friend ostream &operator<< <T>(ostream &, A<B<T>> >);", NULL},
+    {"// << <\n/* << < */ \"\\\"<< <\" R\"x()\" << <)x\"", NULL},
+    {"k<<<\"unclosed", NULL},
+};
+
+START_TEST(launch_brackets_are_joined) {
+    const char *before = launches[_i][0], *after = launches[_i][1];
+    char *text = copy_text(before);
+    ck_assert_int_eq(join_launch_brackets(text), after != NULL);
+    ck_assert_str_eq(text, after ? after : before);
+    free(text);
+}
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("compiler");
+    TCase *tests = tcase_create("compiler");
+    tcase_add_test(tests, flags_reach_the_right_tool);
+    tcase_add_loop_test(tests, the_newest_architecture_that_runs_is_chosen, 0,
+                        COUNT_OF(architectures));
+    tcase_add_loop_test(tests, mistakes_are_named, 0, COUNT_OF(mistakes));
+    tcase_add_loop_test(tests, launch_brackets_are_joined, 0, COUNT_OF(launches));
+    suite_add_tcase(suite, tests);
+    return suite;
+}

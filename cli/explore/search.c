@@ -1,0 +1,251 @@
+#include "cli/explore/search.h"
+
+#include "cli/compiler/cache.h"
+#include "cli/system/files.h"
+#include "sim/report/saved.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+enum { KEPT_OUTPUT_BYTES = 4096 };
+
+/* Where one run at a time takes place. */
+typedef struct Slot {
+    pid_t child; /* 0 if it is free */
+    uint64_t seed;
+    char *record, *output, *errors;
+} Slot;
+
+typedef struct Search {
+    const Program *program;
+    const char *input;
+    Words steering; /* the user's --focus, and the lines that race under seed 0 */
+    Scratch scratch;
+    VECTOR(Slot) slots;
+    json_t *record;
+} Search;
+
+static volatile sig_atomic_t stop_signal;
+
+static void note_signal(int number) {
+    stop_signal = number;
+}
+
+/* The options that decide a run's outcome. Odd seeds are steered, and even ones roam freely. */
+static Options options_for(const Search *search, uint64_t seed) {
+    Options options = search->program->options;
+    options.seed = seed;
+    if (seed % 2)
+        options.focus = search->steering;
+    return options;
+}
+
+static void start(const Search *search, Slot *slot, uint64_t seed) {
+    Options options = options_for(search, seed);
+    options.jobs = 1;
+    options.quiet = true;
+    options.json = slot->record;
+    (void)unlink(slot->record);
+    slot->seed = seed;
+    slot->child = program_start(search->program, &options,
+                                (Streams){search->input, slot->output, slot->errors});
+}
+
+static char *replay_command(const Search *search, uint64_t seed) {
+    const Program *program = search->program;
+    Options options = options_for(search, seed), defaults;
+    options_default(&defaults);
+    options.jobs = defaults.jobs;
+    options.quiet = false;
+    Words words = {0};
+    Error error;
+    char *spelled = options_format(&options);
+    WORDS_ADD(&words, "cusim", "run");
+    if (!words_split(&words, spelled, &error))
+        fatal("%s", error.text);
+    words_extend(&words, &program->build_words);
+    if (program->arguments.count)
+        words_add(&words, "--");
+    words_extend(&words, &program->arguments);
+    char *command = words_join(&words);
+    free(spelled);
+    words_free(&words);
+    options_free(&defaults);
+    return command;
+}
+
+static json_t *kinds_of(const json_t *record) {
+    json_t *kinds = json_array(), *seen = json_object();
+    EACH_JSON(finding, json_object_get(record, "findings")) {
+        const char *kind = text_field(finding, "kind");
+        if (!json_object_get(seen, kind))
+            json_array_append_new(kinds, json_text(kind));
+        json_object_set_new(seen, kind, json_true());
+    }
+    json_decref(seen);
+    return kinds;
+}
+
+/* Runs have the same outcome if their output, exit status and kinds of finding are the same. */
+static json_t *outcome_of(const Search *search, const Slot *slot, const json_t *record) {
+    size_t size = 0;
+    char *output = file_read(slot->output, &size);
+    if (!output)
+        fatal("cannot read the output of seed %" PRIu64, slot->seed);
+    json_t *kinds = kinds_of(record);
+    json_int_t status = integer_field(record, "program_status");
+    char *spelled = json_spelling(kinds), *command = replay_command(search, slot->seed);
+    uint64_t key = XXH64(output, size, XXH64(spelled, strlen(spelled), (uint64_t)status));
+    output[size < KEPT_OUTPUT_BYTES ? size : KEPT_OUTPUT_BYTES] = 0;
+    json_t *outcome =
+        json_pack("{s:o, s:i, s:I, s:o, s:o, s:I, s:o}", "key", json_sprintf("%016" PRIx64, key),
+                  "count", 1, "seed", (json_int_t)slot->seed, "command", json_text(command),
+                  "output", json_text(output), "status", status, "kinds", kinds);
+    free(output);
+    free(spelled);
+    free(command);
+    return outcome;
+}
+
+static void stop_children(Search *search) {
+    EACH(slot, search->slots)
+        if (slot->child)
+            (void)kill(slot->child, SIGKILL);
+    EACH(slot, search->slots)
+        if (slot->child)
+            process_wait(slot->child);
+}
+
+static _Noreturn void give_up(Search *search, const Slot *slot, int status) {
+    char *errors = file_read(slot->errors, NULL);
+    (void)fputs(errors ? errors : "", stderr);
+    free(errors);
+    stop_children(search);
+    scratch_remove(&search->scratch);
+    fatal("the run with seed %" PRIu64 " ended with status %d, and the search cannot go on",
+          slot->seed, status);
+}
+
+/* Waits for any run to end, and returns its slot and its record. Null if the user has had enough.
+ */
+static Slot *next_to_finish(Search *search, json_t **record) {
+    while (!stop_signal) {
+        siginfo_t ended = {0};
+        if (waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT) != 0 || stop_signal)
+            continue;
+        int status = process_wait(ended.si_pid);
+        EACH(slot, search->slots) {
+            if (slot->child != ended.si_pid)
+                continue;
+            Error error;
+            slot->child = 0;
+            *record = record_load(slot->record, &error);
+            if (!*record ||
+                (status == EXIT_CANNOT_RUN && integer_field(*record, "program_status") != status))
+                give_up(search, slot, status);
+            return slot;
+        }
+    }
+    return NULL;
+}
+
+/* Takes the record over. */
+static void merge(Search *search, const Slot *slot, json_t *record) {
+    json_int_t seed = (json_int_t)slot->seed;
+    json_object_set_new(record, "exploration",
+                        json_pack("{s:[[II]], s:[o]}", "seeds", seed, seed, "outcomes",
+                                  outcome_of(search, slot, record)));
+    json_object_set_new(record, "launches", json_array());
+    json_object_del(record, "seed");
+    json_object_del(record, "program_status");
+    Error error;
+    if (!record_merge(search->record, record, &error))
+        fatal("%s", error.text);
+    json_decref(record);
+}
+
+static void steer_towards_races(Search *search, const json_t *record) {
+    EACH_JSON(finding, json_object_get(record, "findings")) {
+        EACH_JSON(step, json_object_get(json_object_get(finding, "story"), "steps")) {
+            char *file = text_bytes(text_field(step, "file"));
+            char *line = format_text("%s:%lld", file, integer_field(step, "line"));
+            if (*file && !words_contain(&search->steering, line))
+                words_add(&search->steering, line);
+            free(line);
+            free(file);
+        }
+    }
+}
+
+/* Every part of a split search scouts with seed 0, so a seed means the same in all of them. */
+static void scout(Search *search, bool counts) {
+    json_t *record = NULL;
+    start(search, search->slots.items, 0);
+    Slot *slot = next_to_finish(search, &record);
+    if (!slot)
+        return;
+    steer_towards_races(search, record);
+    if (counts)
+        merge(search, slot, record);
+    else
+        json_decref(record);
+}
+
+static void run_seeds(Search *search, uint64_t next, uint64_t last) {
+    size_t running = 0;
+    for (; !stop_signal && running < search->slots.count && next <= last; running++)
+        start(search, &search->slots.items[running], next++);
+    while (running) {
+        json_t *record = NULL;
+        Slot *slot = next_to_finish(search, &record);
+        if (!slot)
+            return;
+        merge(search, slot, record);
+        if (next <= last)
+            start(search, slot, next++);
+        else
+            running--;
+    }
+}
+
+/* A file can be read by every run. A terminal or a pipe cannot, so they get nothing. */
+static const char *shared_input(void) {
+    struct stat input;
+    return fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) ? "/dev/stdin" : "/dev/null";
+}
+
+json_t *search_schedules(const Program *program, SeedRange seeds, bool *interrupted) {
+    Search search = {.program = program,
+                     .input = shared_input(),
+                     .scratch = scratch_create(),
+                     .record = json_object()};
+    words_extend(&search.steering, &program->options.focus);
+    const char *directory = search.scratch.directory;
+    for (unsigned i = 0; i < program->options.jobs && i <= seeds.last - seeds.first; i++)
+        PUSH(search.slots, (Slot){.record = format_text("%s/%u.json", directory, i),
+                                  .output = format_text("%s/%u.out", directory, i),
+                                  .errors = format_text("%s/%u.err", directory, i)});
+    struct sigaction action = {.sa_handler = note_signal};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+
+    scout(&search, seeds.first == 0);
+    run_seeds(&search, seeds.first ? seeds.first : 1, seeds.last);
+
+    *interrupted = stop_signal != 0;
+    stop_children(&search);
+    EACH(slot, search.slots) {
+        free(slot->record);
+        free(slot->output);
+        free(slot->errors);
+    }
+    free(search.slots.items);
+    words_free(&search.steering);
+    scratch_remove(&search.scratch);
+    return search.record;
+}

@@ -159,12 +159,34 @@ static bool mend_shared(char **text, const char *file, const char *messages) {
     return mended_line != 0;
 }
 
+/* The templates of texture and surface references are in our namespace. */
+static bool qualify_template(char **text, const char *name, const char *messages) {
+    char *complaint = format_text("no template named '%s'", name);
+    bool missed = strstr(messages, complaint) != NULL, changed = false;
+    free(complaint);
+    for (size_t at = 0, length; missed && (*text)[at]; at += length) {
+        const char *word = *text + at;
+        length = token_length(word);
+        if (length != strlen(name) || !starts_with(word, name) || (at && word[-1] == ':') ||
+            word[length + strspn(word + length, SPACE)] != '<')
+            continue;
+        char *qualified = format_text("%.*s__cusim::%s", (int)at, *text, word);
+        free(*text);
+        *text = qualified;
+        length += strlen("__cusim::");
+        changed = true;
+    }
+    return changed;
+}
+
 static bool translate_file(Translation *translation, const char *file, const char *messages) {
     size_t index = 0, count = translation->originals.count;
     while (index < count && strcmp(translation->originals.items[index], file) != 0)
         index++;
     char *text = file_read(index < count ? translation->copies.items[index] : file, NULL);
     bool changed = text && mend_shared(&text, file, messages);
+    changed |= text && qualify_template(&text, "texture", messages);
+    changed |= text && qualify_template(&text, "surface", messages);
     changed |= text && join_launch_brackets(text);
     if (changed && index == count) {
         words_add(&translation->originals, file);

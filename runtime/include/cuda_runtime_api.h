@@ -227,6 +227,8 @@ __attribute__((constructor(102))) static void __cusim_choose_default_stream(void
 }
 #endif
 
+#include "cusim/graphs.h"
 #include "cusim/removed.h"
+#include "cusim/textures.h"
 
 #endif

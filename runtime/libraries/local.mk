@@ -8,3 +8,41 @@ libfatbin_la_LIBADD = $(ZSTD_LIBS)
 libcusim_la_LIBADD += libfatbin.la
 cusim_SOURCES += cli/binary.c cli/binary.h
 cusim_LDADD += libfatbin.la
+
+check_PROGRAMS += tests/unit/fatbin_test
+tests_unit_fatbin_test_SOURCES = tests/unit/fatbin_test.c
+tests_unit_fatbin_test_LDADD = libfatbin.la $(unit_libs)
+
+user_headers += \
+	library_types.h cusim/arrays.h cusim/graphs.h cusim/surface_access.h cusim/texture_fetch.h \
+	cusim/texture_references.h cusim/textures.h cublas_v2.h curand.h curand_kernel.h \
+	cusim/random_engines.h nvToolsExt.h nvToolsExtCuda.h nvToolsExtCudaRt.h nvtx3/nvToolsExt.h \
+	nvtx3/nvToolsExtCuda.h nvtx3/nvToolsExtCudaRt.h nvtx3/nvtx3.hpp
+
+# The header of a library that cusim lacks is one line, an error that says so.
+missing_headers = $(srcdir)/runtime/libraries/missing_headers.txt
+EXTRA_DIST += runtime/libraries/missing_headers.txt
+install_steps += install-missing-headers
+uninstall_steps += uninstall-missing-headers
+
+install-missing-headers: install-headers
+	$(AM_V_at)while read -r header what; do \
+		line="#error \"cusim does not support $$what\""; \
+		path="$(DESTDIR)$(pkgincludedir)/$$header"; \
+		grep -qsxF "$$line" "$$path" || echo "$$line" > "$$path" || exit; \
+	done < $(missing_headers)
+
+uninstall-missing-headers:
+	while read -r header what; do rm -f "$(DESTDIR)$(pkgincludedir)/$$header"; done < $(missing_headers)
+
+# A binary from nvcc asks for NVIDIA's libraries by name, and for a symbol version of that name.
+# Each stand-in defines the version and loads ours, whose unversioned symbols satisfy any.
+nvidiadir = $(pkglibdir)/nvidia
+nvidia_DATA = runtime/libraries/libcudart.so.13 runtime/libraries/libcurand.so.10
+CLEANFILES += $(nvidia_DATA)
+stands_for = cusim
+
+$(nvidia_DATA): libcusim.la
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && echo '$(@F) { local: *; };' > $@.map && \
+	$(CC) $(LDFLAGS) -shared -o $@ -x c /dev/null -Wl,-soname,$(@F),--version-script,$@.map \
+		-Wl,-rpath,'$$ORIGIN/../..' -L.libs -Wl,--no-as-needed -l$(stands_for) && rm $@.map

@@ -162,6 +162,9 @@ static void locate_sample(Sampler *sampler, const uint32_t *coordinates, uint32_
         sampler->along[2] = at_index(fold(coordinates[0], depth, EDGE_CLAMP));
         locate_flat(sampler, coordinates + 1, geometry - TEXTURE_LAYERED_1D + 1, variant);
         break;
+    case TEXTURE_1D: /* is a row sampled at y = 0, where a filter meets the border halfway */
+        locate_flat(sampler, (const uint32_t[]){coordinates[0], 0}, 2, variant);
+        break;
     default:
         locate_flat(sampler, coordinates, geometry - TEXTURE_1D + 1, variant);
     }
@@ -212,13 +215,18 @@ static void read_corner(const Sampler *sampler, unsigned corner, uint32_t *chann
         channels[channel] = decode_channel(texture, texture->allocation->bytes + offset, channel);
 }
 
+/*
+ * The weight is divided along z, then x, then y, and rounded to 1/256 each time. That order and
+ * rounding were fitted to a GPU of compute capability 9.0.
+ */
 static double corner_weight(const Sampler *sampler, unsigned corner) {
-    double product = 1;
-    for (unsigned axis = 0; axis < TEXTURE_AXES; axis++) {
-        unsigned weight = sampler->along[axis].weight;
-        product *= (double)(corner >> axis & 1 ? weight : WEIGHT_ONE - weight) / WEIGHT_ONE;
+    static const unsigned axes[TEXTURE_AXES] = {2, 0, 1};
+    unsigned share = WEIGHT_ONE;
+    for (size_t i = 0; i < COUNT_OF(axes); i++) {
+        unsigned upper = (share * sampler->along[axes[i]].weight + WEIGHT_ONE / 2) / WEIGHT_ONE;
+        share = corner >> axes[i] & 1 ? upper : share - upper;
     }
-    return product;
+    return (double)share / WEIGHT_ONE;
 }
 
 static void blend(const Sampler *sampler, uint32_t *result) {

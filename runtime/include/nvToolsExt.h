@@ -1,0 +1,2 @@
+/* Where NVTX 2 kept this header. */
+#include "nvtx3/nvToolsExt.h"

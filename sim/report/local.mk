@@ -45,3 +45,9 @@ sim/report/page/embedded.c: $(page_head) $(page_style) $(page_script)
 	} && \
 	{ embed page_head $(page_head); embed page_style $(page_style); \
 	  embed page_script $(page_script); } >$@.tmp && mv $@.tmp $@
+
+check_PROGRAMS += tests/unit/record_test tests/unit/export_test
+tests_unit_record_test_SOURCES = tests/unit/record_test.c
+tests_unit_record_test_LDADD = $(unit_libs)
+tests_unit_export_test_SOURCES = tests/unit/export_test.c
+tests_unit_export_test_LDADD = $(unit_libs)

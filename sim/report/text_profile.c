@@ -8,7 +8,14 @@
 #include <string.h>
 
 /* With these a usual report fits a screen. */
-enum { MOST_LINES = 3, MOST_HOST_LINES = 2, MOST_KERNELS = 8, MOST_ROWS = 6, LONGEST_NAME = 36 };
+enum {
+    MOST_LINES = 3,
+    MOST_HOST_LINES = 2,
+    MOST_KERNELS = 8,
+    MOST_ROWS = 6,
+    MOST_NOTES = 2,
+    LONGEST_NAME = 36
+};
 
 static void put_heading(Terminal *terminal, const json_t *record) {
     const char *rules = text_field(record, "rules"), *device = text_field(record, "device");
@@ -170,6 +177,20 @@ static void put_counters(Terminal *terminal, const json_t *kernels) {
     put_table(terminal, &table);
 }
 
+static void put_kernel_notes(Terminal *terminal, const json_t *kernels) {
+    size_t total = 0;
+    EACH_JSON(kernel, kernels) {
+        EACH_JSON(note, json_object_get(kernel, "notes")) {
+            if (total == 0)
+                begin_section(terminal);
+            if (total++ < MOST_NOTES || terminal->everything)
+                put_paragraph(terminal, PLAIN, 2, "%s: %s", text_field(kernel, "kernel"),
+                              text_of(note));
+        }
+    }
+    put_omission(terminal, total - how_many_fit(terminal, total, MOST_NOTES), "note");
+}
+
 static void put_every_metric(Terminal *terminal, const json_t *kernel) {
     static const char *const headings[] = {"per launch", ">value", "Nsight Compute", "nvprof"};
     Table table = {.headings = headings, .columns = COUNT_OF(headings)};
@@ -287,6 +308,7 @@ static void put_kernels(Terminal *terminal, const json_t *kernels) {
         put_paragraph(terminal, PLAIN, 2, "No kernel ran.");
     }
     put_omission(terminal, json_array_size(kernels) - json_array_size(shown), "kernel");
+    put_kernel_notes(terminal, shown);
     for (size_t i = 0; terminal->everything && i < json_array_size(shown); i++)
         put_every_metric(terminal, json_array_get(shown, i));
     json_decref(shown);

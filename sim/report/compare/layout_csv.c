@@ -154,10 +154,20 @@ static bool has(const CsvLayout *layout, Role role) {
     return layout->columns[role] != NOWHERE;
 }
 
+static bool mentions_metric(const Row *row) {
+    EACH(cell, row->cells) {
+        if (strchr(*cell, '_') && reader_knows(*cell))
+            return true;
+    }
+    return false;
+}
+
+/* A program's own table of "kernel,duration" is not a profiler's. */
 static bool is_heading(const CsvLayout *layout) {
     if (has(layout, METRIC))
         return has(layout, KERNEL) || has(layout, VALUE) || has(layout, MEAN);
-    return has(layout, KERNEL) && (layout->metric_columns.count || has(layout, PROCESS));
+    return mentions_metric(&layout->heading) ? has(layout, KERNEL) || has(layout, ID)
+                                             : has(layout, KERNEL) && has(layout, PROCESS);
 }
 
 static bool check_heading(const CsvLayout *layout, Reader *reader, const char *twice) {
@@ -217,14 +227,6 @@ static bool choose_launch(const CsvLayout *layout, Reader *reader, const Row *ro
     return reader_launch(reader, &identity, !has(layout, METRIC), field(layout, row, METRIC));
 }
 
-static bool mentions_metric(const Row *row) {
-    EACH(cell, row->cells) {
-        if (strchr(*cell, '_') && reader_knows(*cell))
-            return true;
-    }
-    return false;
-}
-
 static Claim take_long_row(const CsvLayout *layout, Reader *reader, const Row *row) {
     const char *metric = field(layout, row, METRIC), *texts[STATISTICS] = {0};
     Role roles[STATISTICS] = {[STATISTIC_MEAN] = has(layout, VALUE) ? VALUE : MEAN,
@@ -266,12 +268,8 @@ static bool is_units_row(const CsvLayout *layout, const Row *row) {
 }
 
 static bool take_wide_figures(const CsvLayout *layout, Reader *reader, const Row *row) {
-    if (reader->learning) {
-        EACH(cell, row->cells) {
-            notation_learn(&reader->notation, *cell);
-        }
-        return true;
-    }
+    for (size_t i = 0; reader->learning && i < row->cells.count; i++)
+        notation_learn(&reader->notation, row->cells.items[i], false);
     EACH(column, layout->metric_columns) {
         ptrdiff_t at = (ptrdiff_t)*column;
         const char *texts[STATISTICS] = {[STATISTIC_MEAN] = cell_at(row, at)};

@@ -78,24 +78,22 @@ static Claim take_ncu_heading(PlainLayout *layout, Reader *reader, char *line) {
         identity.block = cross + strlen(")x");
     }
     layout->in_kernel = true;
-    layout->summary = *identity.invocations;
     return claim_if(reader_launch(reader, &identity, true, ""));
 }
 
-static bool take_ncu_row(const PlainLayout *layout, Reader *reader, const char *metric,
-                         char *rest) {
+static bool take_ncu_row(Reader *reader, const char *metric, char *rest) {
     Split split = split_words(rest);
-    size_t values = layout->summary ? STATISTICS : 1;
+    size_t values = reader->summary ? STATISTICS : 1;
     if (split.count == values + 1 && strcmp(split.words[values], "n/a") == 0)
         split = (Split){.words = {"", "", ""}, .count = values}; /* "(!) n/a" */
     bool has_unit = split.count == values + 1 && !isdigit((uint8_t)*split.words[0]);
     if (split.count != values + has_unit)
         return !reader_knows(metric) ||
                reader_fail(reader, "%s should be followed by its unit and %s", metric,
-                           layout->summary ? "three numbers" : "one number");
+                           reader->summary ? "three numbers" : "one number");
     const char *const *words = split.words + has_unit;
     const char *texts[STATISTICS] = {[STATISTIC_MEAN] = words[values - 1]};
-    if (layout->summary) {
+    if (reader->summary) {
         texts[STATISTIC_LEAST] = words[0];
         texts[STATISTIC_MOST] = words[1];
     }
@@ -159,7 +157,7 @@ Claim plain_layout_line(PlainLayout *layout, Reader *reader, char *line) {
         return NOT_MINE;
     *end = 0;
     if (layout->in_kernel)
-        return claim_if(take_ncu_row(layout, reader, line, end + 1));
+        return claim_if(take_ncu_row(reader, line, end + 1));
     if (is_name && reader_knows(line))
         return claim_if(reader_fail(reader, "no line above names the kernel that %s is of", line));
     return NOT_MINE;

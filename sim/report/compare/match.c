@@ -36,18 +36,30 @@ static char *add_word(char *end, const char *word, size_t length) {
     return mempcpy(end, word, length);
 }
 
-/* Demanglers differ: one writes <256u, true> and another <(unsigned int)256, (bool)1>. */
+/* The length of the type in nvprof's "unsigned int=256", or 0. */
+static size_t type_length(const char *text) {
+    size_t length = strcspn(text, "<>(),=");
+    return text[length] == '=' ? length + 1 : 0;
+}
+
+/* Demanglers differ: <256u, true> is also <(unsigned int)256, (bool)1> and <unsigned int=256,
+ * bool=1>. */
 static char *canonical_name(const char *name, Spelling spelling) {
     char *canonical = allocate(strlen(name) + 1, 1), *end = canonical;
     while (*name && !(*name == '<' && spelling == WITHOUT_ARGUMENTS)) {
         size_t length = word_length(name);
-        if (length && spelling != IN_FULL && strncmp(name + length, "::", 2) == 0)
-            length += 2;
-        else if (length)
+        if (length && spelling != IN_FULL && strncmp(name + length, "::", 2) == 0) {
+            name += length + 2;
+        } else if (length) {
             end = add_word(end, name, length);
-        else if (*name != ' ' && !cast_length(name))
-            *end++ = *name;
-        name += length ? length : cast_length(name) ? cast_length(name) : 1;
+            name += length;
+        } else if (cast_length(name)) {
+            name += cast_length(name);
+        } else {
+            if (*name != ' ')
+                *end++ = *name;
+            name += 1 + (strchr("<,", *name) ? type_length(name + 1) : 0);
+        }
     }
     *end = 0;
     return canonical;

@@ -82,16 +82,26 @@ static bool can_be_decimal(const Numeral *numeral) {
            groups(numeral, count - 1, numeral->places[count - 1]);
 }
 
-void notation_learn(Notation *notation, const char *text) {
+/* Of "2.048" and "2.000" as counts, only the second might be a 2 with its decimals shown. */
+static bool must_group(const Numeral *numeral) {
+    return last_mark(numeral) == ',' || strcmp(numeral->digits + numeral->places[0], "000") != 0;
+}
+
+void notation_learn(Notation *notation, const char *text, bool whole) {
     Numeral numeral;
     const char *rest = scan(&numeral, text);
-    if (!rest || (*rest && *rest != '%') || !strchr(".,", last_mark(&numeral)) ||
-        !last_mark(&numeral) || can_be_whole(&numeral) == can_be_decimal(&numeral))
+    char mark = last_mark(&numeral);
+    if (!rest || (*rest && *rest != '%') || (mark != '.' && mark != ','))
         return;
-    if ((last_mark(&numeral) == '.') == can_be_decimal(&numeral))
+    bool decimal = can_be_decimal(&numeral);
+    if (decimal == can_be_whole(&numeral)) {
+        if (decimal && whole && must_group(&numeral))
+            notation->groups_counts = mark;
+    } else if ((mark == '.') == decimal) {
         notation->decimal_point = true;
-    else
+    } else {
         notation->decimal_comma = true;
+    }
 }
 
 typedef enum Reckoning { AS_WHOLE, AS_DECIMAL, AMBIGUOUS, MALFORMED } Reckoning;
@@ -104,9 +114,11 @@ static Reckoning reckon(const Numeral *numeral, bool whole, Notation notation) {
     bool point = last_mark(numeral) == '.';
     if (notation.decimal_point != notation.decimal_comma)
         return point == notation.decimal_point ? AS_DECIMAL : AS_WHOLE;
-    /* A count has no fraction. Only "2.000" might still be a 2 with its decimals shown. */
-    bool zeros = strcmp(numeral->digits + numeral->places[0], "000") == 0;
-    return whole && !(point && zeros) ? AS_WHOLE : AMBIGUOUS;
+    if (whole && must_group(numeral))
+        return AS_WHOLE;
+    if (notation.groups_counts)
+        return last_mark(numeral) == notation.groups_counts ? AS_WHOLE : AS_DECIMAL;
+    return AMBIGUOUS;
 }
 
 typedef struct Unit {
@@ -186,18 +198,11 @@ bool quantity_read(Quantity *quantity, const char *text, const char *unit, const
 }
 
 bool count_read(uint64_t *count, const char *text) {
-    Numeral numeral;
-    const char *rest = scan(&numeral, text);
-    if (!rest || *rest || numeral.exponent)
+    Quantity quantity;
+    Error error;
+    if (!quantity_read(&quantity, text, "", &(Metric){.unit = ""}, true, (Notation){0}, &error) ||
+        quantity.rounding > 0 || quantity.value > 0x1p53)
         return false;
-    if (!can_be_whole(&numeral)) {
-        if (!can_be_decimal(&numeral))
-            return false;
-        char *fraction = numeral.digits + numeral.places[numeral.mark_count - 1];
-        if (fraction[strspn(fraction, "0")])
-            return false;
-        *fraction = 0;
-    }
-    *count = strtoull(numeral.digits, NULL, 10);
+    *count = (uint64_t)quantity.value;
     return true;
 }

@@ -7,11 +7,12 @@
 /* "2,048" alone could be two numbers. The file's other numbers show which mark is the decimal. */
 typedef struct Notation {
     bool decimal_point, decimal_comma;
+    char groups_counts; /* the mark in counts, which have no fraction; weaker evidence */
 } Notation;
 
-void notation_learn(Notation *notation, const char *text);
+/* In both, `whole` says that the figure counts something, so that it can have no fraction. */
+void notation_learn(Notation *notation, const char *text, bool whole);
 
-/* `whole` says that the figure counts something, so that it can have no fraction. */
 bool quantity_read(Quantity *quantity, const char *text, const char *unit, const Metric *metric,
                    bool whole, Notation notation, Error *error);
 

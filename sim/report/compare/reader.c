@@ -114,6 +114,7 @@ static bool add_measurement(Reader *reader, const Identity *identity) {
 
 bool reader_launch(Reader *reader, const Identity *identity, bool fresh, const char *metric) {
     reader->saw_table = true;
+    reader->summary = *identity->invocations;
     if (reader->learning)
         return true;
     char *key =
@@ -155,10 +156,24 @@ static bool same_quantities(const Reading *a, const Reading *b) {
     return true;
 }
 
+static bool is_count(const Metric *metric) {
+    return metric && metric->additive && strcmp(metric->unit, "ns") != 0;
+}
+
+/* Of a count, only a summary's mean may have a fraction. */
+static void learn_from(Reader *reader, const Metric *metric, const char *unit,
+                       const char *const texts[STATISTICS]) {
+    bool counts = is_count(metric) && (!*unit || strcmp(unit, metric->unit) == 0);
+    for (Statistic i = 0; i < STATISTICS; i++)
+        if (texts[i])
+            notation_learn(&reader->notation, texts[i],
+                           counts && (i != STATISTIC_MEAN || !reader->summary));
+}
+
 static bool read_quantities(Reader *reader, Reading *reading, const char *unit,
                             const char *const texts[STATISTICS], Error *cause) {
     const Measurement *measurement = &reader->export->measurements.items[reader->current];
-    bool counts = reading->metric->additive && strcmp(reading->metric->unit, "ns") != 0;
+    bool counts = is_count(reading->metric);
     for (Statistic i = 0; i < STATISTICS; i++) {
         bool whole = counts && (i != STATISTIC_MEAN || measurement->summarised <= 1);
         reading->quantities[i].value = NAN;
@@ -171,13 +186,11 @@ static bool read_quantities(Reader *reader, Reading *reading, const char *unit,
 
 bool reader_figure(Reader *reader, const char *metric, const char *unit,
                    const char *const texts[STATISTICS]) {
+    Reading reading = reading_of(metric);
     if (reader->learning) {
-        for (Statistic i = 0; i < STATISTICS; i++)
-            if (texts[i])
-                notation_learn(&reader->notation, texts[i]);
+        learn_from(reader, reading.metric, unit, texts);
         return true;
     }
-    Reading reading = reading_of(metric);
     if (!reading.metric)
         return true;
     reader->export->nvprof |= reading.name == reading.metric->nvprof_name;

@@ -19,6 +19,7 @@ typedef struct Reader {
     json_t *measurements; /* identity -> index in the export */
     json_t *noted;        /* names of the metrics that already have a note */
     size_t current;       /* the measurement that readings join */
+    bool summary;         /* it is of several launches */
     bool saw_table;       /* of either profiler, with or without our metrics */
     char *complaint;      /* the first error message of the profiler's own */
 } Reader;
@@ -59,7 +60,7 @@ void csv_layout_destroy(CsvLayout *layout);
 
 /* What the profilers print for people. Empty when zeroed; the line is cut up in place. */
 typedef struct PlainLayout {
-    bool in_kernel, summary, has_total;
+    bool in_kernel, has_total;
     char *nvprof_kernel;
     char process[24];
 } PlainLayout;

@@ -13,14 +13,14 @@ const record = JSON.parse(document.getElementById("record").textContent);
 /** @type {Record<string, Metric>} by the identifiers of metrics.def */
 const metrics = record.metrics;
 
-/** Strings become text nodes, never markup.
+/** Strings become text nodes, never markup. A child that is false, 0 or missing is left out.
  * @type {<T extends Element>(node: T, attributes: Fields, children: Child[]) => T} */
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (value !== undefined) node.setAttribute(name, value);
   }
-  for (const child of children.flat(Infinity)) if (child || child === 0) node.append(child);
+  for (const child of children.flat(Infinity)) if (child) node.append(child);
   return node;
 }
 
@@ -42,8 +42,8 @@ function refill(node, ...children) {
 const rectangle = (x, y, width, height, style) =>
   svg("rect", { x, y, width, height, class: style });
 
-/** @type {(x: number, y: number, text: Child, style?: string) => SVGElement} */
-const label = (x, y, text, style) => svg("text", { x, y, class: style }, text);
+/** @type {(x: number, y: number, text: string | number, style?: string) => SVGElement} */
+const label = (x, y, text, style) => svg("text", { x, y, class: style }, String(text));
 
 /** @type {(x1: number, y1: number, x2: number, y2: number, style: string) => SVGElement} */
 const segment = (x1, y1, x2, y2, style) => svg("line", { x1, y1, x2, y2, class: style });

@@ -154,12 +154,13 @@ function kernelsSection() {
   const counters = [metrics.GLOBAL_LOAD_SECTORS, metrics.GLOBAL_STORE_SECTORS, metrics.BANK_CONFLICTS,
                     metrics.CONSTANT_REPLAYS, metrics.ATOMIC_COLLISIONS, metrics.OCCUPANCY]
     .filter((metric) => kernels.some((kernel) => perLaunch(kernel, metric)));
+  const repeated = kernels.some((kernel) => kernel.launches > 1);
   const longest = Math.max(...kernels.map((kernel) => perLaunch(kernel, metrics.DURATION)));
   return kernels.length > 0 && [
     table(["kernel", ">launches", ">~time", ...counters.map((metric) => `>${metricLabel(metric)}`),
            "~bound by"],
       kernels.map((kernel, index) => [
-        sourceLink(kernel.kernel, index), count(kernel.launches),
+        sourceLink(kernel.kernel, index), repeated && count(kernel.launches),
         longest > 0 && [time(perLaunch(kernel, metrics.DURATION)),
                         bar(perLaunch(kernel, metrics.DURATION) / longest)],
         ...counters.map((metric) => inUnit(perLaunch(kernel, metric), metric.unit)),

@@ -1,0 +1,145 @@
+#include "sim/report/compare/compare.h"
+#include "sim/report/compare/number.h"
+#include "tests/unit/unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SECTORS "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"
+#define HEADING "ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n"
+#define ROW(id, kernel, value) id ",\"" kernel "\"," SECTORS ",sector,\"" value "\"\n"
+#define SUMMARY(launches, figures)                                                                 \
+    "Kernel,Invocations,Metric Name,Min,Max,Avg\nstep," launches ",gld_transactions," figures "\n"
+
+enum { REFUSED = -1 };
+
+static const struct {
+    const char *text, *unit;
+    MetricId metric;
+    bool whole;
+    const char *neighbour; /* another number in the file */
+    double value;
+} numbers[] = {
+    {"2,048", "sector", METRIC_GLOBAL_LOAD_SECTORS, true, "", 2048},
+    {"2.048", "", METRIC_GLOBAL_LOAD_SECTORS, true, "", 2048},
+    {"2\u202F048", "", METRIC_GLOBAL_LOAD_SECTORS, true, "", 2048},
+    {"1'048'576", "", METRIC_GLOBAL_LOAD_SECTORS, true, "", 1048576},
+    {"1,31,072", "", METRIC_GLOBAL_LOAD_SECTORS, true, "", 131072},
+    {"2.048,00", "", METRIC_GLOBAL_LOAD_SECTORS, true, "", 2048},
+    {"1,6384E+04", "", METRIC_GLOBAL_LOAD_SECTORS, true, "", 16384},
+    {"16.38", "Ksector", METRIC_GLOBAL_LOAD_SECTORS, true, "", 16380},
+    {"1.05", "Mbyte", METRIC_DRAM_READ_BYTES, true, "", 1050000},
+    {"3,17", "usecond", METRIC_DURATION, false, "", 3170},
+    {"3,170", "us", METRIC_DURATION, false, "0,5", 3170},
+    {"3,170", "us", METRIC_DURATION, false, "0.5", 3170000},
+    {"3.170", "us", METRIC_DURATION, false, "1,048,576", 3170},
+    {"12.500000%", "", METRIC_GLOBAL_LOAD_EFFICIENCY, false, "", 12.5},
+    {"3,170", "us", METRIC_DURATION, false, "", REFUSED},
+    {"2.000", "", METRIC_GLOBAL_LOAD_SECTORS, true, "", REFUSED},
+    {"2,048", "", METRIC_GLOBAL_LOAD_SECTORS, true, "15,36", REFUSED},
+    {"15,36", "", METRIC_GLOBAL_LOAD_SECTORS, true, "", REFUSED},
+    {"1,2,3", "", METRIC_GLOBAL_LOAD_SECTORS, true, "", REFUSED},
+    {"-4", "", METRIC_GLOBAL_LOAD_SECTORS, true, "", REFUSED},
+    {"12 or so", "", METRIC_GLOBAL_LOAD_SECTORS, true, "", REFUSED},
+    {"12", "sector/ns", METRIC_GLOBAL_LOAD_SECTORS, true, "", REFUSED},
+    {"12", "", METRIC_DURATION, false, "", REFUSED},
+};
+
+START_TEST(a_number_is_read_rightly_or_not_at_all) {
+    Notation notation = {0};
+    notation_learn(&notation, numbers[_i].neighbour, false);
+    Quantity quantity = {REFUSED, 0};
+    Error error;
+    bool ok = quantity_read(&quantity, numbers[_i].text, numbers[_i].unit,
+                            metric_at(numbers[_i].metric), numbers[_i].whole, notation, &error);
+    ck_assert_int_eq(ok, numbers[_i].value != REFUSED);
+    ck_assert_double_eq_tol(quantity.value, numbers[_i].value, 1e-6);
+}
+
+/* `step` runs twice with different counts; the others run once. */
+static json_t *our_launches(void) {
+    static const struct {
+        const char *kernel;
+        int sectors;
+    } launches[] = {{"step", 1000},
+                    {"ns::sum<256u, true>", 2048},
+                    {"step", 1001},
+                    {"ns::sum<64u, true>", 16384}};
+
+    json_t *list = json_array();
+    for (size_t i = 0; i < COUNT_OF(launches); i++)
+        json_array_append_new(list, json_pack("{ss s[iii] s[iii] s{si}}", "kernel",
+                                              launches[i].kernel, "grid", 4, 1, 1, "block", 32, 1,
+                                              1, "metrics", SECTORS, launches[i].sectors));
+    return list;
+}
+
+static const struct {
+    const char *text;
+    const char *outcome; /* the verdict, or words of the error */
+} exports[] = {
+    {HEADING ROW("0", "step(int *)", "1,000") ROW("2", "step(int *)", "1,001"), "agree"},
+    {HEADING ROW("2", "step", "1001") ROW("0", "step", "1000"), "agree"},
+    {HEADING ROW("0", "step", "1001") ROW("2", "step", "1000"), "differ"},
+    {HEADING ROW("1", "void ns::sum<(unsigned int)256, (bool)1>(T1 *)", "2,048"), "agree"},
+    {HEADING ROW("1", "void sum<64, 1>(float *)", "16,384"), "agree"},
+    {HEADING ROW("1", "_ZN2ns3sumILj64ELb1EEEvPf", "16,384"), "agree"},
+    {HEADING ROW("1", "sum", "2,048") ROW("3", "sum", "16,384"), "agree"},
+    {HEADING ROW("1", "sum<64, 1>", "1.6E+04"), "agree"},
+    {HEADING ROW("1", "sum<64, 1>", "1.7E+04"), "differ"},
+    {HEADING ROW("1", "sum<32, 1>", "2,048"), "kernel sum<32, 1> did not run"},
+    {"it says \"hello\n" HEADING "it says \"goodbye\n" ROW("0", "step", "1000"), "agree"},
+    {"kernel,duration\nstep,3,4\n" HEADING ROW("0", "step", "1000"), "agree"},
+    {"Metric Value;Kernel Name;Metric Name\r1000;step;" SECTORS "\r1001;step;" SECTORS, "agree"},
+    {"Kernel Name\t" SECTORS " [Ksector]\nsum<64, 1>\t16.38\n", "agree"},
+    {"Kernel Name,Grid Size,Block Size," SECTORS "\nstep,\"(8, 1, 1)\",\"(32, 1, 1)\",1000\n",
+     "cusim ran it with grid [4, 1, 1]"},
+    {SUMMARY("2", "1000,1001,1000.5"), "agree"},
+    {SUMMARY("2", "1000,1001,1000"), "agree"},
+    {SUMMARY("2", "\"1,000\",\"1,001\",\"1,000\""), "agree"},
+    {SUMMARY("2", "999,1001,1000"), "differ"},
+    {SUMMARY("2", "1000,1001,1002"), "differ"},
+    {SUMMARY("9", "1000,1001,1000"), "averages 9 launches of it, and cusim ran 2"},
+    {HEADING "0,step," SECTORS ",sector,\"1,0", "export:2: this row is cut short"},
+    {HEADING "0,step," SECTORS ",sector,1,000\n", "export:2: this row has 6 cells"},
+    {HEADING "0,step(int, int)," SECTORS ",sector,1000\n", "export:2: this row's cells are not"},
+    {HEADING ROW("0", "step", "1000") ROW("0", "step", "7"),
+     "export:3: " SECTORS " is given twice"},
+    {HEADING ROW("0", "step", "n/a"), "it has no value"},
+    {"ID,Metric Name,Metric Value\n", "no column 'Kernel Name'"},
+    {"  " SECTORS "  sector  1000\n", "export:1: no line above names the kernel"},
+    {"==ERROR== ERR_NVGPUCTRPERM - no permission\n",
+     "the profiler said: ==ERROR== ERR_NVGPUCTRPERM"},
+    {"  step(int *), 2021-Mar-01 10:00:00, Context 1, Stream 7\n  " SECTORS " sector 1.000\n"
+     "  gpu__time_duration.sum usecond 3,17\n",
+     "agree"},
+    {"  step(int *), Block Size 32, Grid Size 4, Device 0, 2 invocations\n"
+     "  " SECTORS " sector 1000.000000 1001.000000 1000.500000\n",
+     "agree"},
+};
+
+START_TEST(an_export_is_compared_or_refused_with_the_cause) {
+    Export export;
+    Error error;
+    json_t *launches = our_launches(), *comparison = NULL;
+    if (export_parse(&export, "export", exports[_i].text, strlen(exports[_i].text), &error))
+        comparison = compare_with(launches, "h100", &export, 0, &error);
+    const char *outcome = comparison ? text_field(comparison, "verdict") : error.text;
+    ck_assert_msg(comparison
+                      ? strcmp(outcome, exports[_i].outcome) == 0
+                      : strchr(exports[_i].outcome, ' ') && strstr(outcome, exports[_i].outcome),
+                  "got: %s", outcome);
+    json_decref(comparison);
+    json_decref(launches);
+    export_free(&export);
+}
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("export");
+    TCase *tests = tcase_create("export");
+    tcase_add_loop_test(tests, a_number_is_read_rightly_or_not_at_all, 0, COUNT_OF(numbers));
+    tcase_add_loop_test(tests, an_export_is_compared_or_refused_with_the_cause, 0,
+                        COUNT_OF(exports));
+    suite_add_tcase(suite, tests);
+    return suite;
+}

@@ -10,7 +10,7 @@ dist_man_MANS =
 dist_doc_DATA =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE quickstart packaging/packages.sh
+EXTRA_DIST = LICENSE quickstart
 
 # Phony targets that install, uninstall or clean what Automake has no variable for.
 install_steps =
@@ -58,6 +58,7 @@ include cli/local.mk
 include cli/explore/local.mk
 include cli/report/local.mk
 include samples/local.mk
+include packaging/local.mk
 include tests/local.mk
 
 install-data-local: install-headers $(install_steps)

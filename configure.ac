@@ -5,7 +5,7 @@ AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 AC_PROG_CC
 AM_PROG_AR
-AC_PROG_LN_S
+AC_CHECK_TOOL([OBJCOPY], [objcopy], [false])
 LT_INIT([pic-only])
 AC_CANONICAL_HOST
 AM_CONDITIONAL([HOST_X86_64], [test "$host_cpu" = x86_64])
@@ -80,7 +80,7 @@ AC_PATH_PROG([NVCC], [nvcc])
 AM_CONDITIONAL([HAVE_NVCC], [test -n "$NVCC"])
 AC_PATH_PROG([PYTHON], [python3], [python3])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile packaging/cusim.pc])
 AC_OUTPUT
 
 AS_IF([test $have_cblas = no], [AC_MSG_NOTICE([cuBLAS is off: no CBLAS (package libopenblas-dev)])])

@@ -1,0 +1,62 @@
+EXTRA_DIST += .ci .clang-format .clang-tidy .flake8 .devcontainer .dockerignore Dockerfile \
+	packaging/packages.sh packaging/cusim.pc.in packaging/cusim.bash packaging/debian
+dist_man_MANS += man/cusim.1 man/cusim-cc.1
+dist_doc_DATA += docs/platforms.md docs/projects.md
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = packaging/cusim.pc
+
+install_steps += install-completion
+uninstall_steps += uninstall-completion
+completiondir = $(datadir)/bash-completion/completions
+
+install-completion:
+	$(AM_V_at)$(MKDIR_P) "$(DESTDIR)$(completiondir)"
+	$(AM_V_at)$(INSTALL_DATA) $(srcdir)/packaging/cusim.bash "$(DESTDIR)$(completiondir)/cusim"
+	$(AM_V_at)ln -sf cusim "$(DESTDIR)$(completiondir)/cusim-cc"
+
+uninstall-completion:
+	rm -f "$(DESTDIR)$(completiondir)/cusim" "$(DESTDIR)$(completiondir)/cusim-cc"
+
+# A folder shaped like /usr/local/cuda, for builds that hard-code nvcc. It is on nobody's PATH.
+install_steps += install-toolkit
+uninstall_steps += uninstall-toolkit
+toolkit = $(DESTDIR)$(pkglibdir)
+toolkit_runtimes = libcudart.so libcudart_static.a libcudadevrt.a libculibos.a libcuda.so \
+	libcurand.so libnvToolsExt.so libcusim.so.0
+
+install-toolkit:
+	$(AM_V_at)$(MKDIR_P) "$(toolkit)/bin" "$(toolkit)/lib64"
+	$(AM_V_at)ln -sfnr "$(DESTDIR)$(bindir)/cusim-cc" "$(toolkit)/bin/nvcc"
+	$(AM_V_at)ln -sfnr "$(DESTDIR)$(pkgincludedir)" "$(toolkit)/include"
+	$(AM_V_at)for name in $(toolkit_runtimes); do \
+		ln -sf ../../libcusim.so.0 "$(toolkit)/lib64/$$name" || exit; \
+	done
+if HAVE_CBLAS
+	$(AM_V_at)ln -sf ../../libcusim-cublas.so.0 "$(toolkit)/lib64/libcublas.so"
+	$(AM_V_at)ln -sf ../../libcusim-cublas.so.0 "$(toolkit)/lib64/libcusim-cublas.so.0"
+endif
+	$(AM_V_at)$(MKDIR_P) "$(toolkit)/nvvm/libdevice"
+
+uninstall-toolkit:
+	rm -rf "$(toolkit)/bin" "$(toolkit)/lib64" "$(toolkit)/include" "$(toolkit)/nvvm"
+
+# Hidden symbols of an archive still clash with a program's own, so it becomes one object in which
+# they are local.
+install-exec-hook:
+	$(AM_V_at)archive="$(DESTDIR)$(libdir)/libcusim.a"; test ! -f "$$archive" || { \
+		$(LD) -r --whole-archive "$$archive" -o libcusim-whole.o && \
+		$(OBJCOPY) --localize-hidden libcusim-whole.o && \
+		rm "$$archive" && $(AR) rcs "$$archive" libcusim-whole.o && rm libcusim-whole.o; }
+
+# Built from the tarball, so that the package holds nothing that the tarball lacks.
+deb: dist
+	rm -rf deb && $(MKDIR_P) deb
+	tar -xzf $(distdir).tar.gz -C deb
+	cp -R $(srcdir)/packaging/debian deb/$(distdir)/debian
+	cd deb/$(distdir) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
+	mv deb/$(PACKAGE)_*.deb .
+	rm -rf deb
+
+CLEANFILES += $(PACKAGE)_*.deb
+.PHONY: deb

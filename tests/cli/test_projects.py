@@ -1,0 +1,122 @@
+"""cusim-cc in the builds that projects bring, and the installed files."""
+import os
+import re
+import shutil
+from pathlib import Path
+
+from support import CommandTest
+
+SOURCES = {
+    "lib.h": "void launch(int *out);\n",
+    "scale.cu": """
+        __device__ int factor = 3;
+        __device__ int scaled(int x) { return x * factor; }
+        """,
+    "kernel.cu": """
+        #include "lib.h"
+        extern __device__ int factor;
+        __device__ int scaled(int x);
+        __global__ void fill(int *out) { out[threadIdx.x] = scaled(threadIdx.x) + factor; }
+        void launch(int *out) {
+            int seven = 7;
+            cudaMemcpyToSymbol(factor, &seven, sizeof seven);
+            fill<<<1, 4>>>(out);
+        }
+        """,
+    "main.cpp": """
+        #include "lib.h"
+        #include <cstdio>
+        #include <cuda_runtime.h>
+        int main() {
+            int *out, last = 0;
+            cudaMalloc(&out, 16);
+            launch(out);
+            cudaMemcpy(&last, out + 3, 4, cudaMemcpyDeviceToHost);
+            printf("%d\\n", last);
+            return cudaFree(out);
+        }
+        """,
+}
+OUTPUT = "28\n"
+
+
+class ProjectTest(CommandTest):
+    def setUp(self):
+        super().setUp()
+        for name, text in SOURCES.items():
+            self.write(name, text)
+        self.toolkit = Path(self.execute("cusim-cc", "--print-toolkit").stdout.strip())
+
+
+class Make(ProjectTest):
+    def test_a_makefile_that_says_nvcc(self):
+        self.write("nvidia/cuda_runtime.h", "#error NVIDIA's header was read\n")
+        self.write("nvidia/cuda_runtime_api.h", "")
+        self.write("Makefile", "\n".join([
+            "FLAGS = -m64 -ccbin g++ -gencode arch=compute_35,code=sm_35 -Invidia -MMD -MP",
+            "app: main.o link.o libk.a ; nvcc -o $@ $^ -lcudart -lcudadevrt",
+            "libk.a: kernel.o scale.o ; nvcc -lib -o $@ $^",
+            "link.o: kernel.o scale.o ; nvcc -dlink -o $@ $^",
+            "%.o: %.cu ; nvcc $(FLAGS) -Xcompiler -Wall,-fPIC -Xptxas -v -dc $<",
+            "%.o: %.cpp ; nvcc $(FLAGS) -g -c $< -o $@", ""]))
+        self.execute("make", env={"PATH": f"{self.toolkit}/bin:{os.environ['PATH']}",
+                                  "MAKEFLAGS": ""})
+        self.assertEqual(self.execute("./app").stdout, OUTPUT)
+        self.assertEqual((self.folder / "kernel.d").read_text().split(),
+                         ["kernel.o:", "\\", "kernel.cu", "\\", "./lib.h", "./lib.h:"])
+        done, record = self.record("--profile", "app")
+        self.assertEqual(done.stdout, OUTPUT)
+        metrics = record["launches"][0]["metrics"]
+        self.assertEqual(metrics["l1tex__t_requests_pipe_lsu_mem_global_op_st.sum"], 1)
+
+    def test_host_openmp(self):
+        self.need("openmp")
+        self.write("omp.cu", r"""
+            #include <omp.h>
+            __managed__ int total;
+            __global__ void add(int n) { atomicAdd(&total, n); }
+            int main() {
+            #pragma omp parallel num_threads(3)
+                add<<<1, 1>>>(omp_get_thread_num() + 1);
+                cudaDeviceSynchronize();
+                printf("%d\n", total);
+            }""")
+        self.assertEqual(self.cusim("run", "-Xcompiler", "-fopenmp", "omp.cu").stdout, "6\n")
+
+
+class CMake(ProjectTest):
+    def test_the_cuda_language(self):
+        if not shutil.which("cmake"):
+            self.skipTest("cmake is not installed")
+        self.write("CMakeLists.txt", """
+            cmake_minimum_required(VERSION 3.18)
+            project(app LANGUAGES CXX CUDA)
+            find_package(CUDAToolkit REQUIRED)
+            add_executable(app main.cpp kernel.cu scale.cu)
+            set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+            target_compile_features(app PRIVATE cuda_std_17)
+            target_link_libraries(app CUDA::cudart)
+            """)
+        self.execute("cmake", "-B", "build", "-DCMAKE_CUDA_COMPILER=cusim-cc")
+        self.execute("cmake", "--build", "build", env={"MAKEFLAGS": ""})
+        self.assertEqual(self.execute("build/app").stdout, OUTPUT)
+
+
+class Installation(ProjectTest):
+    def test_the_prefix_may_move(self):
+        prefix = Path(shutil.which("cusim")).resolve().parents[1]
+        moved = shutil.copytree(prefix, self.folder / "else where, é", symlinks=True)
+        done = self.execute(moved / "bin/cusim", "run", "-v", "-rdc=true", "main.cpp", "kernel.cu",
+                            "scale.cu")
+        self.assertEqual(done.stdout, OUTPUT)
+        self.assertNotIn(f"{prefix}/", done.stderr)
+
+    def test_only_the_public_names_are_exported(self):
+        public = re.compile(r"(__)?(cuda|cusim_|curand|nvtx|cu[A-Z])")
+        for library, table in (("libcusim.so", "--dynamic"), ("libcusim.a", "--extern-only")):
+            path = self.toolkit.parent / library
+            if path.exists():
+                listing = self.execute("nm", table, "--defined-only", path).stdout
+                names = re.findall(r"^\w+ [B-Z] (\w+)", listing, re.M)
+                self.assertIn("cudaMalloc", names)
+                self.assertEqual([name for name in names if not public.match(name)], [])

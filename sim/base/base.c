@@ -26,6 +26,11 @@ void *allocate(size_t count, size_t size) {
     return require(calloc(count ? count : 1, size ? size : 1));
 }
 
+void *allocate_aligned(size_t size) {
+    size = round_up(size ? size : 1, CACHE_LINE);
+    return memset(require(aligned_alloc(CACHE_LINE, size)), 0, size);
+}
+
 void *reallocate(void *memory, size_t count, size_t size) {
     return require(reallocarray(memory, count ? count : 1, size));
 }

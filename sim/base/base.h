@@ -11,11 +11,14 @@
 
 enum { EXIT_CANNOT_RUN = 2, EXIT_FINDINGS = 66 };
 
+enum { CACHE_LINE = 64 };
+
 /* Prints "cusim: ..." on standard error and ends the process with EXIT_CANNOT_RUN. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
 
 /* None of these returns null: running out of memory is fatal. */
 void *allocate(size_t count, size_t size); /* zeroed */
+void *allocate_aligned(size_t size);       /* zeroed, and on a cache line */
 void *reallocate(void *memory, size_t count, size_t size);
 char *copy_text(const char *text);
 char *format_text(const char *format, ...) PRINTF_LIKE(1);

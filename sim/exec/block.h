@@ -8,6 +8,12 @@
 
 enum { MAX_BLOCK_THREADS = 1024, MAX_GANGS = MAX_BLOCK_THREADS / GANG_LANES };
 
+/* The search for a cycle in the states of some lanes: see spin.c. */
+typedef struct CycleSearch {
+    uint64_t changes, fingerprint;
+    uint32_t samples;
+} CycleSearch;
+
 struct Gang {
     Block *block;
     unsigned index;        /* in the block */
@@ -18,6 +24,22 @@ struct Gang {
     Lanes active;          /* run the current instruction */
     uint32_t active_warps; /* a bit for each warp with an active lane */
     bool stepping;         /* see ObserverCalls.step; cleared when a block begins */
+
+    /* The rest is the engine's own. */
+    bool interleaved;      /* lanes may be set aside in the middle of a basic block */
+    bool may_overwrite[2]; /* idle lanes of active warps, by Instruction.temporary */
+    bool polled;           /* has read volatile or atomic memory lately */
+    unsigned first_lane, active_warp_count;
+    const struct VectorKit *kit;
+    const Instruction *stop_at; /* the lowest at which other lanes are ready */
+    VECTOR(struct Path *) paths, spare_paths;
+    CycleSearch search;
+    uint32_t laps, returns;
+    Region *regions;           /* by site: where each access last went */
+    struct ShapeCache *shapes; /* by pattern */
+    struct Offers *offers;     /* by warp: what lanes have brought to collectives */
+    Lanes offering;            /* the lanes that wait at one */
+    uint64_t clocks[GANG_WARPS];
 };
 
 struct Block {
@@ -41,6 +63,15 @@ static inline uint8_t *lane_cell(const Gang *gang, const Operand *operand, unsig
 static inline uint64_t lane_value(const Gang *gang, const Operand *operand, unsigned lane) {
     const void *cell = lane_cell(gang, operand, lane);
     return operand->bytes == 8 ? *(const uint64_t *)cell : *(const uint32_t *)cell;
+}
+
+static inline Lanes lanes_with_value(const Gang *gang, const Operand *operand, const Lanes *among,
+                                     uint64_t value) {
+    Lanes lanes = {0};
+    EACH_LANE(lane, among)
+        if (lane_value(gang, operand, lane) == value)
+            lanes_add(&lanes, lane);
+    return lanes;
 }
 
 /* The operand must vary from lane to lane. */

@@ -31,6 +31,15 @@ static inline unsigned lanes_next(const Lanes *lanes, unsigned lane) {
     return GANG_LANES;
 }
 
+static inline Lanes lanes_first(unsigned count) {
+    Lanes lanes;
+    for (unsigned w = 0; w < GANG_WARPS; w++) {
+        unsigned rest = count > w * WARP_LANES ? count - w * WARP_LANES : 0;
+        lanes.warp[w] = rest >= WARP_LANES ? FULL_WARP : (1U << rest) - 1;
+    }
+    return lanes;
+}
+
 static inline bool lanes_has(const Lanes *lanes, unsigned lane) {
     return lanes->warp[lane / WARP_LANES] >> lane % WARP_LANES & 1;
 }
@@ -44,6 +53,14 @@ static inline bool lanes_any(const Lanes *lanes) {
     for (unsigned w = 0; w < GANG_WARPS; w++)
         any |= lanes->warp[w];
     return any != 0;
+}
+
+/* A bit for each warp that has a member. */
+static inline uint32_t lanes_warps(const Lanes *lanes) {
+    uint32_t warps = 0;
+    for (unsigned w = 0; w < GANG_WARPS; w++)
+        warps |= (uint32_t)(lanes->warp[w] != 0) << w;
+    return warps;
 }
 
 static inline bool lanes_equal(const Lanes *a, const Lanes *b) {

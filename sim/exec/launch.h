@@ -63,6 +63,9 @@ typedef struct Launch {
     bool cooperative;
     uint32_t stack_limit; /* cudaLimitStackSize, for programs that recurse */
     uint64_t start_cycle; /* the device's clock when the launch begins */
+    /* How far a warp's clock advances. Without them an instruction takes one cycle. */
+    unsigned (*instruction_cycles)(const Device *device, const Instruction *instruction);
+    unsigned (*access_cycles)(const Device *device, const Access *access, unsigned warp);
 
     unsigned jobs;
     uint64_t seed;

@@ -17,6 +17,7 @@ typedef struct Machine {
     Memory *memory;
     Textures *textures;
     Pool *pool;
+    const struct VectorKit *kit;
     VECTOR(Unit *) units;
     VECTOR(struct FunctionName *) functions; /* those whose address is taken, by address */
 } Machine;

@@ -28,10 +28,11 @@ enum { OCTET_LANES = 8, GANG_OCTETS = GANG_LANES / OCTET_LANES };
 
 /* How the lanes' addresses lie relative to the first active lane's. Most accesses repeat theirs. */
 typedef struct Pattern {
-    _Alignas(64) int32_t offset[GANG_LANES]; /* in bytes; meaningless for an idle lane */
-    Lanes lanes;                             /* who takes part */
-    int32_t low, high;                       /* the least and greatest offset */
-    uint32_t offset_bits;                    /* all offsets ored together */
+    /* In bytes; meaningless for an idle lane. The spare one lets each lane look at the next. */
+    _Alignas(64) int32_t offset[GANG_LANES + 1];
+    Lanes lanes;          /* who takes part */
+    int32_t low, high;    /* the least and greatest offset */
+    uint32_t offset_bits; /* all offsets ored together */
     uint32_t consecutive; /* a bit per octet: all eight active, each starting where the last ends */
     uint32_t same;        /* a bit per octet: all eight active, and at one address */
     uint64_t version;     /* within a seat, one version means one set of lanes and offsets */

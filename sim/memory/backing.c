@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 enum {
-    CACHE_LINE = 64,
     SMALLEST_MAPPED = 256 * 1024,
     HUGE_PAGE = 2 << 20,
 

@@ -108,8 +108,8 @@ void begin_frame(Decoder *decoder);
 /* One function for each family of instructions; decode.c has the table. */
 typedef void DecodeFamily(Decoder *decoder, const char *name);
 DecodeFamily decode_mov, decode_cvt, decode_cvta, decode_compare, decode_select, decode_add;
-DecodeFamily decode_ld, decode_st, decode_atom, decode_fence, decode_cp, decode_tex,
-    decode_surface, decode_prefetch;
+DecodeFamily decode_ld, decode_st, decode_atom, decode_fence, decode_cp, decode_tex, decode_surface,
+    decode_prefetch;
 DecodeFamily decode_bra, decode_brx, decode_stop, decode_bar, decode_nanosleep, decode_cusim;
 DecodeFamily decode_shfl, decode_vote, decode_match, decode_redux, decode_activemask;
 DecodeFamily decode_call, decode_ret;

@@ -74,10 +74,6 @@ static inline Instruction *terminator(const Node *node) {
     return &node->code.items[node->code.count - 1];
 }
 
-static inline bool accesses_memory(const Instruction *instruction) {
-    return instruction->opcode >= OP_LOAD && instruction->opcode <= OP_ATOMIC;
-}
-
 /* flow.c */
 RegisterSet set_create(const Function *function);
 uint32_t set_next(const uint64_t *set, uint32_t reg, size_t limit);

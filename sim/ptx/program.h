@@ -109,7 +109,7 @@ typedef struct MemoryOperation {
     bool signed_element;
     bool read_only;     /* ld.global.nc */
     bool asynchronous;  /* half of a cp.async */
-    bool surface;        /* suld or sust, which the counters of global memory leave out */
+    bool surface;       /* suld or sust, which the counters of global memory leave out */
     bool call_frame;    /* moves an argument, a result or a saved register */
     bool repeats_lanes; /* an earlier access of this basic block has measured `pattern` */
 } MemoryOperation;
@@ -161,8 +161,9 @@ typedef void LaneLoop(const Instruction *instruction, const uint8_t *registers, 
                       size_t warps, void *out);
 
 struct Instruction {
-    Handler *run; /* these two are bound by sim/exec */
+    Handler *run; /* these are bound by sim/exec */
     LaneLoop *loop;
+    const Instruction *next[2]; /* a terminator's `target` and `otherwise` */
     Operand out[MAX_OUTPUTS], in[MAX_INPUTS];
     uint8_t outputs, inputs;
     bool temporary; /* no output is live beyond the basic block, so idle lanes may be overwritten */
@@ -177,6 +178,10 @@ struct Instruction {
     SourceLine source;
     const char *text;
 };
+
+static inline bool accesses_memory(const Instruction *instruction) {
+    return instruction->opcode >= OP_LOAD && instruction->opcode <= OP_ATOMIC;
+}
 
 typedef struct BasicBlock {
     uint32_t first, count; /* instructions */

@@ -21,7 +21,8 @@ typedef enum RowClass {
     KEPT64,
     TEMPORARY32,
     TEMPORARY64,
-    UNIFORM_ROW,
+    UNIFORM32,
+    UNIFORM64,
     ROW_CLASSES,
 } RowClass;
 
@@ -97,7 +98,7 @@ static uint32_t new_row(Program *program, const Register *reg) {
 }
 
 static uint32_t shared_row(RegisterFile *file, const Register *reg, const Life *life) {
-    RowClass class = reg->variation == UNIFORM ? UNIFORM_ROW
+    RowClass class = reg->variation == UNIFORM ? (reg->bytes == 8 ? UNIFORM64 : UNIFORM32)
                      : life->crosses_blocks    ? (reg->bytes == 8 ? KEPT64 : KEPT32)
                                                : (reg->bytes == 8 ? TEMPORARY64 : TEMPORARY32);
     EACH(row, file->rows[class])
@@ -181,7 +182,7 @@ void assign_rows(Function *const *functions, size_t count, Program *program) {
     }
     for (size_t f = 0; f < count; f++)
         assign_function(&file, functions[f]);
-    program->uniform_rows = (uint32_t)file.rows[UNIFORM_ROW].count;
+    program->uniform_rows = (uint32_t)(file.rows[UNIFORM32].count + file.rows[UNIFORM64].count);
     for (RowClass class = 0; class < ROW_CLASSES; class ++)
         free(file.rows[class].items);
 }

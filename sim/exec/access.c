@@ -1,0 +1,102 @@
+/* Loads, stores and atomics whose lanes all fall in one region, as nearly all do. */
+#include "sim/exec/access.h"
+
+#include "sim/exec/handlers.h"
+
+void access_region(Gang *gang, const Instruction *access, uint64_t address, Region *region) {
+    region_near(gang, address, region);
+    bool read_only = region->space == SPACE_CONSTANT || region->space == SPACE_PARAMETER;
+    if ((read_only && access->opcode != OP_LOAD) ||
+        (access->memory.space != SPACE_GENERIC && access->memory.space != region->space))
+        *region = (Region){.space = region->space};
+    if (region->allocation && host_can_reach(region->allocation) && access->outputs)
+        seat_of(gang)->reads_host = true;
+}
+
+/* A volatile or atomic access may be a signal to other threads, or a look for theirs. */
+static bool prepare_signal(const Access *access) {
+    Seat *seat = seat_of(access->gang);
+    bool global = access->region->space == SPACE_GLOBAL, polls = access->instruction->outputs;
+    access->gang->polled |= polls;
+    seat->polled_global |= polls && global;
+    return !global || !seat->block.program->order_matters || seat_take_turn(seat);
+}
+
+static void move_values(const Access *access, const Shape *shape) {
+    const Instruction *instruction = access->instruction;
+    Gang *gang = access->gang;
+    uint8_t *origin = access->region->bytes + access->origin;
+    if (instruction->opcode == OP_LOAD) {
+        gang->kit->load(instruction, shape, origin, gang->registers);
+    } else if (instruction->opcode == OP_STORE) {
+        gang->kit->store(instruction, shape, origin, gang->registers);
+        seat_of(gang)->changes += !instruction->memory.call_frame;
+    } else {
+        apply_atomic(access);
+    }
+}
+
+static void advance_clocks(const Access *access, const Shape *shape) {
+    const Block *block = access->gang->block;
+    EACH_BIT(warp, block->launch->access_cycles ? shape->warps : 0)
+        access->gang->clocks[warp] +=
+            block->launch->access_cycles(block->machine->device, access, warp);
+}
+
+bool access_perform(const Access *access, const Shape *shape) {
+    Seat *seat = seat_of(access->gang);
+    if (access->instruction->memory.order != ORDER_PLAIN && !prepare_signal(access))
+        return false;
+    if (seat->block.program->uses_clock)
+        advance_clocks(access, shape);
+    NOTIFY(seat, before_access, access);
+    move_values(access, shape);
+    NOTIFY(seat, after_access, access);
+    return true;
+}
+
+/* Null unless every lane is in bounds and aligned. A kernel may free what it has remembered. */
+static const Shape *locate(Gang *gang, const Instruction *instruction, Access *access) {
+    const MemoryOperation *memory = &instruction->memory;
+    uint64_t address = lane_address(gang, instruction, gang->first_lane);
+    Region *region = &gang->regions[memory->site];
+    if (address - region->address >= region->size || !region->bytes ||
+        gang->block->program->uses_heap)
+        access_region(gang, instruction, address, region);
+    uint32_t stride = lane_stride(gang, region);
+    const Shape *shape = shape_of(gang, instruction, stride);
+    if (!shape || (address | shape->pattern.offset_bits) & (memory->bytes - 1U) ||
+        !region_holds(region, address + (uint64_t)shape->reach_below,
+                      (uint64_t)((int64_t)shape->reach_above - shape->reach_below) + memory->bytes))
+        return NULL;
+    uint64_t origin = address - region->address + (uint64_t)gang->first_lane * stride;
+    *access = (Access){instruction, gang, region, &shape->pattern, (int64_t)origin, true, true};
+    return shape;
+}
+
+/* A seed may switch to other lanes after any access that they could notice. */
+static const Instruction *maybe_switch(Gang *gang, const Instruction *instruction) {
+    Seat *seat = seat_of(gang);
+    Space space = gang->regions[instruction->memory.site].space;
+    if (space != SPACE_GLOBAL && space != SPACE_SHARED)
+        return instruction + 1;
+    bool focused = seat->run->focused && seat->run->focused[instruction->memory.site];
+    seat->slice = focused ? 0 : seat->slice - 1;
+    return seat->slice ? instruction + 1 : gang_set_aside(gang, instruction + 1, PATH_READY);
+}
+
+const Instruction *run_access(Gang *gang, const Instruction *instruction) {
+    Access access;
+    const Shape *shape = locate(gang, instruction, &access);
+    if (!(shape ? access_perform(&access, shape) : access_piecemeal(gang, instruction)))
+        return gang_set_aside(gang, instruction, PATH_READY);
+    return gang->interleaved ? maybe_switch(gang, instruction) : instruction + 1;
+}
+
+/* Blocks that signal to each other take turns, which orders their accesses already. */
+const Instruction *run_fence(Gang *gang, const Instruction *instruction) {
+    if (instruction->memory.scope == SCOPE_SYSTEM)
+        __sync_synchronize();
+    NOTIFY(seat_of(gang), fence, gang, instruction);
+    return instruction + 1;
+}

@@ -1,0 +1,18 @@
+/* __syncthreads() and the numbered barriers of a block. A thread that has exited has arrived. */
+#ifndef SIM_EXEC_BARRIER_H
+#define SIM_EXEC_BARRIER_H
+
+#include "sim/exec/seat.h"
+
+/* Opens each barrier at which all the block's threads have arrived. False if there is none. */
+bool barriers_open(Seat *seat);
+
+void barriers_reset(Seat *seat);
+
+/* Whether all the block's threads wait at a barrier of the whole grid. */
+bool grid_barrier_reached(Seat *seat);
+
+/* For blocks that all have. */
+void grid_barrier_open(const Seats *seats);
+
+#endif

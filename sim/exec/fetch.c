@@ -1,0 +1,33 @@
+/* Texture fetches, lane by lane. sim/texture turns coordinates into values. */
+#include "sim/exec/handlers.h"
+#include "sim/exec/printf.h"
+#include "sim/exec/problems.h"
+#include "sim/exec/region.h"
+#include "sim/texture/texture.h"
+
+static void announce_texels(void *context, Allocation *allocation, uint64_t offset, uint64_t size) {
+    const Caller *caller = context;
+    Region region = allocation_region(allocation);
+    NOTIFY(seat_of(caller->gang), side_access, caller->gang, caller->instruction, caller->lane,
+           &region, offset, size);
+}
+
+const Instruction *run_texture(Gang *gang, const Instruction *instruction) {
+    TexelRead *announce = seat_of(gang)->watchers[0].calls ? announce_texels : NULL;
+    EACH_LANE(lane, &gang->active) {
+        uint64_t handle = lane_value(gang, &instruction->in[0], lane);
+        uint32_t coordinates[4], values[MAX_OUTPUTS];
+        for (unsigned n = 0; n < COUNT_OF(coordinates); n++)
+            coordinates[n] = (uint32_t)lane_value(gang, &instruction->in[n + 1], lane);
+        if (texture_access(gang->block->machine->textures, handle, instruction->variant,
+                           coordinates, values, announce, &(Caller){gang, instruction, lane})) {
+            Lanes lanes = {0};
+            lanes_add(&lanes, lane);
+            return stop_with(gang, &lanes,
+                             (Problem){PROBLEM_ILLEGAL_ADDRESS, instruction, .address = handle});
+        }
+        for (unsigned n = 0; n < instruction->outputs; n++)
+            set_lane_value(gang, &instruction->out[n], lane, values[n]);
+    }
+    return instruction + 1;
+}

@@ -1,0 +1,175 @@
+#include "sim/exec/path.h"
+
+#include <stdlib.h>
+
+static size_t path_bytes(const Gang *gang) {
+    return sizeof(Path) + gang->block->program->uniform_rows * sizeof(uint64_t);
+}
+
+static Path *new_path(Gang *gang) {
+    return gang->spare_paths.count ? gang->spare_paths.items[--gang->spare_paths.count]
+                                   : allocate(1, path_bytes(gang));
+}
+
+/* It stays readable until the next path is made. */
+static void drop_path(Gang *gang, size_t index) {
+    Path *path = gang->paths.items[index];
+    gang->paths.items[index] = gang->paths.items[--gang->paths.count];
+    PUSH(gang->spare_paths, path);
+}
+
+static uint8_t *uniform_row(const Gang *gang, size_t row) {
+    return gang->registers + gang->block->program->uniform_offset + row * UNIFORM_ROW_BYTES;
+}
+
+/* In the middle of a basic block it is not known which registers are live. */
+static bool uniforms_agree(const Program *program, const Path *a, const Path *b) {
+    if (a->at != block_start(program, a->at->basic_block))
+        return !memcmp(a->uniforms, b->uniforms, program->uniform_rows * sizeof(uint64_t));
+    EACH(offset, program->blocks.items[a->at->basic_block].live_uniforms) {
+        size_t row = (*offset - program->uniform_offset) / UNIFORM_ROW_BYTES;
+        if (a->uniforms[row] != b->uniforms[row])
+            return false;
+    }
+    return true;
+}
+
+/* Returns whether the path has become part of another. */
+static bool reconverge(Gang *gang, size_t index) {
+    const Path *path = gang->paths.items[index];
+    if (path->state != PATH_READY)
+        return false;
+    EACH(each, gang->paths) {
+        Path *other = *each;
+        if (other != path && other->at == path->at && other->state == PATH_READY &&
+            uniforms_agree(gang->block->program, path, other)) {
+            other->lanes = lanes_union(other->lanes, &path->lanes);
+            drop_path(gang, index);
+            return true;
+        }
+    }
+    return false;
+}
+
+void path_set_aside(Gang *gang, const Lanes *lanes, const Instruction *at, PathState state) {
+    Path *path = new_path(gang);
+    path->lanes = *lanes;
+    path->at = at;
+    path->state = state;
+    path->search = gang->search;
+    for (size_t row = 0; row < gang->block->program->uniform_rows; row++)
+        path->uniforms[row] = *(const uint64_t *)uniform_row(gang, row);
+    PUSH(gang->paths, path);
+    reconverge(gang, gang->paths.count - 1);
+    if (state == PATH_READY && at < gang->stop_at)
+        gang->stop_at = at;
+}
+
+const Instruction *gang_set_aside(Gang *gang, const Instruction *at, PathState state) {
+    path_set_aside(gang, &gang->active, at, state);
+    return NULL;
+}
+
+/* The index of a path that has just those lanes of this one. */
+static size_t split_off(Gang *gang, size_t index, const Lanes *lanes) {
+    Path *path = gang->paths.items[index];
+    if (lanes_equal(lanes, &path->lanes))
+        return index;
+    Path *part = memcpy(new_path(gang), path, path_bytes(gang));
+    part->lanes = *lanes;
+    path->lanes = lanes_without(path->lanes, lanes);
+    PUSH(gang->paths, part);
+    return gang->paths.count - 1;
+}
+
+/* Works from the end, since a path that is added or moved there has been dealt with. */
+static void move_paths(Gang *gang, const Lanes *lanes, PathState from, PathState to, bool onwards) {
+    for (size_t index = gang->paths.count; index--;) {
+        Lanes moving = lanes_common(gang->paths.items[index]->lanes, lanes);
+        if (gang->paths.items[index]->state != from || !lanes_any(&moving))
+            continue;
+        size_t moved = split_off(gang, index, &moving);
+        Path *path = gang->paths.items[moved];
+        path->state = to;
+        path->at = onwards ? path->at->next[0] : path->at;
+        if (to == PATH_READY && path->at < gang->stop_at)
+            gang->stop_at = path->at;
+        reconverge(gang, moved);
+    }
+}
+
+void paths_change(Gang *gang, const Lanes *lanes, PathState from, PathState to) {
+    move_paths(gang, lanes, from, to, false);
+}
+
+void paths_release(Gang *gang, const Lanes *lanes, PathState state) {
+    move_paths(gang, lanes, state, PATH_READY, true);
+}
+
+void gang_activate(Gang *gang, const Lanes *lanes) {
+    uint32_t warps = 0, count = 0, bystanders = 0;
+    for (unsigned w = 0; w < GANG_WARPS; w++) {
+        uint32_t active = lanes->warp[w] != 0;
+        warps |= active << w;
+        count += active;
+        bystanders |= (gang->live.warp[w] ^ lanes->warp[w]) & (0 - active);
+    }
+    unsigned first_warp = (unsigned)__builtin_ctz(warps);
+    gang->first_lane = first_warp * WARP_LANES + (unsigned)__builtin_ctz(lanes->warp[first_warp]);
+    gang->active = *lanes;
+    gang->active_warps = warps;
+    gang->active_warp_count = count;
+    gang->may_overwrite[false] = !bystanders;
+    gang->may_overwrite[true] = !bystanders || !gang->interleaved;
+}
+
+/* Sets gang->stop_at by the next lowest. */
+static const Path *take_lowest_path(Gang *gang) {
+    const Program *program = gang->block->program;
+    const Instruction *lowest = program->code.items + program->code.count, *second = lowest;
+    size_t chosen = SIZE_MAX;
+    for (size_t index = 0; index < gang->paths.count; index++) {
+        const Path *path = gang->paths.items[index];
+        if (path->state != PATH_READY || path->at >= second)
+            continue;
+        second = path->at < lowest ? lowest : path->at;
+        if (path->at < lowest) {
+            lowest = path->at;
+            chosen = index;
+        }
+    }
+    if (chosen == SIZE_MAX)
+        return NULL;
+    const Path *path = gang->paths.items[chosen];
+    gang->stop_at = second;
+    drop_path(gang, chosen);
+    return path;
+}
+
+static const Instruction *resume(Gang *gang, const Path *path) {
+    for (size_t row = 0; row < gang->block->program->uniform_rows; row++)
+        if (*(const uint64_t *)uniform_row(gang, row) != path->uniforms[row])
+            gang->kit->fill(uniform_row(gang, row), path->uniforms[row], sizeof(uint64_t));
+    gang->search = path->search;
+    gang_activate(gang, &path->lanes);
+    return path->at;
+}
+
+bool gang_run_path(Gang *gang) {
+    const Path *path = run_stopped(seat_of(gang)->run) ? NULL : take_lowest_path(gang);
+    if (!path)
+        return false;
+    for (const Instruction *next = resume(gang, path); next; next = next->run(gang, next))
+        if (__builtin_expect(gang->stepping, false))
+            NOTIFY(seat_of(gang), step, gang, next);
+    return true;
+}
+
+void paths_free(Gang *gang) {
+    EACH(path, gang->paths)
+        free(*path);
+    EACH(path, gang->spare_paths)
+        free(*path);
+    free(gang->paths.items);
+    free(gang->spare_paths.items);
+}

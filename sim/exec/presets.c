@@ -1,0 +1,88 @@
+/* Fills the registers that no instruction writes: constants, arguments and %tid with its kin. */
+#include "sim/exec/seat.h"
+
+static uint32_t special_value(const Block *block, Special special, unsigned thread) {
+    const Launch *launch = block->launch;
+    const Device *device = block->machine->device;
+    uint32_t lane_bit = 1U << thread % WARP_LANES;
+    /* clang-format off */
+    switch (special) {
+    case SPECIAL_THREAD_X:             return thread % launch->block.x;
+    case SPECIAL_THREAD_Y:             return thread / launch->block.x % launch->block.y;
+    case SPECIAL_THREAD_Z:             return thread / launch->block.x / launch->block.y;
+    case SPECIAL_LANE:                 return thread % WARP_LANES;
+    case SPECIAL_WARP:                 return thread / WARP_LANES;
+    case SPECIAL_LANES_EQUAL:          return lane_bit;
+    case SPECIAL_LANES_BELOW:          return lane_bit - 1;
+    case SPECIAL_LANES_UP_TO:          return lane_bit | (lane_bit - 1);
+    case SPECIAL_LANES_ABOVE:          return ~(lane_bit | (lane_bit - 1));
+    case SPECIAL_LANES_FROM:           return ~(lane_bit - 1);
+    case SPECIAL_BLOCK_X:              return block->position.x;
+    case SPECIAL_BLOCK_Y:              return block->position.y;
+    case SPECIAL_BLOCK_Z:              return block->position.z;
+    case SPECIAL_MULTIPROCESSOR:       return (uint32_t)(block->number % device->multiprocessors);
+    case SPECIAL_BLOCK_WIDTH:          return launch->block.x;
+    case SPECIAL_BLOCK_HEIGHT:         return launch->block.y;
+    case SPECIAL_BLOCK_DEPTH:          return launch->block.z;
+    case SPECIAL_GRID_WIDTH:           return launch->grid.x;
+    case SPECIAL_GRID_HEIGHT:          return launch->grid.y;
+    case SPECIAL_GRID_DEPTH:           return launch->grid.z;
+    case SPECIAL_WARP_LIMIT:           return device->threads_per_multiprocessor / WARP_LANES;
+    case SPECIAL_MULTIPROCESSORS:      return device->multiprocessors;
+    case SPECIAL_DYNAMIC_SHARED_BYTES: return launch->dynamic_shared_bytes;
+    case SPECIAL_SHARED_BYTES:         return block->shared_bytes;
+    case SPECIAL_COOPERATIVE:          return launch->cooperative;
+    case SPECIAL_STACK_BYTES:          return block->stack_bytes;
+    }
+    /* clang-format on */
+    return 0;
+}
+
+static uint64_t invariant_value(const Block *block, const Register *reg) {
+    if (reg->origin == FROM_SPECIAL)
+        return special_value(block, (Special)reg->value, 0);
+    if (reg->origin == FROM_CONSTANT)
+        return reg->value;
+    uint64_t bits = 0;
+    memcpy(&bits, (const uint8_t *)block->launch->arguments + reg->value, reg->parameter_bytes);
+    return extend_bits(bits, reg->parameter_bytes, reg->parameter_signed);
+}
+
+static void preset_invariant(Seat *seat, const Register *reg) {
+    uint64_t bits = invariant_value(&seat->block, reg);
+    if (reg->bytes == 4)
+        bits = (uint32_t)bits * (uint64_t)0x100000001;
+    EACH_GANG(gang, seat)
+        gang->kit->fill(gang->registers + reg->offset, bits, reg->bytes);
+}
+
+static void preset_varying(Seat *seat, const Register *reg) {
+    for (unsigned thread = 0; thread < seat->block.threads; thread++) {
+        uint32_t *row =
+            (uint32_t *)(seat->block.gangs[thread / GANG_LANES].registers + reg->offset);
+        row[thread % GANG_LANES] = special_value(&seat->block, (Special)reg->value, thread);
+    }
+}
+
+static bool differs_between_blocks(const Register *reg) {
+    return reg->origin == FROM_SPECIAL && reg->value >= SPECIAL_BLOCK_X &&
+           reg->value <= SPECIAL_MULTIPROCESSOR;
+}
+
+void preset_for_launch(Seat *seat) {
+    const Program *program = seat->block.program;
+    EACH(number, program->preset) {
+        const Register *reg = &program->registers.items[*number];
+        if (differs_between_blocks(reg))
+            PUSH(seat->block_presets, *number);
+        else if (reg->variation == VARIES)
+            preset_varying(seat, reg);
+        else
+            preset_invariant(seat, reg);
+    }
+}
+
+void preset_for_block(Seat *seat) {
+    EACH(number, seat->block_presets)
+        preset_invariant(seat, &seat->block.program->registers.items[*number]);
+}

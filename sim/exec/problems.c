@@ -1,0 +1,71 @@
+#include "sim/exec/problems.h"
+
+#include <stdlib.h>
+
+Dim3 thread_position(const Gang *gang, unsigned lane) {
+    return dim3_at(gang->block->launch->block, gang->first_thread + lane);
+}
+
+static void add_problem(const Gang *gang, const Lanes *lanes, Problem problem) {
+    LaunchResult *result = seat_of(gang)->run->result;
+    problem.count = lanes_count(lanes);
+    EACH(known, result->problems)
+        if (known->kind == problem.kind && known->instruction == problem.instruction) {
+            known->count += problem.count;
+            return;
+        }
+    problem.block = gang->block->position;
+    problem.thread = thread_position(gang, lanes_next(lanes, 0));
+    PUSH(result->problems, problem);
+}
+
+bool note_problem(Gang *gang, const Lanes *lanes, Problem problem) {
+    Seat *seat = seat_of(gang);
+    bool stops = problem.kind >= PROBLEM_ILLEGAL_ADDRESS;
+    if (!stops && problem.kind != PROBLEM_MASK_NEVER_ARRIVES && !gang->block->launch->checked)
+        return true;
+    if (!seat_take_turn(seat))
+        return false;
+    add_problem(gang, lanes, problem);
+    if (stops)
+        atomic_store(&seat->run->stopped, true);
+    return !stops;
+}
+
+const Instruction *stop_with(Gang *gang, const Lanes *lanes, Problem problem) {
+    note_problem(gang, lanes, problem);
+    return gang_set_aside(gang, problem.instruction, PATH_READY);
+}
+
+static int compare_blocks(const void *left, const void *right) {
+    uint64_t a = (*(Seat *const *)left)->block.number, b = (*(Seat *const *)right)->block.number;
+    return (a > b) - (a < b);
+}
+
+/* Spinning lanes rest at their loop's head, which may be well before the line that they wait on. */
+static const Instruction *waiting_place(const Program *program, const Path *path) {
+    const BasicBlock *block = &program->blocks.items[path->at->basic_block];
+    const Instruction *end = program->code.items + block->first + block->count, *place = path->at;
+    for (const Instruction *at = path->at; path->state == PATH_SPINNING && at < end; at++) {
+        if ((at->opcode == OP_LOAD || at->opcode == OP_ATOMIC) && at->memory.order != ORDER_PLAIN)
+            return at;
+        place = at;
+    }
+    return place;
+}
+
+void note_where_threads_are(Run *run, ProblemKind kind) {
+    qsort(run->seats.items, run->seats.count, sizeof(Seat *), compare_blocks);
+    EACH(seat, run->seats)
+        EACH_GANG(gang, *seat)
+            EACH(path, gang->paths)
+                add_problem(
+                    gang, &(*path)->lanes,
+                    (Problem){.kind = kind, .instruction = waiting_place(run->program, *path)});
+    if (run->result->problems.count &&
+        run->result->problems.items[run->result->problems.count - 1].kind == kind)
+        return;
+    /* It stopped between two blocks. */
+    PUSH(run->result->problems,
+         ((Problem){.kind = kind, .instruction = block_start(run->program, run->program->entry)}));
+}

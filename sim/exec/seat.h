@@ -1,0 +1,89 @@
+/* The place where one block after another runs: its registers, its shared arena and its stacks. */
+#ifndef SIM_EXEC_SEAT_H
+#define SIM_EXEC_SEAT_H
+
+#include "sim/exec/block.h"
+#include "sim/exec/run.h"
+#include "sim/exec/vector/kit.h"
+
+enum { BLOCK_BARRIERS = 16 };
+
+/* One of a block's barriers, between two openings. */
+typedef struct Gate {
+    Lanes arrived[MAX_GANGS];
+    const Instruction *first; /* the instruction of the first to arrive */
+    bool mixed;               /* others have arrived at another */
+    uint32_t expected;        /* threads, or 0 for all that have not exited */
+    uint32_t warps;           /* that have arrived, if `expected` is not 0 */
+    uint32_t ayes, noes;      /* of a reduction */
+} Gate;
+
+struct Seat {
+    Block block;
+    Run *run;
+    bool occupied;
+    bool has_turn;      /* every lower block has ended or is parked */
+    bool tallies;       /* something must happen at the end of each basic block */
+    bool polled_global; /* since it last gave way to other blocks */
+    bool reads_host;
+    uint64_t changes; /* counts whatever could end a spin */
+    uint64_t changes_published, run_changes_seen;
+    uint64_t instructions, longest_cycles, start_cycle;
+    uint64_t shapes_made;
+    uint64_t slice; /* when interleaved: accesses until others get to run */
+
+    uint32_t gates_in_use; /* a bit for each */
+    Gate gates[BLOCK_BARRIERS];
+    VECTOR(uint32_t) block_presets; /* the preset registers that differ from block to block */
+
+    void *opened[MAX_OBSERVERS];
+    Observer watchers[MAX_OBSERVERS + 1]; /* of this block, up to the first without calls */
+};
+
+static inline Seat *seat_of(const Gang *gang) {
+    return (Seat *)gang->block;
+}
+
+#define EACH_GANG(gang, seat)                                                                      \
+    for (Gang *gang = (seat)->block.gangs; gang < (seat)->block.gangs + (seat)->block.gang_count;  \
+         gang++)
+
+#define NOTIFY(seat, event, ...)                                                                   \
+    do {                                                                                           \
+        for (const Observer *watcher = (seat)->watchers; watcher->calls; watcher++)                \
+            if (watcher->calls->event)                                                             \
+                watcher->calls->event(watcher->state, __VA_ARGS__);                                \
+    } while (0)
+
+/* A vacant seat, or a new one. Any worker may call these two. */
+Seat *seat_take(Run *run);
+void seat_vacate(Seat *seat);
+void seat_free(Seat *seat);
+
+void seat_begin_block(Seat *seat, uint64_t number);
+
+typedef enum Standing {
+    BLOCK_READY,
+    BLOCK_YIELDS, /* it is ready, but may be waiting for other blocks */
+    BLOCK_IDLE,   /* only something outside it can make it go on */
+    BLOCK_ENDED,
+} Standing;
+
+/* Opens barriers and wakes lanes, if none is ready. Ends the block if all have exited. */
+Standing seat_settle(Seat *seat);
+
+/* Returns BLOCK_READY only if the run has stopped. */
+Standing seat_run(Seat *seat);
+
+/* workers.c: waits until the block may do what must happen in order. False if the run stops. */
+bool seat_wait_for_turn(Seat *seat);
+
+static inline bool seat_take_turn(Seat *seat) {
+    return seat->has_turn || seat_wait_for_turn(seat);
+}
+
+/* presets.c: fills the registers that no instruction writes. */
+void preset_for_launch(Seat *seat);
+void preset_for_block(Seat *seat);
+
+#endif

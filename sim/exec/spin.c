@@ -1,0 +1,68 @@
+#include "sim/exec/spin.h"
+
+#include "sim/base/random.h"
+
+static uint64_t mix(uint64_t hash, uint64_t value) {
+    return scramble(hash + 0x9e3779b97f4a7c15U) ^ value;
+}
+
+static uint64_t mix_register(uint64_t hash, const Gang *gang, const Register *reg) {
+    const uint8_t *row = gang->registers + reg->offset;
+    if (reg->variation != VARIES)
+        return mix(hash, read_element(row, reg->bytes));
+    EACH_LANE(lane, &gang->active)
+        hash = mix(hash, read_element(row + (size_t)lane * reg->bytes, reg->bytes));
+    return hash;
+}
+
+/* A loop in a callee cannot see its callers' registers, so each return makes a new state. */
+static uint64_t fingerprint(const Gang *gang, const Instruction *head) {
+    const Program *program = gang->block->program;
+    uint64_t hash = mix(head->basic_block, head->basic_block < program->entry ? gang->returns : 0);
+    for (unsigned warp = 0; warp < GANG_WARPS; warp++)
+        hash = mix(hash, gang->active.warp[warp]);
+    EACH(reg, program->blocks.items[head->basic_block].steering)
+        hash = mix_register(hash, gang, &program->registers.items[*reg]);
+    return hash;
+}
+
+/* Brent's method: comparing with the 1st, 2nd, 4th, 8th... state finds a cycle of any length. */
+static bool has_come_round(Gang *gang, const Instruction *head) {
+    CycleSearch *search = &gang->search;
+    if (search->changes != seat_of(gang)->changes) {
+        *search = (CycleSearch){.changes = seat_of(gang)->changes};
+        return false;
+    }
+    uint64_t now = fingerprint(gang, head);
+    if (search->samples && now == search->fingerprint)
+        return true;
+    if (!(search->samples & (search->samples + 1)))
+        search->fingerprint = now;
+    search->samples++;
+    return false;
+}
+
+/* A loop that polls but also changes something cannot be proved to wait, so it yields at times. */
+PathState spin_judge(Gang *gang, const Instruction *head) {
+    if (has_come_round(gang, head))
+        return PATH_SPINNING;
+    if (gang->laps % LAPS_BETWEEN_LOOKS || !gang->polled)
+        return PATH_READY;
+    gang->polled = false;
+    return PATH_YIELDED;
+}
+
+bool spinners_wake(Seat *seat) {
+    bool woke = false;
+    EACH_GANG(gang, seat) {
+        Lanes waking = {0};
+        EACH(path, gang->paths)
+            if ((*path)->state == PATH_YIELDED ||
+                ((*path)->state == PATH_SPINNING && (*path)->search.changes != seat->changes))
+                waking = lanes_union(waking, &(*path)->lanes);
+        paths_change(gang, &waking, PATH_YIELDED, PATH_READY);
+        paths_change(gang, &waking, PATH_SPINNING, PATH_READY);
+        woke |= lanes_any(&waking);
+    }
+    return woke;
+}

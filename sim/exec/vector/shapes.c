@@ -1,0 +1,117 @@
+/* Measures how the addresses of a gang's lanes lie. An idle lane counts as the first one. */
+#include "sim/exec/vector/build.h"
+
+ALWAYS_INLINE uint32_t all_if_active(uint32_t lanes, unsigned lane) {
+    return 0U - ((lanes & LANE_BIT[lane]) != 0);
+}
+
+ALWAYS_INLINE uint64_t cell_at(const uint8_t *row, size_t lane, unsigned bytes) {
+    return bytes == 8 ? ((const uint64_t *)row)[lane] : ((const uint32_t *)row)[lane];
+}
+
+ALWAYS_INLINE bool measure_cells(Shape *restrict shape, const uint8_t *restrict row,
+                                 unsigned bytes) {
+    uint64_t first = cell_at(row, shape->first_lane, bytes), too_far = 0;
+    int32_t least = 0, greatest = 0;
+    EACH_BIT(warp, shape->warps) {
+        uint32_t lanes = shape->pattern.lanes.warp[warp];
+        size_t start = (size_t)warp * WARP_LANES;
+        for (unsigned lane = 0; lane < WARP_LANES; lane++) {
+            uint32_t active = all_if_active(lanes, lane);
+            uint64_t distance = cell_at(row, start + lane, bytes) - first;
+            int32_t delta = (int32_t)((uint32_t)distance & active);
+            if (bytes == 8)
+                too_far |= (distance ^ (uint64_t)delta) & (uint64_t)(int32_t)active;
+            shape->delta[start + lane] = delta;
+            least = delta < least ? delta : least;
+            greatest = delta > greatest ? delta : greatest;
+        }
+    }
+    shape->least_delta = least;
+    shape->greatest_delta = greatest;
+    return !too_far;
+}
+
+bool BUILT(measure)(Shape *shape, const uint8_t *row, unsigned bytes) {
+    return bytes == 8 ? measure_cells(shape, row, 8) : measure_cells(shape, row, 4);
+}
+
+/* The misses gather in a row of their own, so that they are summed across lanes only once. */
+#define DEFINE_FITS(name, Cell)                                                                    \
+    static bool name(const Shape *shape, const Cell *row) {                                        \
+        Cell first = row[shape->first_lane], misses[WARP_LANES] = {0}, any = 0;                    \
+        EACH_BIT(warp, shape->warps) {                                                             \
+            uint32_t lanes = shape->pattern.lanes.warp[warp];                                      \
+            const Cell *cell = row + (size_t)warp * WARP_LANES;                                    \
+            const int32_t *delta = shape->delta + (size_t)warp * WARP_LANES;                       \
+            if (lanes == FULL_WARP)                                                                \
+                for (unsigned lane = 0; lane < WARP_LANES; lane++)                                 \
+                    misses[lane] |= (cell[lane] - first) ^ (Cell)delta[lane];                      \
+            else                                                                                   \
+                for (unsigned lane = 0; lane < WARP_LANES; lane++)                                 \
+                    misses[lane] |= ((cell[lane] - first) ^ (Cell)delta[lane]) &                   \
+                                    (Cell)(int32_t)all_if_active(lanes, lane);                     \
+        }                                                                                          \
+        for (unsigned lane = 0; lane < WARP_LANES; lane++)                                         \
+            any |= misses[lane];                                                                   \
+        return !any;                                                                               \
+    }
+DEFINE_FITS(fits32, uint32_t)
+DEFINE_FITS(fits64, uint64_t)
+
+bool BUILT(fits)(const Shape *shape, const uint8_t *row, unsigned bytes) {
+    return bytes == 8 ? fits64(shape, (const uint64_t *)row) : fits32(shape, (const uint32_t *)row);
+}
+
+static void find_offsets(Shape *shape, uint32_t scale) {
+    Pattern *pattern = &shape->pattern;
+    uint32_t bits = 0, stride = shape->lane_stride;
+    int32_t low = 0, high = 0;
+    EACH_BIT(warp, shape->warps) {
+        uint32_t lanes = pattern->lanes.warp[warp], rank = warp * WARP_LANES - shape->first_lane;
+        const int32_t *restrict delta = shape->delta + (size_t)warp * WARP_LANES;
+        int32_t *restrict offset = pattern->offset + (size_t)warp * WARP_LANES;
+        for (unsigned lane = 0; lane < WARP_LANES; lane++) {
+            int32_t at = (int32_t)(((uint32_t)delta[lane] * scale + (rank + lane) * stride) &
+                                   all_if_active(lanes, lane));
+            offset[lane] = at;
+            bits |= (uint32_t)at;
+            low = at < low ? at : low;
+            high = at > high ? at : high;
+        }
+    }
+    pattern->low = low;
+    pattern->high = high;
+    pattern->offset_bits = bits;
+}
+
+/* Four bits: in which bytes of the word any bit is set. */
+ALWAYS_INLINE uint32_t octets_with_any(uint32_t lanes) {
+    uint32_t tops = (((lanes & 0x7f7f7f7fU) + 0x7f7f7f7fU) | lanes) & 0x80808080U;
+    return (tops >> 7) * 0x10204080U >> 28;
+}
+
+/* Four bits: the full octets of a warp in which each lane lies `step` beyond the one before. */
+ALWAYS_INLINE uint32_t octets_stepping(const int32_t *offset, uint32_t lanes, int32_t step) {
+    uint32_t follows[WARP_LANES];
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        follows[lane] =
+            0U - ((uint32_t)offset[lane + 1] - (uint32_t)offset[lane] == (uint32_t)step);
+    return octets_with_any(~((predicate_bits(follows) | 0x80808080U) & lanes)) ^ 0xf;
+}
+
+void BUILT(describe)(Shape *shape, uint32_t scale, unsigned bytes) {
+    Pattern *pattern = &shape->pattern;
+    uint32_t octets = 0, consecutive = 0, same = 0;
+    find_offsets(shape, scale);
+    EACH_BIT(warp, shape->warps) {
+        const int32_t *offset = pattern->offset + (size_t)warp * WARP_LANES;
+        uint32_t lanes = pattern->lanes.warp[warp], shift = warp * (WARP_LANES / OCTET_LANES);
+        octets |= octets_with_any(lanes) << shift;
+        consecutive |= octets_stepping(offset, lanes, (int32_t)bytes) << shift;
+        same |= octets_stepping(offset, lanes, 0) << shift;
+    }
+    shape->octets = octets;
+    pattern->consecutive = consecutive;
+    pattern->same = same;
+}

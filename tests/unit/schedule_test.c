@@ -1,0 +1,169 @@
+/* Workers, seeds, and threads that wait for each other. This suite also runs under TSan. */
+#include "tests/unit/rig.h"
+
+#include <string.h>
+
+enum { SEEDS = 6 };
+
+static Rig rig;
+
+static void close_rig(void) {
+    rig_close(&rig);
+}
+
+static void run(const char *body, uint32_t blocks, uint32_t threads, int seed) {
+    rig_open(&rig, "", body);
+    rig.launch.seed = (uint64_t)seed;
+    rig.launch.jobs = 4;
+    rig_run(&rig, blocks, threads);
+}
+
+START_TEST(tickets_are_drawn_in_order_on_any_number_of_workers) {
+    run("atom.global.add.u32 %r0, [%buffer], 1; st.global.u32 [%mine+4], %r0;", 200, 300, 0);
+    for (uint32_t i = 0; i < 60000; i++)
+        if (rig.words[i + 1] != i)
+            ck_abort_msg("thread %u drew %u", i, rig.words[i + 1]);
+    ck_assert_uint_eq(rig.words[0], 60000);
+}
+
+START_TEST(workers_lose_no_update_that_needs_no_turn) {
+    run("rem.u32 %r0, %i, 3; mad.wide.u32 %d0, %r0, 4, %buffer; red.global.add.u32 [%d0], 2;", 900,
+        256, 0);
+    ck_assert(!rig.launch.program->order_matters);
+    for (unsigned bin = 0; bin < 3; bin++)
+        ck_assert_uint_eq(rig.words[bin], 900 * 256 / 3 * 2);
+}
+
+START_TEST(the_lanes_of_a_warp_can_share_a_lock) {
+    run("again: atom.global.cas.b32 %r0, [%buffer], 0, 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra again;"
+        "ld.global.u32 %r1, [%buffer+4]; add.u32 %r1, %r1, 1; st.global.u32 [%buffer+4], %r1;"
+        "atom.global.exch.b32 %r0, [%buffer], 0;",
+        4, 70, _i);
+    ck_assert_ptr_null(rig.result.failure);
+    ck_assert_uint_eq(rig.words[1], 280);
+}
+
+/* Each block counts itself, and waits until all have. */
+static const char HOME_MADE_BARRIER[] =
+    "setp.ne.u32 %p0, %t, 0; @%p0 bra wait; red.global.add.u32 [%buffer], 1;"
+    "again: ld.volatile.global.u32 %r0, [%buffer]; setp.lt.u32 %p1, %r0, %nctaid.x;"
+    "@%p1 bra again; wait: bar.sync 0; @!%p0 red.global.add.u32 [%buffer+4], 1;";
+
+/* An H100 holds two blocks of 1024 threads on each of its multiprocessors. */
+START_TEST(a_home_made_grid_barrier_works_while_the_grid_fits) {
+    uint32_t fitting = 2 * device_at(0)->multiprocessors;
+    run(HOME_MADE_BARRIER, fitting, 1024, _i);
+    ck_assert_ptr_null(rig.result.failure);
+    ck_assert_uint_eq(rig.words[1], fitting);
+}
+
+START_TEST(a_home_made_grid_barrier_deadlocks_with_one_block_more) {
+    run(HOME_MADE_BARRIER, 2 * device_at(0)->multiprocessors + 1, 1024, _i);
+    ck_assert_ptr_nonnull(rig.result.failure);
+    ck_assert_int_eq(rig.result.failure->kind, PROBLEM_DEADLOCK);
+    ck_assert_uint_eq(rig.words[1], 0);
+}
+
+START_TEST(a_wait_that_counts_its_attempts_in_memory_lets_others_run) {
+    run("setp.eq.u32 %p0, %ctaid.x, 2; @%p0 st.volatile.global.u32 [%buffer], 1;"
+        "again: red.global.add.u32 [%buffer+4], 1; ld.volatile.global.u32 %r0, [%buffer];"
+        "setp.eq.u32 %p1, %r0, 0; @%p1 bra again;",
+        3, 1, _i);
+    ck_assert_ptr_null(rig.result.failure);
+    ck_assert_uint_ge(rig.words[1], 3);
+}
+
+START_TEST(a_long_loop_is_no_deadlock) {
+    run("mov.u32 %r0, 0; again: add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 100000; @%p0 bra again;"
+        "st.global.u32 [%mine], %r0;",
+        2, 2, 0);
+    ck_assert_uint_eq(rig.words[3], 100000);
+}
+
+START_TEST(an_empty_endless_loop_is_one) {
+    run("again: bra again;", 2, 40, _i);
+    ck_assert_uint_eq(rig_problems(&rig, PROBLEM_DEADLOCK), 80);
+}
+
+START_TEST(the_grid_barrier_holds_every_block) {
+    rig_open(&rig, "",
+             "st.global.u32 [%mine], %i; cusim.grid.sync; sub.u32 %r0, 1999, %i;"
+             "mad.wide.u32 %d0, %r0, 4, %buffer; ld.global.u32 %r1, [%d0]; cusim.grid.sync;"
+             "st.global.u32 [%mine], %r1;");
+    rig.launch.cooperative = true;
+    rig.launch.seed = (uint64_t)_i;
+    rig_run(&rig, 40, 50);
+    for (uint32_t i = 0; i < 2000; i++)
+        ck_assert_uint_eq(rig.words[i], 1999 - i);
+}
+
+static uint32_t racy_count(uint64_t seed, unsigned jobs) {
+    rig.words[0] = 0;
+    rig.launch.seed = seed;
+    rig.launch.jobs = jobs;
+    rig_run(&rig, 8, 64);
+    return rig.words[0];
+}
+
+START_TEST(seeds_differ_and_each_repeats) {
+    rig_open(&rig, "",
+             "ld.global.u32 %r0, [%buffer]; add.u32 %r0, %r0, 1; st.global.u32 [%buffer], %r0;");
+    bool seen[8 * 64 + 1] = {false};
+    unsigned outcomes = 0;
+    for (uint64_t seed = 1; seed <= 20; seed++) {
+        uint32_t count = racy_count(seed, 1);
+        ck_assert_uint_eq(racy_count(seed, 4), count);
+        outcomes += !seen[count];
+        seen[count] = true;
+    }
+    ck_assert_uint_ge(outcomes, 5);
+}
+
+static const char RUNAWAY[] = "mov.u32 %r0, 0; again: add.u32 %r0, %r0, 1;"
+                              "st.global.u32 [%mine], %r0; bra again;";
+
+START_TEST(a_limit_stops_a_runaway_kernel_at_a_fixed_point) {
+    rig_open(&rig, "", RUNAWAY);
+    rig.launch.max_instructions = 3000;
+    rig_run(&rig, 4, 32);
+    ck_assert_uint_eq(rig_problems(&rig, PROBLEM_INSTRUCTION_LIMIT), 32);
+    ck_assert_uint_eq(rig.words[0], 1000);
+    ck_assert_uint_eq(rig.words[32], 0);
+}
+
+START_TEST(an_interrupt_stops_it_too) {
+    LaunchControl control = {.interrupt = true};
+    rig_open(&rig, "", RUNAWAY);
+    rig.launch.control = &control;
+    rig_run(&rig, 4, 32);
+    ck_assert_int_eq(rig.result.failure->kind, PROBLEM_INTERRUPTED);
+}
+
+START_TEST(the_lowest_block_that_fails_is_the_one_reported) {
+    run("setp.ge.u32 %p0, %ctaid.x, 777; @%p0 trap;", 5000, 256, 0);
+    ck_assert_uint_eq(rig.result.problems.count, 1);
+    ck_assert_uint_eq(rig.result.failure->block.x, 777);
+    ck_assert_uint_eq(rig.result.failure->count, 256);
+}
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("schedule");
+    TCase *tests = tcase_create("all");
+    tcase_set_timeout(tests, 60);
+    tcase_add_checked_fixture(tests, NULL, close_rig);
+    tcase_add_test(tests, tickets_are_drawn_in_order_on_any_number_of_workers);
+    tcase_add_test(tests, workers_lose_no_update_that_needs_no_turn);
+    tcase_add_loop_test(tests, the_lanes_of_a_warp_can_share_a_lock, 0, SEEDS);
+    tcase_add_loop_test(tests, a_home_made_grid_barrier_works_while_the_grid_fits, 0, 2);
+    tcase_add_loop_test(tests, a_home_made_grid_barrier_deadlocks_with_one_block_more, 0, 2);
+    tcase_add_loop_test(tests, a_wait_that_counts_its_attempts_in_memory_lets_others_run, 0, SEEDS);
+    tcase_add_test(tests, a_long_loop_is_no_deadlock);
+    tcase_add_loop_test(tests, an_empty_endless_loop_is_one, 0, 2);
+    tcase_add_loop_test(tests, the_grid_barrier_holds_every_block, 0, SEEDS);
+    tcase_add_test(tests, seeds_differ_and_each_repeats);
+    tcase_add_test(tests, a_limit_stops_a_runaway_kernel_at_a_fixed_point);
+    tcase_add_test(tests, an_interrupt_stops_it_too);
+    tcase_add_test(tests, the_lowest_block_that_fails_is_the_one_reported);
+    suite_add_tcase(suite, tests);
+    return suite;
+}

@@ -13,7 +13,7 @@ enum {
 
 /* Lanes that one multiprocessor serves in a cycle. */
 typedef struct Widths {
-    unsigned issue, fp32, fp64, special;
+    double issue, fp32, fp64, special;
 } Widths;
 
 /* Cycles until the next instruction can use the result. */
@@ -50,6 +50,10 @@ static inline unsigned architecture_banks(const Architecture *architecture) {
 #define L2_READ_LINES 0.6
 #define L2_WRITE_SECTORS 0.45
 #define L2_WRITE_LINES 0.29
+#define L2_ATOMIC_SECTORS 0.25
+
+#define PORT_SECTORS 2.0        /* that one multiprocessor exchanges with L2 in a cycle */
+#define LINK_NANOSECONDS 1000.0 /* until a load from host memory is answered */
 
 /* One unit of L2 does all the atomics on this many adjacent bytes, a sector at a time. */
 enum { ATOMIC_UNIT_BYTES = 512 };

@@ -1,12 +1,24 @@
 libsim_la_SOURCES += \
+    sim/profile/advice.c sim/profile/advice.h \
     sim/profile/architecture.c sim/profile/architecture.h \
+    sim/profile/bound.c \
+    sim/profile/bounds.def \
+    sim/profile/counter.c \
+    sim/profile/counts.c sim/profile/counts.h \
     sim/profile/cycles.c sim/profile/cycles.h \
+    sim/profile/divergence.c \
+    sim/profile/fields.c sim/profile/fields.h \
+    sim/profile/figures.c sim/profile/figures.h \
+    sim/profile/latency.c \
     sim/profile/merge.c \
     sim/profile/metrics.c sim/profile/metrics.def sim/profile/metrics.h \
+    sim/profile/model.c sim/profile/model.h \
     sim/profile/plan.c sim/profile/plan.h \
-    sim/profile/profile.h \
+    sim/profile/profile.c sim/profile/profile.h \
     sim/profile/request.c sim/profile/request.h \
     sim/profile/stretch.c \
+    sim/profile/tracer.c sim/profile/tracer.h \
+    sim/profile/traffic.c \
     sim/profile/unroll.c \
     sim/profile/values.c sim/profile/values.h \
     sim/profile/work.c sim/profile/work.h

@@ -25,19 +25,44 @@ static bool is_combined(const Plan *plan, const Instruction *access) {
     return strcmp(name, "add.u32") == 0 || strcmp(name, "add.u64") == 0;
 }
 
+enum { NEARBY_INSTRUCTIONS = 32 };
+
+static bool same_registers(const Instruction *access, const Instruction *other) {
+    return is_access(other) && other->in[BASE].reg == access->in[BASE].reg &&
+           other->in[INDEX].reg == access->in[INDEX].reg;
+}
+
+static bool has_neighbour(const Program *program, const Instruction *access) {
+    size_t at = (size_t)(access - program->code.items);
+    for (size_t i = at > NEARBY_INSTRUCTIONS ? at - NEARBY_INSTRUCTIONS : 0;
+         i < program->code.count && i < at + NEARBY_INSTRUCTIONS; i++) {
+        const Instruction *other = &program->code.items[i];
+        if (same_registers(access, other) && other->memory.offset != access->memory.offset)
+            return true;
+    }
+    return false;
+}
+
 static void plan_site(Plan *plan, const Instruction *access, const bool *loaded) {
     const MemoryOperation *memory = &access->memory;
     SitePlan *site = &plan->sites[memory->site];
     *site = (SitePlan){
         .instruction = access,
         .action = instruction_action(plan->program, access),
-        .tally = plan->tallies,
+        .tally = (uint32_t)plan->tallies.count,
         .piece_count = !memory->call_frame && memory->space != SPACE_PARAMETER,
         .pieces = {{0, memory->bytes}},
         .one_lane = is_combined(plan, access),
+        .reduces = access->opcode == OP_ATOMIC && !access->outputs &&
+                   strncmp(access->operation->name, "exch.", 5) != 0 &&
+                   strncmp(access->operation->name, "cas.", 4) != 0,
+        .floating = access->opcode == OP_ATOMIC && strstr(access->operation->name, ".f"),
+        .has_neighbour = has_neighbour(plan->program, access),
         .indirect = loaded[access->in[BASE].reg] || loaded[access->in[INDEX].reg],
     };
-    plan->tallies += site_spaces(site);
+    for (Space space = SPACE_GLOBAL; space <= SPACE_CONSTANT; space++)
+        if (memory->space == space || memory->space == SPACE_GENERIC)
+            PUSH(plan->tallies, (TallyPlan){site, space});
 }
 
 static void plan_sites(Plan *plan) {
@@ -58,15 +83,13 @@ static void plan_sites(Plan *plan) {
 
 /* Whether one of the last few accesses of the block has already formed base + index * scale. */
 static bool address_at_hand(const Program *program, const Instruction *access) {
-    enum { LOOK_BACK = 32 };
 
     const Instruction *first =
         &program->code.items[program->blocks.items[access->basic_block].first];
-    if (access - first > LOOK_BACK)
-        first = access - LOOK_BACK;
+    if (access - first > NEARBY_INSTRUCTIONS)
+        first = access - NEARBY_INSTRUCTIONS;
     for (const Instruction *other = first; other < access; other++)
-        if (is_access(other) && other->in[BASE].reg == access->in[BASE].reg &&
-            other->in[INDEX].reg == access->in[INDEX].reg)
+        if (same_registers(access, other))
             return true;
     return false;
 }
@@ -105,6 +128,28 @@ static void weigh_blocks(Plan *plan) {
     }
 }
 
+int compare_lines(const Instruction *a, const Instruction *b) {
+    const SourceLine *one = &a->source, *other = &b->source;
+    int files =
+        one->line && other->line && one->file != other->file ? strcmp(one->file, other->file) : 0;
+    return files ? files : (one->line > other->line) - (one->line < other->line);
+}
+
+static int in_source_order(const void *first, const void *second) {
+    const Instruction *a = *(const Instruction *const *)first,
+                      *b = *(const Instruction *const *)second;
+    int lines = compare_lines(a, b);
+    return lines ? lines : (a > b) - (a < b);
+}
+
+static void sort_by_line(Plan *plan) {
+    size_t count = plan->program->code.count;
+    plan->by_line = allocate(count, sizeof(Instruction *));
+    for (size_t i = 0; i < count; i++)
+        plan->by_line[i] = &plan->program->code.items[i];
+    qsort(plan->by_line, count, sizeof(Instruction *), in_source_order);
+}
+
 Plan *plan_create(const Architecture *architecture, const Program *program) {
     Plan *plan = allocate(1, sizeof *plan);
     *plan = (Plan){.program = program,
@@ -128,6 +173,7 @@ Plan *plan_create(const Architecture *architecture, const Program *program) {
     }
     values_free(values);
     weigh_blocks(plan);
+    sort_by_line(plan);
     return plan;
 }
 
@@ -136,5 +182,19 @@ void plan_free(Plan *plan) {
     free(plan->blocks);
     free(plan->sites);
     free(plan->stretches.items);
+    free(plan->tallies.items);
+    free(plan->by_line);
     free(plan);
+}
+
+bool site_request(Request *request, const SitePlan *site, Piece piece, const Access *access,
+                  unsigned warp) {
+    if (!access->pattern->lanes.warp[warp])
+        return false;
+    request->action = site->action;
+    request->width = piece.width;
+    request_gather(request, access, warp, piece.shift);
+    if (site->one_lane)
+        request->lanes &= -request->lanes;
+    return true;
 }

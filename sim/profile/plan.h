@@ -23,10 +23,19 @@ typedef struct SitePlan {
     uint32_t tally;      /* its index among the tallies; a generic access has one for each space */
     uint8_t piece_count; /* 0 if merged into an earlier access, 2 if a vector with a gap */
     Piece pieces[MAX_PIECES];
-    bool one_lane; /* an atomic on one address, which the warp combines and sends once */
-    bool indirect; /* its address was computed from loaded data */
-    bool walks;    /* a shared load that merges with its next turns once its loop is unrolled */
+    bool one_lane;      /* an atomic on one address, which the warp combines and sends once */
+    bool reduces;       /* an atomic that runs as a reduction, since nothing waits for its result */
+    bool floating;      /* an atomic on floating-point numbers */
+    bool has_neighbour; /* another access nearby goes a few bytes further on, or back */
+    bool indirect;      /* its address was computed from loaded data */
+    bool walks; /* a shared load that merges with its next turns once its loop is unrolled */
 } SitePlan;
+
+/* What one tally counts. */
+typedef struct TallyPlan {
+    const SitePlan *site;
+    Space space;
+} TallyPlan;
 
 typedef struct BlockPlan {
     uint32_t predecessors;
@@ -49,11 +58,18 @@ typedef struct Plan {
     BlockPlan *blocks; /* by basic block */
     SitePlan *sites;   /* by MemoryOperation.site */
     VECTOR(Stretch) stretches;
-    uint32_t tallies;
+    VECTOR(TallyPlan) tallies;
+    const Instruction **by_line; /* all of them, in the order of compare_lines() */
 } Plan;
 
 Plan *plan_create(const Architecture *architecture, const Program *program);
 void plan_free(Plan *plan);
+
+int compare_lines(const Instruction *a, const Instruction *b);
+
+/* What one warp of an access asks for in one piece. False if it has no active lane. */
+bool site_request(Request *request, const SitePlan *site, Piece piece, const Access *access,
+                  unsigned warp);
 
 /* The steps of plan_create(), in order. */
 void plan_stretches(Plan *plan);
@@ -70,7 +86,8 @@ static inline const Instruction *terminator_of(const Program *program, size_t bl
 }
 
 static inline unsigned site_spaces(const SitePlan *site) {
-    return site->instruction->memory.space == SPACE_GENERIC ? COUNTED_SPACES : 1;
+    Space space = site->instruction->memory.space;
+    return space == SPACE_GENERIC ? COUNTED_SPACES : space != SPACE_PARAMETER;
 }
 
 static inline uint32_t site_tally(const SitePlan *site, Space space) {

@@ -56,13 +56,18 @@ static unsigned count_pieces(const uint64_t *addresses, unsigned count, unsigned
 }
 
 /* Lanes with one address take turns, and each turn visits its sectors anew. */
-static unsigned atomic_sectors(const uint64_t *addresses, unsigned count) {
-    uint8_t turn[WARP_LANES];
+unsigned atomic_visits(const Request *request, uint64_t sectors[WARP_LANES]) {
+    uint8_t turn[WARP_LANES], repeat[WARP_LANES];
     uint64_t visits[WARP_LANES];
-    rank_equals(addresses, count, 0, turn);
+    unsigned count = pack(request, visits), distinct = 0;
+    rank_equals(visits, count, 0, turn);
     for (unsigned i = 0; i < count; i++)
-        visits[i] = addresses[i] / SECTOR_BYTES * WARP_LANES + turn[i];
-    return count_pieces(visits, count, 0);
+        visits[i] = visits[i] / SECTOR_BYTES * WARP_LANES + turn[i];
+    rank_equals(visits, count, 0, repeat);
+    for (unsigned i = 0; i < count; i++)
+        if (!repeat[i])
+            sectors[distinct++] = visits[i] / WARP_LANES;
+    return distinct;
 }
 
 /* Lane k must take element k of an aligned segment; otherwise each lane goes alone. */
@@ -83,14 +88,16 @@ static Cost global_cost(const Architecture *architecture, const Request *request
     uint64_t addresses[WARP_LANES];
     unsigned count = pack(request, addresses), distinct = count_pieces(addresses, count, 0);
     Cost cost = {.requests = 1, .bytes = (uint64_t)distinct * request->width};
-    cost.ideal = (cost.bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+
     cost.collisions = is_atomic(request->action) ? count - distinct : 0;
     if (architecture->half_warps)
         cost.units = half_warp_sectors(request, 0) + half_warp_sectors(request, HALF_WARP);
     else if (cost.collisions)
-        cost.units = atomic_sectors(addresses, count);
+        cost.units = atomic_visits(request, addresses);
     else
         cost.units = count_pieces(addresses, count, log2_of(SECTOR_BYTES));
+    uint64_t packed = (count * request->width + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    cost.ideal = packed < cost.units ? packed : cost.units;
     return cost;
 }
 
@@ -133,15 +140,24 @@ static unsigned phase_wavefronts(const Request *request, uint32_t lanes, uint64_
 }
 
 /* A phase moves at most 128 bytes. Lanes that read in pairs need half as many. */
+static unsigned lanes_in_phase(const Request *request, bool may_pair) {
+    unsigned lanes = WARP_LANES / words_of(request);
+    bool paired =
+        lanes < WARP_LANES && may_pair && (lanes_pair_up(request, 1) || lanes_pair_up(request, 2));
+    return paired ? 2 * lanes : lanes;
+}
+
+unsigned phase_lanes(const Architecture *architecture, const Request *request) {
+    return architecture->half_warps ? HALF_WARP
+                                    : lanes_in_phase(request, request->action == ACTION_LOAD);
+}
+
 static Cost shared_cost(const Request *request, bool may_pair) {
-    unsigned phase_lanes = WARP_LANES / words_of(request);
-    if (phase_lanes < WARP_LANES && may_pair &&
-        (lanes_pair_up(request, 1) || lanes_pair_up(request, 2)))
-        phase_lanes *= 2;
+    unsigned together = lanes_in_phase(request, may_pair);
     Cost cost = {.requests = 1};
     uint64_t repeats = 0;
-    for (unsigned first = 0; first < WARP_LANES; first += phase_lanes) {
-        uint32_t lanes = request->lanes & lane_range(first, phase_lanes);
+    for (unsigned first = 0; first < WARP_LANES; first += together) {
+        uint32_t lanes = request->lanes & lane_range(first, together);
         if (lanes) {
             cost.units += phase_wavefronts(request, lanes, &repeats);
             cost.ideal++;

@@ -24,17 +24,17 @@ typedef struct Request {
 typedef struct Cost {
     uint64_t requests;
     uint64_t units;      /* global and local: sectors; shared: wavefronts; constant: addresses */
-    uint64_t ideal;      /* the fewest units that could serve these lanes */
+    uint64_t ideal;      /* the units that as many lanes would take if they lay side by side */
     uint64_t bytes;      /* distinct ones that the lanes asked for, in global memory */
     uint64_t collisions; /* lanes of an atomic whose address an earlier lane has too */
 } Cost;
 
-static inline void cost_add(Cost *sum, const Cost *cost) {
-    sum->requests += cost->requests;
-    sum->units += cost->units;
-    sum->ideal += cost->ideal;
-    sum->bytes += cost->bytes;
-    sum->collisions += cost->collisions;
+static inline void cost_add(Cost *sum, const Cost *cost, uint64_t times) {
+    sum->requests += cost->requests * times;
+    sum->units += cost->units * times;
+    sum->ideal += cost->ideal * times;
+    sum->bytes += cost->bytes * times;
+    sum->collisions += cost->collisions * times;
 }
 
 static inline bool is_atomic(Action action) {
@@ -42,6 +42,12 @@ static inline bool is_atomic(Action action) {
 }
 
 Cost request_cost(const Architecture *architecture, const Request *request);
+
+/* How many adjacent lanes of a request to shared memory are served together. */
+unsigned phase_lanes(const Architecture *architecture, const Request *request);
+
+/* Lists the number of the sector for each visit that a global atomic makes, and counts them. */
+unsigned atomic_visits(const Request *request, uint64_t sectors[WARP_LANES]);
 
 /* Cycles for which a request of that cost occupies the L1 cache, or the constant cache. */
 double request_cycles(const Architecture *architecture, const Request *request, const Cost *cost);

@@ -1,0 +1,77 @@
+#include "sim/profile/counts.h"
+
+#include <stdlib.h>
+
+Counts counts_create(const Plan *plan) {
+    Counts counts = {.tallies = allocate(plan->tallies.count, sizeof(Tally)),
+                     .visits = allocate(plan->program->blocks.count, sizeof(Visits))};
+    for (size_t t = 0; t < plan->tallies.count; t++)
+        counts.tallies[t].low = UINT64_MAX;
+    return counts;
+}
+
+void counts_free(Counts *counts) {
+    free(counts->tallies);
+    free(counts->visits);
+    free(counts->heat);
+}
+
+/* Among requests that waste as much, one with more bytes shows more of the pattern. */
+static uint64_t badness(const Cost *cost) {
+    return (cost->units - cost->ideal + cost->collisions) << 16 | cost->bytes;
+}
+
+bool outranks(const Cost *cost, const Sample *sample) {
+    return !sample->request.lanes || badness(cost) > badness(&sample->cost);
+}
+
+static void add_traced(Traced *sum, const Traced *part) {
+    sum->accesses += part->accesses;
+    sum->missed_accesses += part->missed_accesses;
+    sum->sectors += part->sectors;
+    sum->l2_sectors += part->l2_sectors;
+    sum->l2_lines += part->l2_lines;
+    sum->bursts += part->bursts;
+    sum->host_sectors += part->host_sectors;
+    sum->timed_sectors += part->timed_sectors;
+    sum->timed_cycles += part->timed_cycles;
+}
+
+static void add_tally(Tally *sum, const Tally *part) {
+    if (!part->cost.requests)
+        return;
+    cost_add(&sum->cost, &part->cost, 1);
+    add_traced(&sum->traced, &part->traced);
+    sum->low = part->low < sum->low ? part->low : sum->low;
+    sum->high = part->high > sum->high ? part->high : sum->high;
+    if (outranks(&part->worst.cost, &sum->worst) ||
+        (!outranks(&sum->worst.cost, &part->worst) && part->worst.block < sum->worst.block))
+        sum->worst = part->worst;
+}
+
+static void add_heat(Heat *sum, const Heat *part) {
+    for (size_t slot = 0; slot < HEAT_SLOTS; slot++) {
+        sum[slot].visits += part[slot].visits;
+        sum[slot].blocks += part[slot].blocks;
+    }
+}
+
+void counts_add(Counts *sum, const Counts *part, const Plan *plan) {
+    for (size_t t = 0; t < plan->tallies.count; t++)
+        add_tally(&sum->tallies[t], &part->tallies[t]);
+    for (size_t b = 0; b < plan->program->blocks.count; b++) {
+        sum->visits[b].warps += part->visits[b].warps;
+        sum->visits[b].lanes += part->visits[b].lanes;
+        sum->visits[b].divergent += part->visits[b].divergent;
+        sum->visits[b].turns += part->visits[b].turns;
+    }
+    if (part->heat) {
+        sum->heat = sum->heat ? sum->heat : allocate(1, sizeof(HeatMap));
+        add_heat(sum->heat->units, part->heat->units);
+        add_heat(sum->heat->sectors, part->heat->sectors);
+    }
+    sum->blocks += part->blocks;
+    sum->sampled_blocks += part->sampled_blocks;
+    sum->weight += part->weight;
+    sum->heaviest = part->heaviest > sum->heaviest ? part->heaviest : sum->heaviest;
+}

@@ -1,0 +1,112 @@
+#include "sim/profile/figures.h"
+
+#include <math.h>
+
+static void add_requests(Figures *figures, MetricId requests, MetricId units, const Cost *cost) {
+    figures->of[requests] += (double)cost->requests;
+    figures->of[units] += (double)cost->units;
+}
+
+static void add_global(Figures *figures, const SitePlan *site, const Cost *cost) {
+    if (site->action == ACTION_LOAD) {
+        add_requests(figures, METRIC_GLOBAL_LOAD_REQUESTS, METRIC_GLOBAL_LOAD_SECTORS, cost);
+        figures->of[METRIC_GLOBAL_LOAD_EFFICIENCY] += (double)cost->bytes;
+    } else if (site->action == ACTION_STORE) {
+        add_requests(figures, METRIC_GLOBAL_STORE_REQUESTS, METRIC_GLOBAL_STORE_SECTORS, cost);
+        figures->of[METRIC_GLOBAL_STORE_EFFICIENCY] += (double)cost->bytes;
+    } else if (site->reduces) {
+        add_requests(figures, METRIC_REDUCTION_REQUESTS, METRIC_REDUCTION_SECTORS, cost);
+    } else {
+        add_requests(figures, METRIC_ATOMIC_REQUESTS, METRIC_ATOMIC_SECTORS, cost);
+    }
+}
+
+static void add_shared(Figures *figures, const SitePlan *site, const Cost *cost) {
+    if (is_atomic(site->action)) {
+        add_requests(figures, METRIC_SHARED_ATOMICS, METRIC_SHARED_ATOMIC_WAVEFRONTS, cost);
+        return;
+    }
+    bool loads = site->action == ACTION_LOAD;
+    double conflicts = (double)(cost->units - cost->ideal);
+    add_requests(figures, loads ? METRIC_SHARED_LOADS : METRIC_SHARED_STORES,
+                 loads ? METRIC_SHARED_LOAD_WAVEFRONTS : METRIC_SHARED_STORE_WAVEFRONTS, cost);
+    figures->of[loads ? METRIC_SHARED_LOAD_CONFLICTS : METRIC_SHARED_STORE_CONFLICTS] += conflicts;
+    figures->of[METRIC_BANK_CONFLICTS] += conflicts;
+}
+
+static void add_tally(Figures *figures, const Model *model, size_t index) {
+    const TallyPlan *tally = &model->profile->plan->tallies.items[index];
+    const Cost *cost = &model->profile->counts.tallies[index].cost;
+    const Traffic *traffic = &model->traffic[index];
+    bool loads = tally->site->action == ACTION_LOAD;
+    figures->of[loads ? METRIC_L2_READ_SECTORS : METRIC_L2_WRITE_SECTORS] += traffic->l2_sectors;
+    figures->of[loads ? METRIC_DRAM_READ_BYTES : METRIC_DRAM_WRITE_BYTES] += traffic->dram_bytes;
+    figures->of[METRIC_ATOMIC_COLLISIONS] += (double)cost->collisions;
+    if (tally->space == SPACE_GLOBAL && !tally->site->instruction->memory.surface) {
+        add_global(figures, tally->site, cost);
+    } else if (tally->space == SPACE_SHARED) {
+        add_shared(figures, tally->site, cost);
+    } else if (tally->space == SPACE_LOCAL) {
+        add_requests(figures, loads ? METRIC_LOCAL_LOAD_REQUESTS : METRIC_LOCAL_STORE_REQUESTS,
+                     loads ? METRIC_LOCAL_LOAD_SECTORS : METRIC_LOCAL_STORE_SECTORS, cost);
+    } else if (tally->space == SPACE_CONSTANT) {
+        figures->of[METRIC_CONSTANT_REQUESTS] += (double)cost->requests;
+        figures->of[METRIC_CONSTANT_REPLAYS] += (double)(cost->units - cost->ideal);
+    }
+}
+
+void figures_add_instruction(Figures *figures, const Model *model, const Instruction *instruction) {
+    const Plan *plan = model->profile->plan;
+    const Visits *visits = model->profile->counts.visits;
+    const BlockPlan *block = &plan->blocks[instruction->basic_block];
+    const Visits *own = &visits[instruction->basic_block], *issuing = &visits[block->guard];
+    double count = plan->work[instruction - plan->program->code.items].instructions;
+    figures->of[METRIC_INSTRUCTIONS] += count * (double)issuing->warps;
+    figures->of[METRIC_THREAD_INSTRUCTIONS] += count * (double)issuing->lanes;
+    figures->of[METRIC_ACTIVE_LANES] += count * (double)own->lanes;
+    if (instruction->opcode == OP_BRANCH) {
+        figures->of[METRIC_BRANCHES] += (double)own->warps;
+        figures->of[METRIC_DIVERGENT_BRANCHES] += (double)own->divergent;
+        figures->of[METRIC_DIVERGENT_JUMPS] += block->branch_free ? 0 : (double)own->divergent;
+    } else if (instruction->opcode == OP_BARRIER) {
+        figures->of[METRIC_BARRIERS] += (double)own->warps;
+    } else if (is_access(instruction)) {
+        const SitePlan *site = &plan->sites[instruction->memory.site];
+        for (size_t t = site->tally; t < site->tally + site_spaces(site); t++)
+            add_tally(figures, model, t);
+    }
+}
+
+void figures_add(Figures *sum, const Figures *part) {
+    for (size_t id = 0; id < METRIC_COUNT; id++)
+        sum->of[id] += part->of[id];
+}
+
+static double denominator(const Figures *figures, MetricId id) {
+    switch (id) {
+    case METRIC_GLOBAL_LOAD_EFFICIENCY:
+        return figures->of[METRIC_GLOBAL_LOAD_SECTORS] * SECTOR_BYTES / 100;
+    case METRIC_GLOBAL_STORE_EFFICIENCY:
+        return figures->of[METRIC_GLOBAL_STORE_SECTORS] * SECTOR_BYTES / 100;
+    case METRIC_ACTIVE_LANES:
+        return figures->of[METRIC_INSTRUCTIONS];
+    default:
+        return 1;
+    }
+}
+
+json_t *figures_json(const Figures *figures, bool with_zeros) {
+    json_t *metrics = json_object();
+    for (MetricId id = 0; id < METRIC_COUNT; id++) {
+        const Metric *metric = metric_at(id);
+        if (denominator(figures, id) == 0)
+            continue;
+        double exact = figures->of[id] / denominator(figures, id);
+        double value = metric->additive ? round(exact) : round(100 * exact) / 100;
+        if (value != 0 || with_zeros)
+            json_object_set_new_nocheck(metrics, metric->name,
+                                        value == floor(value) ? json_integer((json_int_t)value)
+                                                              : json_real(value));
+    }
+    return metrics;
+}

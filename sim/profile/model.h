@@ -1,0 +1,62 @@
+/* From a launch's counts to its traffic and its duration. docs/timing.md explains the model. */
+#ifndef SIM_PROFILE_MODEL_H
+#define SIM_PROFILE_MODEL_H
+
+#include "sim/profile/counts.h"
+
+/* What one Tally comes to in the whole launch. */
+typedef struct Traffic {
+    double requests;
+    double l1_cycles; /* or those of the constant cache */
+    double l2_sectors, l2_lines;
+    double dram_bytes, link_bytes;
+    double latency; /* cycles until the answer to a typical request */
+
+    /* Of all the global accesses that share its addresses and its direction. */
+    double density; /* bytes asked for, over the bytes that they are spread across */
+    double reuse;   /* sectors that their lanes need, over those that L1 passes on */
+} Traffic;
+
+typedef enum Bound {
+
+#define BOUND(id, label) BOUND_##id,
+#include "sim/profile/bounds.def"
+    BOUND_COUNT
+} Bound;
+
+typedef struct Model {
+    const Profile *profile;
+    double scale;               /* the whole launch, over what was counted of it */
+    Traffic *traffic;           /* by tally */
+    double cycles[BOUND_COUNT]; /* how long the launch would take if nothing else held it up */
+    Bound bound;                /* the greatest of them */
+    double nanoseconds;
+} Model;
+
+Model model_create(const Profile *profile, const LaunchResult *result);
+void model_free(Model *model);
+
+/* Steps of model_create(). */
+void model_traffic(Model *model);
+double model_block_latency(const Model *model);
+
+/* What the traffic takes of L2, and of the part that it loads most, in one multiprocessor's cycles.
+ */
+double l2_cycles(const Traffic *traffic, Action action);
+double busy_cycles(const Model *model, size_t tally);
+
+const char *bound_label(Bound bound);
+
+/* "DRAM bandwidth; 75 % of the bytes that it moves are never used". Free it. */
+char *bound_in_words(const Model *model);
+
+/* How many warps issue an instruction: under a predicate, even those with no active lane. */
+static inline uint64_t issuing_warps(const Profile *profile, const Instruction *instruction) {
+    return profile->counts.visits[profile->plan->blocks[instruction->basic_block].guard].warps;
+}
+
+static inline double cycles_per_nanosecond(const Device *device) {
+    return device->clock_khz * 1e-6;
+}
+
+#endif

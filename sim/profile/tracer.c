@@ -1,0 +1,150 @@
+#include "sim/profile/tracer.h"
+
+#include "sim/base/random.h"
+#include "sim/exec/block.h"
+
+#include <stdlib.h>
+
+enum { TRACED_TURNS = 32, WAYS = 4 };
+
+/* A line is allocated whole, and filled a sector at a time. */
+typedef struct Line {
+    uint64_t number;
+    unsigned sectors;
+} Line;
+
+struct Tracer {
+    const Profile *profile;
+    Counts *counts;
+    uint8_t (*turns)[MAX_GANGS]; /* by site */
+    Line (*sets)[WAYS];          /* most recently used first */
+    uint64_t set_count;
+    bool heated[2][HEAT_SLOTS]; /* by this block, as in HeatMap */
+};
+
+Tracer *tracer_create(const Profile *profile, Counts *counts) {
+    const Launch *launch = profile->launch;
+    uint64_t share = profile->plan->architecture->l1_bytes / profile->resident;
+    uint64_t shared = (uint64_t)launch->program->static_shared_bytes + launch->dynamic_shared_bytes;
+    Tracer *tracer = allocate(1, sizeof *tracer);
+    tracer->profile = profile;
+    tracer->counts = counts;
+    tracer->turns = allocate(launch->program->access_sites, sizeof *tracer->turns);
+    tracer->set_count = 1 + (share > shared ? share - shared : 0) / LINE_BYTES / WAYS;
+    tracer->sets = allocate(tracer->set_count, sizeof *tracer->sets);
+    return tracer;
+}
+
+void tracer_free(Tracer *tracer) {
+    if (tracer) {
+        free(tracer->turns);
+        free(tracer->sets);
+    }
+    free(tracer);
+}
+
+void tracer_begin_block(Tracer *tracer) {
+    memset(tracer->turns, 0, tracer->profile->plan->program->access_sites * sizeof *tracer->turns);
+    memset(tracer->sets, 0, tracer->set_count * sizeof *tracer->sets);
+    memset(tracer->heated, 0, sizeof tracer->heated);
+}
+
+/* Brings sectors into L1, and returns those that were there before. */
+static unsigned fill(Tracer *tracer, Line wanted) {
+    Line *set = tracer->sets[(scramble(wanted.number) >> 32) * tracer->set_count >> 32];
+    unsigned way = 0;
+    while (way < WAYS - 1 && set[way].number != wanted.number)
+        way++;
+    unsigned present = set[way].number == wanted.number ? set[way].sectors : 0;
+    for (; way; way--)
+        set[way] = set[way - 1];
+    set[0] = (Line){wanted.number, present | wanted.sectors};
+    return present;
+}
+
+/* Bit 0 or 2 is set if either sector of that half of a line is. */
+static unsigned bursts_of(unsigned sectors) {
+    return (sectors | sectors >> 1) & 5;
+}
+
+static unsigned sectors_in(unsigned sectors) {
+    static const uint8_t bits[] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    return bits[sectors];
+}
+
+static void pass_line(Tracer *tracer, Traced *traced, Line line, bool cached) {
+    unsigned present = cached ? fill(tracer, line) : 0, missing = line.sectors & ~present;
+    traced->sectors += sectors_in(line.sectors);
+    traced->l2_sectors += sectors_in(missing);
+    traced->l2_lines += missing != 0;
+    traced->bursts += sectors_in(bursts_of(missing) & ~bursts_of(present));
+}
+
+static void pass_request(Tracer *tracer, Traced *traced, const Request *request, bool cached) {
+    Line line = {request->address[__builtin_ctz(request->lanes)] / LINE_BYTES, 0};
+    EACH_BIT(lane, request->lanes) {
+        uint64_t address = request->address[lane];
+        if (address / LINE_BYTES != line.number) {
+            pass_line(tracer, traced, line, cached);
+            line = (Line){address / LINE_BYTES, 0};
+        }
+        line.sectors |= 1U << address % LINE_BYTES / SECTOR_BYTES;
+    }
+    pass_line(tracer, traced, line, cached);
+}
+
+static void warm(Heat *heat, bool *heated, uint64_t place) {
+    size_t slot = scramble(place) % HEAT_SLOTS;
+    heat[slot].visits++;
+    heat[slot].blocks += !heated[slot];
+    heated[slot] = true;
+}
+
+static void pass_atomic(Tracer *tracer, Traced *traced, const SitePlan *site, Request *request) {
+    HeatMap **heat = &tracer->counts->heat;
+    *heat = *heat ? *heat : allocate(1, sizeof **heat);
+    uint64_t sectors[WARP_LANES];
+    unsigned visits = atomic_visits(request, sectors);
+    for (unsigned i = 0; i < visits; i++) {
+        warm((*heat)->units, tracer->heated[0], sectors[i] * SECTOR_BYTES / ATOMIC_UNIT_BYTES);
+        if (site->floating)
+            warm((*heat)->sectors, tracer->heated[1], sectors[i]);
+    }
+    traced->sectors += visits;
+    traced->l2_sectors += visits;
+    traced->l2_lines += visits;
+    traced->bursts += visits;
+}
+
+static void time_request(const Architecture *architecture, Traced *traced, const Request *request) {
+    Cost cost = request_cost(architecture, request);
+    traced->timed_sectors += cost.units;
+    traced->timed_cycles += request_cycles(architecture, request, &cost);
+}
+
+void tracer_follow(Tracer *tracer, const SitePlan *site, const Access *access) {
+    uint8_t *turn = &tracer->turns[site->instruction->memory.site][access->gang->index];
+    if (*turn == TRACED_TURNS)
+        return;
+    Traced *traced = &tracer->counts->tallies[site_tally(site, SPACE_GLOBAL)].traced;
+    bool cached = site->action == ACTION_LOAD && site->instruction->memory.order == ORDER_PLAIN;
+    bool timed = (*turn)++ % 4 != 0; /* the passes through L1's banks are costly to work out */
+    uint64_t passed_before = traced->l2_sectors;
+    for (unsigned warp = 0; warp < GANG_WARPS; warp++) {
+        Request request;
+        if (!site_request(&request, site, site->pieces[0], access, warp))
+            continue;
+        if (is_atomic(site->action))
+            pass_atomic(tracer, traced, site, &request);
+        else
+            pass_request(tracer, traced, &request, cached);
+        if (!timed)
+            time_request(tracer->profile->plan->architecture, traced, &request);
+        timed = true;
+    }
+    traced->accesses++;
+    traced->missed_accesses += traced->l2_sectors > passed_before;
+    const Allocation *allocation = access->region->allocation;
+    if (allocation && host_can_reach(allocation) && allocation->kind != MEMORY_MANAGED)
+        traced->host_sectors += traced->l2_sectors - passed_before;
+}

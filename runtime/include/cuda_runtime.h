@@ -8,6 +8,7 @@
 /* First, because its functions must be declared before the C library's. */
 #include "cusim/device.h"
 
+#include "cuda_device_runtime_api.h"
 #include "cuda_runtime_api.h"
 #include "driver_functions.h"
 

@@ -209,12 +209,15 @@ static unsigned witnesses(const Visit *visit) {
 
 /*
  * A store takes the place of the marks that it follows or has raced with. But another store of the
- * same value is no race with it, and may be one with them: so what it plainly follows stays, and
- * an overwritten store moves among the reads, which conflict with any value.
+ * same value is no race with it, and may be one with them: so what it plainly follows stays, as
+ * does all before a constant. An overwritten store moves among the reads, which mind any value.
  */
 static void overwrite(Visit *visit, Mark *old, Touch list, uint64_t overlap) {
     uint64_t disputed = list == TOUCH_WRITE ? changed_bytes(visit, old, overlap) : overlap;
     uint64_t plain = plainly_follows(visit, old) ? overlap : dispute(visit, old, disputed);
+    if (survey_of(visit)->program->registers.items[visit->instruction->in[DATA].reg].origin ==
+        FROM_CONSTANT)
+        plain |= disputed;
     Mark overwritten = *old;
     overwritten.bytes = plain & disputed;
     old->bytes &= list == TOUCH_WRITE ? ~(disputed | plain) : ~disputed | plain;

@@ -4,7 +4,7 @@
 
 enum {
     MAX_LOG_ENTRIES = 1 << 16,
-    MAX_SHAPES = 512,
+    MAX_OUTLINES = 512,
     SHORT_LOG = 16,      /* is not worth sorting */
     PAIRS_PER_ENTRY = 8, /* with more overlaps than this, going lane by lane is quicker */
 };
@@ -52,8 +52,8 @@ static uint32_t *cell_owners(Interval *interval, uint64_t cell) {
 }
 
 static void take_lanes(Interval *interval, const LogEntry *entry) {
-    const Pattern *pattern = &entry->shape->pattern;
-    unsigned bits = interval->grain_bits, grains = ((entry->shape->bytes - 1) >> bits) + 1;
+    const Pattern *pattern = &entry->outline->pattern;
+    unsigned bits = interval->grain_bits, grains = ((entry->outline->bytes - 1) >> bits) + 1;
     uint32_t touches = (1U << RECENT_SHIFT | 1U << EVER_SHIFT) << entry->touch, *owners = NULL;
     uint64_t origin = entry->start - (uint64_t)(int64_t)pattern->low, cell = 0;
     bool clash = false;
@@ -77,7 +77,7 @@ static void take_lanes(Interval *interval, const LogEntry *entry) {
 
 static void empty_log(Interval *interval, Log *log) {
     EACH(entry, log->entries)
-        shape_release(interval->shapes, entry->shape);
+        outline_release(interval->outlines, entry->outline);
     log->entries.count = 0;
 }
 
@@ -89,15 +89,16 @@ static void spill(Interval *interval, Log *log) {
 }
 
 static bool repeats(const LogEntry *old, const LogEntry *entry) {
-    return old->start == entry->start && old->shape == entry->shape && old->gang == entry->gang &&
-           old->touch == entry->touch && !memcmp(&old->phases, &entry->phases, sizeof(Phases));
+    return old->start == entry->start && old->outline == entry->outline &&
+           old->gang == entry->gang && old->touch == entry->touch &&
+           !memcmp(&old->phases, &entry->phases, sizeof(Phases));
 }
 
-void interval_add(Interval *interval, Log *log, Shape *shape, uint64_t address, unsigned gang,
+void interval_add(Interval *interval, Log *log, Outline *outline, uint64_t address, unsigned gang,
                   Touch touch) {
-    LogEntry entry = {shape,
-                      address + (uint64_t)(int64_t)shape->pattern.low,
-                      address + (uint64_t)(int64_t)shape->pattern.high + shape->bytes,
+    LogEntry entry = {outline,
+                      address + (uint64_t)(int64_t)outline->pattern.low,
+                      address + (uint64_t)(int64_t)outline->pattern.high + outline->bytes,
                       interval->phases[gang],
                       gang,
                       touch};
@@ -108,12 +109,12 @@ void interval_add(Interval *interval, Log *log, Shape *shape, uint64_t address, 
     if (!log->touches)
         PUSH(interval->logs, log);
     log->touches |= 1U << touch;
-    shape->references++;
+    outline->references++;
     if (count < log->entries.capacity)
         log->entries.items[log->entries.count++] = entry;
     else
         PUSH(log->entries, entry);
-    if (count >= MAX_LOG_ENTRIES || interval->shapes->in_use > MAX_SHAPES)
+    if (count >= MAX_LOG_ENTRIES || interval->outlines->in_use > MAX_OUTLINES)
         spill(interval, log);
 }
 
@@ -121,8 +122,8 @@ void interval_add(Interval *interval, Log *log, Shape *shape, uint64_t address, 
 static bool pair_is_safe(Interval *interval, const LogEntry *a, const LogEntry *b) {
     if (a->end <= b->start || b->end <= a->start || !touches_clash(1U << a->touch, b->touch))
         return true;
-    return a->start == b->start && a->gang == b->gang && shapes_equal(a->shape, b->shape) &&
-           !shape_may_overlap(interval->shapes, a->shape);
+    return a->start == b->start && a->gang == b->gang && outlines_equal(a->outline, b->outline) &&
+           !outline_may_overlap(interval->outlines, a->outline);
 }
 
 static int by_start(const void *a, const void *b) {

@@ -7,7 +7,7 @@
 #define SIM_CHECK_INTERVAL_H
 
 #include "sim/check/journal.h"
-#include "sim/check/shape.h"
+#include "sim/check/outline.h"
 #include "sim/check/table.h"
 #include "sim/exec/block.h"
 
@@ -17,7 +17,7 @@ typedef struct Phases {
 } Phases;
 
 typedef struct LogEntry {
-    Shape *shape;
+    Outline *outline;
     uint64_t start, end; /* addresses */
     Phases phases;
     unsigned gang;
@@ -32,7 +32,7 @@ typedef struct Log {
 } Log;
 
 typedef struct Interval {
-    Shapes *shapes;
+    Outlines *outlines;
     unsigned grain_bits; /* owners are kept per word, or per byte if the kernel writes bytes */
     bool suspect;
     Phases phases[MAX_GANGS];
@@ -43,8 +43,8 @@ typedef struct Interval {
     size_t owner_capacity;
 } Interval;
 
-/* `address` is where the shape's origin lies. */
-void interval_add(Interval *interval, Log *log, Shape *shape, uint64_t address, unsigned gang,
+/* `address` is where the outline's origin lies. */
+void interval_add(Interval *interval, Log *log, Outline *outline, uint64_t address, unsigned gang,
                   Touch touch);
 
 /* Every lane of the warp has met, so what they did before cannot race with what they do next. */

@@ -12,7 +12,7 @@ libsim_la_SOURCES += \
 	sim/check/role.h \
 	sim/check/screen.c sim/check/screen.h \
 	sim/check/shadow.c sim/check/shadow.h \
-	sim/check/shape.c sim/check/shape.h \
+	sim/check/outline.c sim/check/outline.h \
 	sim/check/story.c sim/check/story.h \
 	sim/check/survey.c sim/check/survey.h \
 	sim/check/table.c sim/check/table.h \
@@ -20,3 +20,11 @@ libsim_la_SOURCES += \
 	sim/check/trail.c sim/check/trail.h \
 	sim/check/verdict.c sim/check/verdict.h \
 	sim/check/watch.h
+
+check_PROGRAMS += tests/unit/race_test
+tests_unit_race_test_SOURCES = tests/unit/race_test.c \
+	tests/unit/race_reference.c tests/unit/race_reference.h
+tests_unit_race_test_LDADD = $(unit_libs)
+
+dist_man_MANS += man/cusim-findings.7
+dist_doc_DATA += docs/checking.md

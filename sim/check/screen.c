@@ -26,7 +26,7 @@ typedef struct Claim {
 typedef struct ScreenSeat {
     Screen *screen;
     Block *block;
-    Shapes shapes;
+    Outlines outlines;
     Interval interval;
     Taint taint;
     Verdict verdict;
@@ -73,9 +73,9 @@ static Area *area_of(ScreenSeat *seat, const Region *region) {
 }
 
 /* Returns the bytes that were read before being written. */
-static uint64_t touch_shared(ScreenSeat *seat, const Area *area, Shape *shape, int64_t origin,
+static uint64_t touch_shared(ScreenSeat *seat, const Area *area, Outline *outline, int64_t origin,
                              bool reads) {
-    Cover cover = shape_cover(&seat->shapes, shape, origin + area->region.arena_offset);
+    Cover cover = outline_cover(&seat->outlines, outline, origin + area->region.arena_offset);
     uint64_t *written = seat->shared_written + cover.first_cell, undefined = 0;
     EACH(piece, cover) {
         undefined |= piece->bytes & ~written[piece->cell];
@@ -100,9 +100,9 @@ static Claim *claim_cell(ScreenSeat *seat, const Area *area, uint64_t cell, bool
 }
 
 /* Likewise. Another block's write would not help: reading it would be a race. */
-static uint64_t touch_global(ScreenSeat *seat, const Area *area, Shape *shape, int64_t origin,
+static uint64_t touch_global(ScreenSeat *seat, const Area *area, Outline *outline, int64_t origin,
                              bool reads, Touch touch) {
-    Cover cover = shape_cover(&seat->shapes, shape, origin);
+    Cover cover = outline_cover(&seat->outlines, outline, origin);
     uint64_t undefined = 0;
     EACH(piece, cover) {
         uint64_t cell = cover.first_cell + piece->cell;
@@ -117,8 +117,8 @@ static uint64_t touch_global(ScreenSeat *seat, const Area *area, Shape *shape, i
     return undefined;
 }
 
-static void screen_shape(ScreenSeat *seat, Area *area, const Gang *gang,
-                         const Instruction *instruction, Shape *shape, int64_t origin) {
+static void screen_outline(ScreenSeat *seat, Area *area, const Gang *gang,
+                           const Instruction *instruction, Outline *outline, int64_t origin) {
     Watch *watch = seat->screen->watch;
     const Site *site = site_of(watch->survey, instruction);
     Touch touch = role_touch(site->role);
@@ -126,12 +126,12 @@ static void screen_shape(ScreenSeat *seat, Area *area, const Gang *gang,
     if (area->shadow) {
         /* To other blocks, an atomic of block scope is a plain write. */
         Touch outwardly = touch == TOUCH_ATOMIC && site->block_scoped ? TOUCH_WRITE : touch;
-        suspect = touch_global(seat, area, shape, origin, reads, outwardly) != 0;
+        suspect = touch_global(seat, area, outline, origin, reads, outwardly) != 0;
     } else if (!area->defined) {
-        suspect = touch_shared(seat, area, shape, origin, reads) != 0;
+        suspect = touch_shared(seat, area, outline, origin, reads) != 0;
     }
     if (area->target) {
-        interval_add(&seat->interval, &area->log, shape, area->region.address + (uint64_t)origin,
+        interval_add(&seat->interval, &area->log, outline, area->region.address + (uint64_t)origin,
                      gang->index, touch);
     } else if (touch != TOUCH_READ) {
         atomic_store(&watch->surprised, true);
@@ -169,9 +169,9 @@ static void before_access(void *state, const Access *access) {
         return;
     if (instruction->opcode == OP_STORE && taint_any(&seat->taint, access->gang))
         check_stored_values(seat, access);
-    screen_shape(seat, area, access->gang, instruction,
-                 shape_of(&seat->shapes, access->pattern, instruction->memory.bytes),
-                 access->origin);
+    screen_outline(seat, area, access->gang, instruction,
+                   outline_of(&seat->outlines, access->pattern, instruction->memory.bytes),
+                   access->origin);
 }
 
 static void side_access(void *state, Gang *gang, const Instruction *instruction, unsigned lane,
@@ -186,9 +186,9 @@ static void side_access(void *state, Gang *gang, const Instruction *instruction,
     Area *area = area_of(seat, region);
     for (uint64_t end = offset + size; offset < end && (area->target || !area->defined);) {
         unsigned part = aligned_part(region->address + offset, end - offset);
-        Shape *shape = shape_of_lane(&seat->shapes, lane, part);
-        screen_shape(seat, area, gang, instruction, shape, (int64_t)offset);
-        shape_release(&seat->shapes, shape);
+        Outline *outline = outline_of_lane(&seat->outlines, lane, part);
+        screen_outline(seat, area, gang, instruction, outline, (int64_t)offset);
+        outline_release(&seat->outlines, outline);
         offset += part;
     }
 }
@@ -287,7 +287,7 @@ static void *open_seat(void *state, Block *block) {
         seat = allocate(1, sizeof *seat);
     const Survey *survey = screen->watch->survey;
     seat->screen = screen;
-    seat->interval.shapes = &seat->shapes;
+    seat->interval.outlines = &seat->outlines;
     seat->interval.grain_bits = survey->narrow_writes ? 0 : 2;
     seat->interval.suspect = false;
     seat->taint.survey = survey;
@@ -307,7 +307,7 @@ static void free_seat(ScreenSeat *seat) {
     table_free(&seat->area_numbers);
     table_free(&seat->claim_numbers);
     interval_free(&seat->interval);
-    shapes_free(&seat->shapes);
+    outlines_free(&seat->outlines);
     free(seat);
 }
 
@@ -316,7 +316,7 @@ static void close_seat(void *state, void *seat_state) {
     ScreenSeat *seat = seat_state;
     if (!finish_block(seat)) /* one that the launch left unfinished */
         atomic_store(&screen->suspect, true);
-    shapes_forget(&seat->shapes);
+    outlines_forget(&seat->outlines);
     taint_reset(&seat->taint);
     verdict_clear(&seat->verdict);
     table_clear(&seat->area_numbers);

@@ -1,13 +1,13 @@
 #include "sim/check/trail.h"
 
-#include "sim/check/shape.h"
+#include "sim/check/outline.h"
 #include "sim/exec/block.h"
 
 #include <stdlib.h>
 
 typedef struct TrailSeat {
     Journal *journal;
-    Shapes shapes;
+    Outlines outlines;
 } TrailSeat;
 
 static Trail *trail_of(Journal *journal, Allocation *allocation, uint64_t cell) {
@@ -44,8 +44,9 @@ static void before_access(void *state, const Access *access) {
     TrailSeat *seat = state;
     if (!outlives_launch(access->region))
         return;
-    Shape *shape = shape_of(&seat->shapes, access->pattern, access->instruction->memory.bytes);
-    Cover cover = shape_cover(&seat->shapes, shape, access->origin);
+    Outline *outline =
+        outline_of(&seat->outlines, access->pattern, access->instruction->memory.bytes);
+    Cover cover = outline_cover(&seat->outlines, outline, access->origin);
     EACH(piece, cover)
         leave(seat, access->gang, access->instruction, access->region,
               (Piece){cover.first_cell + piece->cell, piece->bytes});
@@ -71,7 +72,7 @@ static void *open_seat(void *journal, Block *block) {
 static void close_seat(void *journal, void *state) {
     (void)journal;
     TrailSeat *seat = state;
-    shapes_free(&seat->shapes);
+    outlines_free(&seat->outlines);
     free(seat);
 }
 

@@ -7,6 +7,7 @@
 #include "sim/gpu/problems.h"
 #include "sim/gpu/trace.h"
 #include "sim/gpu/verdicts.h"
+#include "sim/profile/cycles.h"
 #include "sim/profile/profile.h"
 
 #include <stdlib.h>
@@ -72,6 +73,8 @@ static Pass plan_pass(Gpu *gpu, const GpuLaunch *request, const Program *program
                  .times = options->profile || request->wants_duration};
     Launch *launch = &pass.launch;
     launch->program = program;
+    launch->instruction_cycles = instruction_cycles;
+    launch->access_cycles = access_cycles;
     launch->jobs = options->jobs;
     launch->seed = options->seed;
     launch->checked = options->check_bounds;

@@ -23,7 +23,7 @@ class Browser:
             ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh", str(CHROMIUM),
              "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
              "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe",
-             "--window-size=1400,900", f"--user-data-dir={self.profile.name}"],
+             "--hide-scrollbars", "--window-size=1400,900", f"--user-data-dir={self.profile.name}"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
             start_new_session=True)
         self.unread = b""

@@ -3,7 +3,8 @@
 /**
  * @typedef {{lane: number, address: number}} Lane one that takes part
  * @typedef {{node: Element, lanes: number[]}} Part is highlighted with any of these lanes
- * @typedef {{shapes: Child[], parts: Part[], height: number, target: (lane: Lane) => number,
+ * @typedef {{shapes: Child[], parts: Part[], height: number, units: number,
+ *            target: (lane: Lane) => number,
  *            tell: (lane: Lane) => string, key: [string, string][]}} Memory
  */
 
@@ -49,13 +50,13 @@ function drawPieces(lanes, width, pieceBytes, noun) {
     lanes: lanes.filter((other) => other.address === lane.address).map((other) => other.lane),
   }));
   shapes.push(parts.map((part) => part.node), frames,
-              label(LEFT - 12, below - 23, noun, "right"),
+              label(LEFT - 12, below - 23, `${noun}s`, "right"),
               label(LEFT - 12, below + 15, "from byte", "right"));
   return {
-    shapes, parts, height: below + 30,
+    shapes, parts, height: below + 30, units: pieces.length,
     target: (lane) => start(lane) + usedWidth / 2,
     tell: ({ address }) =>
-      `number ${pieces.indexOf(pieceOf(address)) + 1} of the ${pieces.length} that are moved`,
+      `${noun} ${pieces.indexOf(pieceOf(address)) + 1} of ${pieces.length}`,
     key: [["used", "bytes that a lane asked for"], ["wasted", "bytes moved for nothing"]],
   };
 }
@@ -112,7 +113,7 @@ function drawBanks(lanes, width, sample, atomic) {
   /** @type {(lane: Lane) => Fields} */
   const cellOf = ({ lane }) => cells.find((cell) => cell.lanes.includes(lane));
   return {
-    shapes, parts, height: top + rows * rowHeight + 4,
+    shapes, parts, height: top + rows * rowHeight + 4, units: rows,
     target: (lane) => LEFT + (cellOf(lane).bank + 0.5) * pitch,
     tell: (lane) => `bank ${cellOf(lane).bank}, in wavefront ${cellOf(lane).wavefront + 1}`,
     key: [["served", "a lane served at once (×n: n lanes share the word)"],
@@ -125,8 +126,8 @@ function drawMemory(access, lanes) {
   const width = access.sample.width ?? access.width ?? WORD_BYTES;
   if (access.space === "shared")
     return drawBanks(lanes, width, access.sample, access.action === "atomic");
-  if (access.space === "constant") return drawPieces(lanes, width, width, "reads");
-  return drawPieces(lanes, width, SECTOR_BYTES, "sectors");
+  if (access.space === "constant") return drawPieces(lanes, width, width, "read");
+  return drawPieces(lanes, width, SECTOR_BYTES, "sector");
 }
 
 /** @type {(access: Fields) => string} */
@@ -172,7 +173,9 @@ function lanePicture(access) {
     choose(next[event.key]);
   }
   return [
-    html("p", {}, html("b", {}, describeSample(access))),
+    html("p", {}, html("b", {}, describeSample(access)),
+         memory.units !== access.sample.units &&
+           ` The addresses alone, drawn here, account for ${memory.units}; this GPU’s rules differ.`),
     svg("svg", { class: "lanes", viewBox: `0 0 ${LEFT + SPAN + 20} ${memory.height}`, role: "img",
                  tabindex: 0, "aria-label": describeSample(access), keydown },
         shapes, memory.shapes),

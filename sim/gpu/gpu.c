@@ -34,7 +34,7 @@ Gpu *gpu_create(Machine *machine, const Options *options, Record *record) {
     gpu->checker = checker_create(machine, &gpu->journal);
     Error error;
     if (options->trace)
-        gpu->tracer = tracer_create(options->trace, &error);
+        gpu->tracer = thread_tracer_create(options->trace, &error);
     if ((options->trace && !gpu->tracer) || !focus_check(&options->focus, &error))
         fatal("%s", error.text);
     return gpu;

@@ -63,7 +63,7 @@ static uint64_t number_in(Dim3 size, const Position *position) {
     return inside ? at[0] + size.x * (at[1] + size.y * at[2]) : UINT64_MAX;
 }
 
-Tracer *tracer_create(const char *thread, Error *error) {
+Tracer *thread_tracer_create(const char *thread, Error *error) {
     Tracer tracer = {0};
     const char *text = thread;
     if (take_position(&text, &tracer.block_position) && take_char(&text, ',') &&

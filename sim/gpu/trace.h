@@ -7,7 +7,7 @@
 typedef struct Tracer Tracer;
 
 /* `thread` is BLOCK,THREAD, each a number or coordinates such as (1,2). Null if it is not. */
-Tracer *tracer_create(const char *thread, Error *error);
+Tracer *thread_tracer_create(const char *thread, Error *error);
 void tracer_destroy(Tracer *tracer);
 
 /* Prints the launch's heading. The launch must outlive the observer. */

@@ -158,27 +158,27 @@ static void report(const Visit *visit, const Clash *clash) {
     race->moment = moment;
 }
 
-/* The weakest relation between the two marks' lanes at one byte. */
-static Relation relate(const Visit *visit, const Mark *old, unsigned byte, Clash *clash) {
+/* Whether all the two marks' lanes at one byte are ordered. Those that are not join the clash. */
+static bool relate(const Visit *visit, const Mark *old, unsigned byte, Clash *clash) {
     uint64_t offset = (uint64_t)(visit->cell_start + byte);
     unsigned size = survey_of(visit)->program->code.items[old->site].memory.bytes;
-    offset -= size ? (visit->region->address + offset) % size : 0;
+    offset -= size ? (visit->region->address + offset) & (size - 1) : 0;
     uint64_t location = order_location(visit->order, visit->region, offset);
-    Relation weakest = ORDERED_PLAINLY;
+    bool ordered = true;
     EACH_BIT(mine, mark_lanes_at(&visit->mark, byte)) {
         EACH_BIT(theirs, mark_lanes_at(old, byte)) {
             Deed earlier = {old, theirs}, later = {&visit->mark, mine};
             Relation relation = order_between(visit->order, earlier, later, location);
-            weakest = relation > weakest ? relation : weakest;
-            if (relation < UNORDERED)
+            if (relation == ORDERED)
                 continue;
             if (!clash->lanes)
                 *clash = (Clash){earlier, later, byte, relation, 0};
             clash->lanes |= 1U << mine;
+            ordered = false;
             break;
         }
     }
-    return weakest;
+    return ordered;
 }
 
 static bool plainly_follows(const Visit *visit, const Mark *old) {
@@ -187,65 +187,91 @@ static bool plainly_follows(const Visit *visit, const Mark *old) {
            (marks_same_lanes(old, new) && (new->stride || !(new->lanes &(new->lanes - 1))));
 }
 
-/* Reports any race on the disputed bytes, and returns those that are plainly ordered. */
+/* Reports any race on the disputed bytes, and returns those that raced. */
 static uint64_t dispute(const Visit *visit, const Mark *old, uint64_t disputed) {
     Clash clash = {0};
-    uint64_t plain = 0;
+    uint64_t raced = 0;
     while (disputed) {
         unsigned byte = first_bit(disputed);
         uint64_t part = disputed & mark_bytes_with(old, byte) & mark_bytes_with(&visit->mark, byte);
-        if (relate(visit, old, byte, &clash) == ORDERED_PLAINLY)
-            plain |= part;
+        if (!relate(visit, old, byte, &clash))
+            raced |= part;
         disputed &= ~part;
     }
-    if (clash.lanes)
+    if (raced)
         report(visit, &clash);
-    return plain;
+    return raced;
 }
 
 static unsigned witnesses(const Visit *visit) {
     return survey_of(visit)->selective_order ? MANY_WITNESSES : FEW_WITNESSES;
 }
 
-/*
- * A store takes the place of the marks that it follows or has raced with. But another store of the
- * same value is no race with it, and may be one with them: so what it plainly follows stays, as
- * does all before a constant. An overwritten store moves among the reads, which mind any value.
- */
-static void overwrite(Visit *visit, Mark *old, Touch list, uint64_t overlap) {
-    uint64_t disputed = list == TOUCH_WRITE ? changed_bytes(visit, old, overlap) : overlap;
-    uint64_t plain = plainly_follows(visit, old) ? overlap : dispute(visit, old, disputed);
-    if (survey_of(visit)->program->registers.items[visit->instruction->in[DATA].reg].origin ==
-        FROM_CONSTANT)
-        plain |= disputed;
-    Mark overwritten = *old;
-    overwritten.bytes = plain & disputed;
-    old->bytes &= list == TOUCH_WRITE ? ~(disputed | plain) : ~disputed | plain;
-    if (list == TOUCH_WRITE && overwritten.bytes)
-        history_add(visit->history, TOUCH_READ, &overwritten, witnesses(visit));
+static uint64_t conflicting_bytes(const Visit *visit, const Mark *old) {
+    uint64_t overlap = old->bytes & visit->mark.bytes;
+    return overlap && roles_agree((Role)old->role, (Role)visit->mark.role) &&
+                   !scopes_miss(visit, old)
+               ? 0
+               : overlap;
 }
 
-static void compare_with(Visit *visit, Touch list, Touch touch) {
-    Marks *marks = visit->history->lists[list];
+/* On these bytes, a store of that time has been overwritten. It stands for all before it. */
+typedef struct Burial {
+    uint64_t bytes;
+    uint32_t time;
+} Burial;
+
+/*
+ * A later store of the same value is no race with this one, but may be with the one that this
+ * overwrites. So that one moves among the reads, which conflict with any value.
+ */
+static Burial overwrite_stores(Visit *visit) {
+    Burial burial = {0, UINT32_MAX};
+    Marks *stores = visit->history->lists[TOUCH_WRITE];
+    for (uint32_t i = 0; stores && i < stores->count; i++) {
+        Mark *old = &stores->items[i], overwritten = *old;
+        uint64_t overlap = conflicting_bytes(visit, old);
+        if (!overlap)
+            continue;
+        uint64_t changed = changed_bytes(visit, old, overlap);
+        bool follows = plainly_follows(visit, old);
+        overwritten.bytes = follows ? changed : changed & ~dispute(visit, old, changed);
+        old->bytes &= ~(follows ? overlap : changed);
+        if (!overwritten.bytes)
+            continue;
+        history_add(visit->history, TOUCH_READ, &overwritten, witnesses(visit));
+        burial.bytes |= overwritten.bytes;
+        burial.time = old->time < burial.time ? old->time : burial.time;
+    }
+    return burial;
+}
+
+/* A store forgets what it has raced with, which keeps the history of a much-disputed cell short. */
+static void compare_with(Visit *visit, Marks *marks, Burial burial) {
+    bool stores = role_touch((Role)visit->mark.role) == TOUCH_WRITE;
     for (uint32_t i = 0; marks && i < marks->count; i++) {
         Mark *old = &marks->items[i];
-        uint64_t overlap = old->bytes & visit->mark.bytes;
-        if (!overlap ||
-            (roles_agree((Role)old->role, (Role)visit->mark.role) && !scopes_miss(visit, old)))
+        uint64_t overlap = conflicting_bytes(visit, old);
+        if (!overlap)
             continue;
-        if (touch == TOUCH_WRITE)
-            overwrite(visit, old, list, overlap);
-        else if (!plainly_follows(visit, old))
-            dispute(visit, old, overlap);
+        uint64_t raced = plainly_follows(visit, old) ? 0 : dispute(visit, old, overlap);
+        if (stores)
+            old->bytes &= ~(raced | (old->time < burial.time ? burial.bytes : 0));
     }
 }
 
 void visit_judge(Visit *visit) {
     Touch touch = role_touch((Role)visit->mark.role);
-    bool atomics_may_miss =
-        survey_of(visit)->block_scoped_atomics && visit->region->space != SPACE_SHARED;
-    for (Touch list = 0; list < TOUCHES; list++)
-        if (touches_clash(1U << list, touch) || (list == TOUCH_ATOMIC && atomics_may_miss))
-            compare_with(visit, list, touch);
+    Marks **lists = visit->history->lists;
+    Burial burial = {0};
+    if (touch == TOUCH_WRITE)
+        burial = overwrite_stores(visit);
+    else
+        compare_with(visit, lists[TOUCH_WRITE], burial);
+    if (touch != TOUCH_READ)
+        compare_with(visit, lists[TOUCH_READ], burial);
+    if (touch != TOUCH_ATOMIC ||
+        (survey_of(visit)->block_scoped_atomics && visit->region->space != SPACE_SHARED))
+        compare_with(visit, lists[TOUCH_ATOMIC], burial);
     history_add(visit->history, touch, &visit->mark, witnesses(visit));
 }

@@ -413,6 +413,8 @@ static bool has_seen(const ThreadOrder *thread, const Mark *mark, uint64_t locat
 /* A read is over once its lane has reached a collective, though a write need not be visible. */
 static bool ordered_in_warp(const BlockOrder *order, Deed earlier, Deed later) {
     const Mark *old = earlier.mark, *new = later.mark;
+    if (earlier.lane == later.lane)
+        return true;
     if (order->grid->lockstep && old->time != new->time &&
         (role_is_strong(old->role) || role_is_strong(new->role)))
         return true;
@@ -432,12 +434,10 @@ static bool lock_is_unguarded(const Mark *old, const Mark *new, const HeldLock *
 
 Relation order_between(const BlockOrder *order, Deed earlier, Deed later, uint64_t location) {
     const Mark *old = earlier.mark, *new = later.mark;
-    if (old->block == new->block) {
-        if (old->time < order->barrier || (old->warp == new->warp &&earlier.lane == later.lane))
-            return ORDERED_PLAINLY;
-        if (old->warp == new->warp && ordered_in_warp(order, earlier, later))
-            return ORDERED_BY_AGREEMENT;
-    }
+    if (old->block == new->block &&
+        (old->time < order->barrier ||
+         (old->warp == new->warp &&ordered_in_warp(order, earlier, later))))
+        return ORDERED;
     if (!order->threads)
         return UNORDERED;
     const ThreadOrder *thread = &order->threads[new->warp *WARP_LANES + later.lane];
@@ -445,11 +445,11 @@ Relation order_between(const BlockOrder *order, Deed earlier, Deed later, uint64
         return UNORDERED_NO_ACQUIRE;
     if (knows(thread->known, earlier) || knows(thread->relayed, earlier) ||
         has_seen(thread, old, location))
-        return ORDERED_BY_AGREEMENT;
+        return ORDERED;
     /* A strong access bypasses the caches that the missing fence would have emptied. */
     if (knows(thread->pending[REACH_BLOCK], earlier) ||
         knows(thread->pending[REACH_DEVICE], earlier))
-        return role_is_strong(new->role) ? ORDERED_BY_AGREEMENT : UNORDERED_NO_ACQUIRE;
+        return role_is_strong(new->role) ? ORDERED : UNORDERED_NO_ACQUIRE;
     return order->grid->survey->handshakes && old->block != new->block ? UNORDERED_NO_RELEASE
                                                                        : UNORDERED;
 }

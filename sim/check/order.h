@@ -99,10 +99,9 @@ uint64_t order_location(const BlockOrder *order, const Region *region, uint64_t 
 /* Fills in what the mark needs to know of its thread's fences and lock. */
 void order_describe(const BlockOrder *order, unsigned thread, uint64_t location, Mark *mark);
 
-/* Why one access comes before another, or the likeliest reason why it does not. */
+/* That one access comes before another, or the likeliest reason why it does not. */
 typedef enum Relation {
-    ORDERED_PLAINLY, /* by a barrier, or within a thread */
-    ORDERED_BY_AGREEMENT,
+    ORDERED,
     UNORDERED,
     UNORDERED_NO_RELEASE, /* the threads do talk, but the first has no fence that reaches */
     UNORDERED_NO_ACQUIRE, /* the second has none, or one of them has none after taking a lock */

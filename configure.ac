@@ -40,7 +40,7 @@ AC_ARG_ENABLE([compiler],
 AC_ARG_VAR([LLVM_CONFIG], [llvm-config of the LLVM to use, version 14 or later])
 llvm_bindir=/usr/bin
 AS_IF([test "$enable_compiler" = yes], [
-  AC_PATH_PROGS([LLVM_CONFIG], [llvm-config m4_for([n], 22, 14, -1, [llvm-config-n ])])
+  AC_CHECK_PROGS([LLVM_CONFIG], [llvm-config m4_for([n], 22, 14, -1, [llvm-config-n ])])
   AS_IF([llvm_version=`"$LLVM_CONFIG" --version 2>/dev/null` && test "${llvm_version%%.*}" -ge 14], [
     llvm_major=${llvm_version%%.*}
     llvm_bindir=`"$LLVM_CONFIG" --bindir`

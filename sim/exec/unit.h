@@ -22,6 +22,7 @@ struct Unit {
     Module *module[FLAVOURS];
     Kernel *kernels[FLAVOURS];
     Variable *variables;
+    uint64_t constant_bytes; /* that they take */
     VECTOR(char *) managed_names;
 };
 

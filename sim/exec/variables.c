@@ -68,12 +68,23 @@ static MemoryKind memory_kind(const Symbol *symbol) {
                                              : MEMORY_VARIABLE;
 }
 
+/* Each translation unit has the device's constant memory to itself. */
+static bool claim_constant_room(const Device *device, const Symbol *symbol) {
+    Unit *unit = symbol->module->owner;
+    if (symbol->size > device->constant_bytes - unit->constant_bytes)
+        return false;
+    unit->constant_bytes += symbol->size;
+    return true;
+}
+
 static Allocation *allocate_variable(Machine *machine, const Symbol *symbol, Error *error) {
     if (symbol->kind != SYMBOL_GLOBAL && symbol->kind != SYMBOL_CONSTANT) {
         fail(error, "'%s' is not a variable in global or constant memory", symbol->name);
         return NULL;
     }
-    Allocation *allocation = memory_allocate(machine->memory, memory_kind(symbol), symbol->size);
+    bool fits = symbol->kind != SYMBOL_CONSTANT || claim_constant_room(machine->device, symbol);
+    Allocation *allocation =
+        fits ? memory_allocate(machine->memory, memory_kind(symbol), symbol->size) : NULL;
     if (allocation)
         allocation->name = copy_text(symbol->name);
     else

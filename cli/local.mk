@@ -9,7 +9,9 @@ libcli_la_SOURCES = \
 	cli/compiler/clang.c cli/compiler/clang.h \
 	cli/compiler/compile.c cli/compiler/compile.h cli/compiler/link.c \
 	cli/compiler/dialect.c cli/compiler/dialect.h \
-	cli/compiler/messages.c cli/compiler/messages.h
+	cli/compiler/mends.c cli/compiler/mends.h \
+	cli/compiler/messages.c cli/compiler/messages.h \
+	cli/compiler/tokens.c cli/compiler/tokens.h
 libcli_la_LIBADD = $(XXHASH_LIBS)
 directory_macros = -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"' -DPKGLIBDIR='"$(pkglibdir)"' \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DPKGINCLUDEDIR='"$(pkgincludedir)"'

@@ -20,12 +20,13 @@
 
 #define PRELUDE "cuda_runtime.h"
 
-enum { MOST_ATTEMPTS = 4 };
+enum { MOST_ATTEMPTS = 16 };
 
 /* One run of clang's front end. The two of a CUDA source run on a thread each. */
 typedef struct Pass {
     const Build *build;
-    const char *source, *bitcode, *header_list, *overlay;
+    const char *source, *bitcode, *header_list;
+    const Translation *translation;
     Language language;
     Side side;
     Words inputs;
@@ -80,8 +81,7 @@ static void *run_pass(void *argument) {
     if (pass->language == LANGUAGE_CUDA)
         add_precompiled_prelude(pass->build, &command, &pass->inputs);
     words_extend(&command, &pass->build->search);
-    if (pass->overlay)
-        WORDS_ADD(&command, "-ivfsoverlay", pass->overlay);
+    translation_add_flags(pass->translation, &command, pass->side == DEVICE);
     clang_list_headers(&command, pass->header_list);
     WORDS_ADD(&command, "-c", "-emit-llvm", "-Xclang", "-disable-llvm-passes", pass->source, "-o",
               pass->bitcode);
@@ -113,17 +113,14 @@ static const Pass *run_passes(Pass passes[SIDES], Words *inputs) {
 }
 
 /* When clang fails, it tries again for as long as nvcc's dialect can be blamed. */
-static bool run_front_end(Pass passes[SIDES], Scratch *scratch, Words *inputs) {
-    Translation translation = {.scratch = scratch};
+static bool run_front_end(Pass passes[SIDES], Translation *translation, Words *inputs) {
     const Pass *shown = run_passes(passes, inputs);
-    for (int attempt = 1;
-         shown->status && shown->language == LANGUAGE_CUDA && attempt < MOST_ATTEMPTS &&
-         translate(&translation, inputs, shown->messages);
-         attempt++) {
-        passes[HOST].overlay = passes[DEVICE].overlay = translation.overlay;
+    for (int attempt = 1; attempt < MOST_ATTEMPTS; attempt++) {
+        if (!shown->status || shown->language == LANGUAGE_C ||
+            !translate(translation, inputs, shown->messages))
+            break;
         shown = run_passes(passes, inputs);
     }
-    translation_free(&translation);
     tool_report(shown->build, shown->status, shown->messages);
     return shown->status == 0;
 }
@@ -169,6 +166,7 @@ static bool generate_object(const Build *build, const char *bitcode, const char 
 
 bool compile_source(const Build *build, const char *source, const char *output, Words *inputs) {
     Scratch scratch = scratch_create();
+    Translation translation = {.scratch = &scratch};
     Pass passes[SIDES];
     for (Side side = HOST; side < SIDES; side++)
         passes[side] = (Pass){
@@ -176,19 +174,21 @@ bool compile_source(const Build *build, const char *source, const char *output, 
             .source = source,
             .language = build_language(build, source),
             .side = side,
+            .translation = &translation,
             .bitcode = scratch_path(&scratch, side == HOST ? "host.bc" : "device.bc"),
             .header_list = scratch_path(&scratch, side == HOST ? "host.list" : "device.list"),
         };
     words_add(&passes[HOST].inputs, source);
     const char *joined = scratch_path(&scratch, "joined.bc");
     bool only_ptx = build->goal == GOAL_PTX;
-    bool done = run_front_end(passes, &scratch, inputs) &&
+    bool done = run_front_end(passes, &translation, inputs) &&
                 join_sides(passes, joined, only_ptx ? output : NULL) &&
                 (only_ptx || generate_object(build, joined, output));
     for (Side side = HOST; side < SIDES; side++) {
         words_free(&passes[side].inputs);
         free(passes[side].messages);
     }
+    translation_free(&translation);
     scratch_remove(&scratch);
     return done;
 }

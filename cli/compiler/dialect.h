@@ -9,21 +9,14 @@
 
 typedef struct Translation {
     Scratch *scratch;
-    Words originals, copies; /* in pairs */
-    const char *overlay;     /* for clang's -ivfsoverlay, once there is a copy */
+    Words originals, copies;     /* in pairs */
+    const char *overlay;         /* for clang's -ivfsoverlay, once there is a copy */
+    bool hides_shared_functions; /* some __host__ __device__ function calls host code */
 } Translation;
 
 /* Mends what it can in the files of a failed compilation. False if there was nothing to mend. */
 bool translate(Translation *translation, const Words *files, const char *messages);
+void translation_add_flags(const Translation *translation, Words *command, bool is_device);
 void translation_free(Translation *translation);
-
-/* Closes up `<< <` and `>> >` in place. Returns whether there were any. */
-bool join_launch_brackets(char *text);
-
-/*
- * Rewrites the declaration of the __shared__ variable whose name is at an offset, so that nothing
- * constructs it, as with nvcc. Returns the new text, or null if the declaration is not understood.
- */
-char *skip_shared_constructor(const char *text, size_t name);
 
 #endif

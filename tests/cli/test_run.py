@@ -99,6 +99,34 @@ class Dialect(CommandTest):
             done = self.cusim("run", mode, "quirks.cu")
             self.assertEqual((done.stdout, done.stderr), ("a word 50 45 2.5 2\n", ""))
 
+    def test_what_nvcc_lets_pass(self):
+        self.write("vector.h", """
+            template <class T> struct Box { __host__ __device__ Box(T); T value; };
+            struct Vector { __host__ __device__ int *first(); int x; };
+            int twice(int);""")
+        self.write("loose.cu", r"""
+            #include "vector.h"
+            template <class T> Box<T>::Box(T v) : value(v) {}
+            int *Vector::first() { return &x; }
+            __host__ __device__ int twice(int x) { return 2 * x; }
+            __host__ __device__ void finish(int x) { fprintf(stdout, "%d\n", x); }
+            __global__ void k(int *out) {
+                extern __shared__ int a[64], b[64];
+                __device__ __shared__ int c; __shared__ __device__ int d;
+                Vector v = {3};
+                #pragma unroll
+                a[0] = c = d = Box<int>(*v.first()).value;
+                *out = twice(b[0] + c + d);
+            }
+            main(int argc, char **) {
+                int *out, zeros[argc + 1] = {0};
+                cudaMallocManaged(&out, 4);
+                k<<<1, 1, 4>>>(out);
+                cudaDeviceSynchronize();
+                finish(*out + zeros[argc]);
+            }""")
+        self.assertEqual(self.cusim("run", "--no-check", "loose.cu").stdout, "18\n")
+
     def test_an_error_is_shown_once_at_the_users_line(self):
         self.write("bad.cu", HELLO.replace("<<<1, 2>>>", "<< <1, 2>> >") + "int x = missing;\n")
         done = self.cusim("run", "bad.cu", status=2)

@@ -1,5 +1,5 @@
 #include "cli/compiler/build.h"
-#include "cli/compiler/dialect.h"
+#include "cli/compiler/mends.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

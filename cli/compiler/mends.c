@@ -103,11 +103,13 @@ static Edit skip_constructors(const char *text, const char *name) {
 }
 
 /* The launch gives the size of `extern __shared__ float a[256]`. */
-static Edit drop_size(const char *text, const char *name) {
+static Edit drop_size(const char *text, const char *qualifier) {
     (void)text;
-    const char *open = name + word_length(name);
-    open += strspn(open, SPACE);
-    return *open == '[' && strchr(open, ']') ? blank(open + 1, strchr(open, ']')) : (Edit){0};
+    const char *end = strchrnul(qualifier, ';');
+    for (const char *at = qualifier + 1; at < end; at++)
+        if (*at == '[' && at[-1] != ']' && at[1 + strspn(at + 1, SPACE)] != ']' && strchr(at, ']'))
+            return blank(at + 1, strchr(at, ']'));
+    return (Edit){0};
 }
 
 /* `__device__ __shared__` means `__shared__`. */

@@ -1,0 +1,12 @@
+// Print the squares of 0 to 7, one from each of eight threads.
+#include <cstdio>
+
+__global__ void squares() {
+    int number = 0;
+    printf("%d squared is %d\n", number, number * number);
+}
+
+int main() {
+    squares<<<1, 1>>>();
+    return 0;
+}

@@ -1,0 +1,8 @@
+// Launch the kernel, and return an error if it could not start or did not run to its end.
+#include "exercise.h"
+
+cudaError_t launch(int threads, int number) {
+    require_positive<<<1, threads>>>(number);
+    cudaError_t status = cudaGetLastError();
+    return status != cudaSuccess ? status : cudaDeviceSynchronize();
+}

@@ -73,8 +73,8 @@ void redirect_managed_variables(Module module, const Words *names);
 
 /* device.c: the builds return PTX, and leave the prepared module as it is. */
 void prepare_device_code(Module module);
-char *build_checked(Module module);
-char *build_optimised(Module module);
+char *build_checked(Module source);
+char *build_optimised(Module source);
 
 /* host.c */
 void report_discarded_results(Module module);

@@ -60,6 +60,7 @@ include cli/report/local.mk
 include samples/local.mk
 include packaging/local.mk
 include tests/local.mk
+include tests/hardware/local.mk
 
 install-data-local: install-headers $(install_steps)
 uninstall-local: uninstall-headers $(uninstall_steps)

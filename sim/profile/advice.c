@@ -191,7 +191,13 @@ static Advice on_collisions(const Evidence *e) {
                                 e->name, e->brackets, lanes, addresses, addresses == 1 ? "" : "es"),
                     "Combine the values within the warp or the block first, and let one thread "
                     "do the atomic.",
-                    0};
+                    e->access->cycles * ratio(sample->cost.collisions, (unsigned)lanes, 0)};
+}
+
+/* Most lanes wait for another, unless the hardware counts them all at once. */
+static bool is_crowded(const Cost *cost) {
+    return cost->collisions >= cost->requests * WARP_LANES / 2 &&
+           (cost->units > cost->ideal || cost->retries);
 }
 
 static bool is_wasteful(const Cost *cost, const Cost *in_space) {
@@ -203,7 +209,7 @@ static bool is_wasteful(const Cost *cost, const Cost *in_space) {
 /* Atomics on data-dependent addresses scatter by their nature; only a crowd is worth a word. */
 static Advice by_kind(const Evidence *e) {
     const Cost *cost = &e->access->cost;
-    if (is_atomic(e->site->action) && cost->collisions >= cost->requests * WARP_LANES / 2)
+    if (is_crowded(cost))
         return on_collisions(e);
     if (is_atomic(e->site->action) && e->site->indirect)
         return (Advice){0};
@@ -234,7 +240,7 @@ static char *price_in_words(const Sample *sample, const Cost *all) {
 }
 
 Advice advise_on_access(const Model *model, const SourceAccess *access, const Cost *in_space) {
-    static const char *const verbs[] = {"reads", "writes", "updates", "updates"};
+    static const char *const verbs[] = {"reads", "writes", "updates", "updates", "updates"};
     static const char *const unnamed[] = {[SPACE_GLOBAL] = "global memory",
                                           [SPACE_SHARED] = "shared memory",
                                           [SPACE_LOCAL] = "an array",
@@ -242,7 +248,9 @@ Advice advise_on_access(const Model *model, const SourceAccess *access, const Co
     const Plan *plan = model->profile->plan;
     const TallyPlan *tally = &plan->tallies.items[access->tally];
     bool local_array = tally->space == SPACE_LOCAL && tally->site->action == ACTION_LOAD;
-    if (tally->space == SPACE_LOCAL ? !local_array : !is_wasteful(&access->cost, in_space))
+    if (tally->space == SPACE_LOCAL
+            ? !local_array
+            : !is_wasteful(&access->cost, in_space) && !is_crowded(&access->cost))
         return (Advice){0};
 
     const Sample *sample = &model->profile->counts.tallies[access->tally].worst;

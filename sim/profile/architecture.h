@@ -43,17 +43,20 @@ static inline unsigned architecture_banks(const Architecture *architecture) {
 #define CONSTANT_CYCLES 2.0       /* for each address that a constant read asks for */
 #define REPLAY_LATENCY 2.0   /* cycles that a warp waits for each one that it holds the banks */
 #define TAGS_PER_CYCLE 4.0   /* lines that L1 looks up */
-#define DRAM_EFFICIENCY 0.92 /* of the pins' bandwidth, when streaming */
+#define DRAM_EFFICIENCY 0.94 /* of the pins' bandwidth, when streaming */
 
 /* What L2 serves in a cycle, per multiprocessor of the device. */
 #define L2_READ_SECTORS 1.1
-#define L2_READ_LINES 0.6
-#define L2_WRITE_SECTORS 0.45
-#define L2_WRITE_LINES 0.29
-#define L2_ATOMIC_SECTORS 0.25
+#define L2_READ_LINES 0.54
+#define L2_WRITE_SECTORS 0.46
+#define L2_WRITE_LINES 0.25
+#define L2_ATOMIC_SECTORS 0.36
 
-#define PORT_SECTORS 2.0        /* that one multiprocessor exchanges with L2 in a cycle */
-#define LINK_NANOSECONDS 1000.0 /* until a load from host memory is answered */
+/* The sectors that one multiprocessor can move in a cycle, if it has L2 to itself. */
+#define PORT_READ_SECTORS 3.6
+#define PORT_WRITE_SECTORS 0.9
+
+#define LINK_NANOSECONDS 1080.0 /* until a load from host memory is answered */
 
 /* One unit of L2 does all the atomics on this many adjacent bytes, a sector at a time. */
 enum { ATOMIC_UNIT_BYTES = 512 };

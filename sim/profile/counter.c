@@ -1,7 +1,7 @@
 /* The observer. It counts in each seat, and adds the seats up when the launch is over. */
 #include "sim/base/random.h"
 #include "sim/exec/block.h"
-#include "sim/profile/tracer.h"
+#include "sim/profile/cache.h"
 
 #include <stdlib.h>
 
@@ -35,8 +35,8 @@ typedef struct Counter {
     size_t memo_mask;
     Turns *turns; /* by basic block */
     uint64_t block_weight;
-    Parts *parts;   /* made when first needed */
-    Tracer *tracer; /* likewise */
+    Parts *parts; /* made when first needed */
+    Cache *cache; /* likewise */
     bool sampled;
 } Counter;
 
@@ -67,7 +67,7 @@ static void close_counter(void *state, void *seat) {
         settle_memo(counter, &counter->memos[i]);
     counts_add(&profile->counts, &counter->counts, profile->plan);
     counts_free(&counter->counts);
-    tracer_free(counter->tracer);
+    cache_free(counter->cache);
     free(counter->parts);
     free(counter->turns);
     free(counter->memos);
@@ -88,9 +88,9 @@ static bool begin_block(void *seat, Block *block) {
     if (!counter->sampled && counter->profile->depth == PROFILE_TIME_ONLY)
         return false;
     if (counter->sampled) {
-        if (!counter->tracer)
-            counter->tracer = tracer_create(counter->profile, &counter->counts);
-        tracer_begin_block(counter->tracer);
+        if (!counter->cache)
+            counter->cache = cache_create(counter->profile, &counter->counts);
+        cache_begin_block(counter->cache);
     }
     counter->counts.blocks++;
     counter->counts.sampled_blocks += counter->sampled;
@@ -206,7 +206,7 @@ static void count_access(void *seat, const Access *access) {
         if (space == SPACE_GLOBAL)
             note_extent(&counter->counts.tallies[tally], access);
         if (space == SPACE_GLOBAL && counter->sampled)
-            tracer_follow(counter->tracer, site, access);
+            cache_follow(counter->cache, site, access);
     }
     if (!access->whole && access->last && counter->parts)
         count_parts(counter, site, access->gang);

@@ -117,7 +117,7 @@ static json_t *with_advice(json_t *object, Advice advice) {
 }
 
 static json_t *access_json(const Writer *writer, const SourceAccess *access) {
-    static const char *const actions[] = {"load", "store", "atomic", "atomic"};
+    static const char *const actions[] = {"load", "store", "atomic", "atomic", "atomic"};
     static const char *const spaces[] = {[SPACE_GLOBAL] = "global",
                                          [SPACE_SHARED] = "shared",
                                          [SPACE_LOCAL] = "local",

@@ -22,11 +22,15 @@ static void add_global(Figures *figures, const SitePlan *site, const Cost *cost)
 }
 
 static void add_shared(Figures *figures, const SitePlan *site, const Cost *cost) {
-    if (is_atomic(site->action)) {
+    if (site->action == ACTION_SPIN) {
+        figures->of[METRIC_SHARED_LOADS] += (double)cost->retries;
+        figures->of[METRIC_SHARED_ATOMICS] += (double)(cost->requests + cost->retries);
+        figures->of[METRIC_SHARED_ATOMIC_WAVEFRONTS] += SWAP_WAVEFRONTS * (double)cost->ideal;
+    } else if (is_atomic(site->action)) {
         add_requests(figures, METRIC_SHARED_ATOMICS, METRIC_SHARED_ATOMIC_WAVEFRONTS, cost);
         return;
     }
-    bool loads = site->action == ACTION_LOAD;
+    bool loads = site->action != ACTION_STORE;
     double conflicts = (double)(cost->units - cost->ideal);
     add_requests(figures, loads ? METRIC_SHARED_LOADS : METRIC_SHARED_STORES,
                  loads ? METRIC_SHARED_LOAD_WAVEFRONTS : METRIC_SHARED_STORE_WAVEFRONTS, cost);
@@ -44,7 +48,7 @@ static void add_tally(Figures *figures, const Model *model, size_t index) {
     figures->of[METRIC_ATOMIC_COLLISIONS] += (double)cost->collisions;
     if (tally->space == SPACE_GLOBAL && !tally->site->instruction->memory.surface) {
         add_global(figures, tally->site, cost);
-    } else if (tally->space == SPACE_SHARED) {
+    } else if (tally->space == SPACE_SHARED && !tally->site->instruction->memory.asynchronous) {
         add_shared(figures, tally->site, cost);
     } else if (tally->space == SPACE_LOCAL) {
         add_requests(figures, loads ? METRIC_LOCAL_LOAD_REQUESTS : METRIC_LOCAL_STORE_REQUESTS,

@@ -47,7 +47,7 @@ static double schedule_access(Schedule *schedule, const Instruction *access, dou
         start = fmax(start, *written);
     if (access->opcode != OP_LOAD)
         *written = fmax(start, *written);
-    if (!access->outputs)
+    if (!access->outputs && !(site->action == ACTION_SPIN && space == SPACE_SHARED))
         return start;
     if (space != SPACE_GLOBAL)
         return start + traffic->latency + held;

@@ -3,6 +3,7 @@ libsim_la_SOURCES += \
     sim/profile/architecture.c sim/profile/architecture.h \
     sim/profile/bound.c \
     sim/profile/bounds.def \
+    sim/profile/cache.c sim/profile/cache.h \
     sim/profile/counter.c \
     sim/profile/counts.c sim/profile/counts.h \
     sim/profile/cycles.c sim/profile/cycles.h \
@@ -17,8 +18,11 @@ libsim_la_SOURCES += \
     sim/profile/profile.c sim/profile/profile.h \
     sim/profile/request.c sim/profile/request.h \
     sim/profile/stretch.c \
-    sim/profile/tracer.c sim/profile/tracer.h \
     sim/profile/traffic.c \
     sim/profile/unroll.c \
     sim/profile/values.c sim/profile/values.h \
     sim/profile/work.c sim/profile/work.h
+
+check_PROGRAMS += tests/unit/counters_test
+tests_unit_counters_test_SOURCES = tests/unit/counters_test.c
+tests_unit_counters_test_LDADD = librig.la $(unit_libs)

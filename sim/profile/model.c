@@ -66,9 +66,10 @@ static void add_memory(Model *model, double share) {
         const Traffic *traffic = &model->traffic[tally - model->profile->plan->tallies.items];
         model->cycles[tally->space == SPACE_CONSTANT ? BOUND_CONSTANT : BOUND_L1] +=
             traffic->l1_cycles * share;
+        double port = tally->site->action == ACTION_LOAD ? PORT_READ_SECTORS : PORT_WRITE_SECTORS;
         model->cycles[BOUND_L2] +=
             fmax(l2_cycles(traffic, tally->site->action) / device->multiprocessors,
-                 fmax(traffic->l2_sectors / PORT_SECTORS, traffic->l2_lines) * share);
+                 traffic->l2_sectors / port * share);
         model->cycles[BOUND_DRAM] += dram_cycles(device, traffic);
         model->cycles[BOUND_LINK] += link_cycles(device, traffic);
     }

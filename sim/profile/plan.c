@@ -56,7 +56,7 @@ static void plan_site(Plan *plan, const Instruction *access, const bool *loaded)
         .reduces = access->opcode == OP_ATOMIC && !access->outputs &&
                    strncmp(access->operation->name, "exch.", 5) != 0 &&
                    strncmp(access->operation->name, "cas.", 4) != 0,
-        .floating = access->opcode == OP_ATOMIC && strstr(access->operation->name, ".f"),
+        .floating = access->opcode == OP_ATOMIC && strstr(access->operation->name, "f"),
         .has_neighbour = has_neighbour(plan->program, access),
         .indirect = loaded[access->in[BASE].reg] || loaded[access->in[INDEX].reg],
     };

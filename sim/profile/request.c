@@ -58,7 +58,7 @@ static unsigned count_pieces(const uint64_t *addresses, unsigned count, unsigned
 /* Lanes with one address take turns, and each turn visits its sectors anew. */
 unsigned atomic_visits(const Request *request, uint64_t sectors[WARP_LANES]) {
     uint8_t turn[WARP_LANES], repeat[WARP_LANES];
-    uint64_t visits[WARP_LANES];
+    uint64_t visits[WARP_LANES] = {0};
     unsigned count = pack(request, visits), distinct = 0;
     rank_equals(visits, count, 0, turn);
     for (unsigned i = 0; i < count; i++)
@@ -167,6 +167,28 @@ static Cost shared_cost(const Request *request, bool may_pair) {
     return cost;
 }
 
+/* In each turn the lanes that are left load their words, and the first in each bank succeeds. */
+static Cost spin_cost(const Request *request) {
+    Request load = *request;
+    load.action = ACTION_LOAD;
+    Cost cost = {0};
+    while (load.lanes) {
+        Cost turn = shared_cost(&load, true);
+        cost_add(&cost, &turn, 1);
+        uint32_t busy = 0;
+        EACH_BIT(lane, load.lanes) {
+            uint32_t bank = 1U << load.address[lane] % LINE_BYTES / WORD_BYTES;
+            load.lanes &= busy & bank ? FULL_WARP : ~(1U << lane);
+            busy |= bank;
+        }
+    }
+    uint64_t addresses[WARP_LANES];
+    unsigned count = pack(request, addresses);
+    return (Cost){1, cost.units, cost.ideal,
+                  .collisions = count - count_pieces(addresses, count, 0),
+                  .retries = cost.requests - 1};
+}
+
 /* Each step broadcasts one word, and serves one more lane from each of the other banks. */
 static unsigned half_warp_steps(const Request *request, uint32_t lanes) {
     unsigned steps = 0;
@@ -225,8 +247,11 @@ static Cost local_cost(const Request *request) {
 Cost request_cost(const Architecture *architecture, const Request *request) {
     switch (request->space) {
     case SPACE_SHARED:
-        return architecture->half_warps ? half_warp_shared_cost(request)
-                                        : shared_cost(request, request->action == ACTION_LOAD);
+        if (architecture->half_warps)
+            return half_warp_shared_cost(request);
+        return request->action == ACTION_SPIN
+                   ? spin_cost(request)
+                   : shared_cost(request, request->action == ACTION_LOAD);
     case SPACE_CONSTANT:
         return constant_cost(architecture, request);
     case SPACE_LOCAL:
@@ -248,6 +273,8 @@ double request_cycles(const Architecture *architecture, const Request *request, 
     double units = (double)cost->units;
     switch (request->space) {
     case SPACE_SHARED:
+        if (request->action == ACTION_SPIN)
+            units += SWAP_WAVEFRONTS * (double)cost->ideal;
         return units * architecture->wavefront_cycles;
     case SPACE_CONSTANT:
         return units * CONSTANT_CYCLES;
@@ -275,8 +302,12 @@ void request_gather(Request *request, const Access *access, unsigned warp, int s
 Action instruction_action(const Program *program, const Instruction *instruction) {
     if (instruction->opcode != OP_ATOMIC)
         return instruction->opcode == OP_LOAD ? ACTION_LOAD : ACTION_STORE;
+    const char *name = instruction->operation->name;
+    bool swaps = strncmp(name, "exch.", 5) == 0 || strncmp(name, "cas.", 4) == 0;
+    if (!swaps && (instruction->memory.bytes != WORD_BYTES || strstr(name, "f")))
+        return ACTION_SPIN;
     const Register *amount = &program->registers.items[instruction->in[DATA].reg];
-    bool adds_one = strcmp(instruction->operation->name, "add.u32") == 0 &&
-                    amount->origin == FROM_CONSTANT && amount->value == 1;
+    bool adds_one =
+        strcmp(name, "add.u32") == 0 && amount->origin == FROM_CONSTANT && amount->value == 1;
     return adds_one && instruction->outputs == 0 ? ACTION_INCREMENT : ACTION_ATOMIC;
 }

@@ -10,6 +10,7 @@ typedef enum Action {
     ACTION_STORE,
     ACTION_ATOMIC,
     ACTION_INCREMENT, /* an atomic that adds 1 and returns nothing */
+    ACTION_SPIN,      /* an atomic that shared memory lacks: a loop of load and compare-and-swap */
 } Action;
 
 typedef struct Request {
@@ -27,6 +28,7 @@ typedef struct Cost {
     uint64_t ideal;      /* the units that as many lanes would take if they lay side by side */
     uint64_t bytes;      /* distinct ones that the lanes asked for, in global memory */
     uint64_t collisions; /* lanes of an atomic whose address an earlier lane has too */
+    uint64_t retries;    /* further turns of ACTION_SPIN's loop, whose loads make the `units` */
 } Cost;
 
 static inline void cost_add(Cost *sum, const Cost *cost, uint64_t times) {
@@ -35,7 +37,10 @@ static inline void cost_add(Cost *sum, const Cost *cost, uint64_t times) {
     sum->ideal += cost->ideal * times;
     sum->bytes += cost->bytes * times;
     sum->collisions += cost->collisions * times;
+    sum->retries += cost->retries * times;
 }
+
+enum { SWAP_WAVEFRONTS = 2 }; /* for each phase of a compare-and-swap */
 
 static inline bool is_atomic(Action action) {
     return action >= ACTION_ATOMIC;

@@ -1,4 +1,4 @@
-#include "sim/profile/tracer.h"
+#include "sim/profile/cache.h"
 
 #include "sim/base/random.h"
 #include "sim/exec/block.h"
@@ -13,7 +13,7 @@ typedef struct Line {
     unsigned sectors;
 } Line;
 
-struct Tracer {
+struct Cache {
     const Profile *profile;
     Counts *counts;
     uint8_t (*turns)[MAX_GANGS]; /* by site */
@@ -22,36 +22,36 @@ struct Tracer {
     bool heated[2][HEAT_SLOTS]; /* by this block, as in HeatMap */
 };
 
-Tracer *tracer_create(const Profile *profile, Counts *counts) {
+Cache *cache_create(const Profile *profile, Counts *counts) {
     const Launch *launch = profile->launch;
     uint64_t share = profile->plan->architecture->l1_bytes / profile->resident;
     uint64_t shared = (uint64_t)launch->program->static_shared_bytes + launch->dynamic_shared_bytes;
-    Tracer *tracer = allocate(1, sizeof *tracer);
-    tracer->profile = profile;
-    tracer->counts = counts;
-    tracer->turns = allocate(launch->program->access_sites, sizeof *tracer->turns);
-    tracer->set_count = 1 + (share > shared ? share - shared : 0) / LINE_BYTES / WAYS;
-    tracer->sets = allocate(tracer->set_count, sizeof *tracer->sets);
-    return tracer;
+    Cache *cache = allocate(1, sizeof *cache);
+    cache->profile = profile;
+    cache->counts = counts;
+    cache->turns = allocate(launch->program->access_sites, sizeof *cache->turns);
+    cache->set_count = 1 + (share > shared ? share - shared : 0) / LINE_BYTES / WAYS;
+    cache->sets = allocate(cache->set_count, sizeof *cache->sets);
+    return cache;
 }
 
-void tracer_free(Tracer *tracer) {
-    if (tracer) {
-        free(tracer->turns);
-        free(tracer->sets);
+void cache_free(Cache *cache) {
+    if (cache) {
+        free(cache->turns);
+        free(cache->sets);
     }
-    free(tracer);
+    free(cache);
 }
 
-void tracer_begin_block(Tracer *tracer) {
-    memset(tracer->turns, 0, tracer->profile->plan->program->access_sites * sizeof *tracer->turns);
-    memset(tracer->sets, 0, tracer->set_count * sizeof *tracer->sets);
-    memset(tracer->heated, 0, sizeof tracer->heated);
+void cache_begin_block(Cache *cache) {
+    memset(cache->turns, 0, cache->profile->plan->program->access_sites * sizeof *cache->turns);
+    memset(cache->sets, 0, cache->set_count * sizeof *cache->sets);
+    memset(cache->heated, 0, sizeof cache->heated);
 }
 
 /* Brings sectors into L1, and returns those that were there before. */
-static unsigned fill(Tracer *tracer, Line wanted) {
-    Line *set = tracer->sets[(scramble(wanted.number) >> 32) * tracer->set_count >> 32];
+static unsigned fill(Cache *cache, Line wanted) {
+    Line *set = cache->sets[(scramble(wanted.number) >> 32) * cache->set_count >> 32];
     unsigned way = 0;
     while (way < WAYS - 1 && set[way].number != wanted.number)
         way++;
@@ -72,25 +72,25 @@ static unsigned sectors_in(unsigned sectors) {
     return bits[sectors];
 }
 
-static void pass_line(Tracer *tracer, Traced *traced, Line line, bool cached) {
-    unsigned present = cached ? fill(tracer, line) : 0, missing = line.sectors & ~present;
+static void pass_line(Cache *cache, Traced *traced, Line line, bool cached) {
+    unsigned present = cached ? fill(cache, line) : 0, missing = line.sectors & ~present;
     traced->sectors += sectors_in(line.sectors);
     traced->l2_sectors += sectors_in(missing);
     traced->l2_lines += missing != 0;
     traced->bursts += sectors_in(bursts_of(missing) & ~bursts_of(present));
 }
 
-static void pass_request(Tracer *tracer, Traced *traced, const Request *request, bool cached) {
+static void pass_request(Cache *cache, Traced *traced, const Request *request, bool cached) {
     Line line = {request->address[__builtin_ctz(request->lanes)] / LINE_BYTES, 0};
     EACH_BIT(lane, request->lanes) {
         uint64_t address = request->address[lane];
         if (address / LINE_BYTES != line.number) {
-            pass_line(tracer, traced, line, cached);
+            pass_line(cache, traced, line, cached);
             line = (Line){address / LINE_BYTES, 0};
         }
         line.sectors |= 1U << address % LINE_BYTES / SECTOR_BYTES;
     }
-    pass_line(tracer, traced, line, cached);
+    pass_line(cache, traced, line, cached);
 }
 
 static void warm(Heat *heat, bool *heated, uint64_t place) {
@@ -100,15 +100,15 @@ static void warm(Heat *heat, bool *heated, uint64_t place) {
     heated[slot] = true;
 }
 
-static void pass_atomic(Tracer *tracer, Traced *traced, const SitePlan *site, Request *request) {
-    HeatMap **heat = &tracer->counts->heat;
+static void pass_atomic(Cache *cache, Traced *traced, const SitePlan *site, Request *request) {
+    HeatMap **heat = &cache->counts->heat;
     *heat = *heat ? *heat : allocate(1, sizeof **heat);
     uint64_t sectors[WARP_LANES];
     unsigned visits = atomic_visits(request, sectors);
     for (unsigned i = 0; i < visits; i++) {
-        warm((*heat)->units, tracer->heated[0], sectors[i] * SECTOR_BYTES / ATOMIC_UNIT_BYTES);
+        warm((*heat)->units, cache->heated[0], sectors[i] * SECTOR_BYTES / ATOMIC_UNIT_BYTES);
         if (site->floating)
-            warm((*heat)->sectors, tracer->heated[1], sectors[i]);
+            warm((*heat)->sectors, cache->heated[1], sectors[i]);
     }
     traced->sectors += visits;
     traced->l2_sectors += visits;
@@ -122,11 +122,11 @@ static void time_request(const Architecture *architecture, Traced *traced, const
     traced->timed_cycles += request_cycles(architecture, request, &cost);
 }
 
-void tracer_follow(Tracer *tracer, const SitePlan *site, const Access *access) {
-    uint8_t *turn = &tracer->turns[site->instruction->memory.site][access->gang->index];
+void cache_follow(Cache *cache, const SitePlan *site, const Access *access) {
+    uint8_t *turn = &cache->turns[site->instruction->memory.site][access->gang->index];
     if (*turn == TRACED_TURNS)
         return;
-    Traced *traced = &tracer->counts->tallies[site_tally(site, SPACE_GLOBAL)].traced;
+    Traced *traced = &cache->counts->tallies[site_tally(site, SPACE_GLOBAL)].traced;
     bool cached = site->action == ACTION_LOAD && site->instruction->memory.order == ORDER_PLAIN;
     bool timed = (*turn)++ % 4 != 0; /* the passes through L1's banks are costly to work out */
     uint64_t passed_before = traced->l2_sectors;
@@ -135,11 +135,11 @@ void tracer_follow(Tracer *tracer, const SitePlan *site, const Access *access) {
         if (!site_request(&request, site, site->pieces[0], access, warp))
             continue;
         if (is_atomic(site->action))
-            pass_atomic(tracer, traced, site, &request);
+            pass_atomic(cache, traced, site, &request);
         else
-            pass_request(tracer, traced, &request, cached);
+            pass_request(cache, traced, &request, cached);
         if (!timed)
-            time_request(tracer->profile->plan->architecture, traced, &request);
+            time_request(cache->profile->plan->architecture, traced, &request);
         timed = true;
     }
     traced->accesses++;

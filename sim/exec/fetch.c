@@ -12,6 +12,17 @@ static void announce_texels(void *context, Allocation *allocation, uint64_t offs
            &region, offset, size);
 }
 
+/* A GPU stops for a bad place in a surface. From a bad texture it reads zeros, and goes on. */
+static bool note_fault(Gang *gang, const Instruction *instruction, unsigned lane,
+                       TextureFault fault) {
+    ProblemKind kind = fault == TEXTURE_OUTSIDE      ? PROBLEM_ILLEGAL_ADDRESS
+                       : fault == TEXTURE_MISALIGNED ? PROBLEM_MISALIGNED
+                                                     : PROBLEM_USE_AFTER_FREE;
+    Lanes lanes = {0};
+    lanes_add(&lanes, lane);
+    return note_problem(gang, &lanes, (Problem){kind, instruction, .texture_fault = fault});
+}
+
 const Instruction *run_texture(Gang *gang, const Instruction *instruction) {
     TexelRead *announce = seat_of(gang)->watchers[0].calls ? announce_texels : NULL;
     EACH_LANE(lane, &gang->active) {
@@ -19,13 +30,11 @@ const Instruction *run_texture(Gang *gang, const Instruction *instruction) {
         uint32_t coordinates[4], values[MAX_OUTPUTS];
         for (unsigned n = 0; n < COUNT_OF(coordinates); n++)
             coordinates[n] = (uint32_t)lane_value(gang, &instruction->in[n + 1], lane);
-        if (texture_access(gang->block->machine->textures, handle, instruction->variant,
-                           coordinates, values, announce, &(Caller){gang, instruction, lane})) {
-            Lanes lanes = {0};
-            lanes_add(&lanes, lane);
-            return stop_with(gang, &lanes,
-                             (Problem){PROBLEM_ILLEGAL_ADDRESS, instruction, .address = handle});
-        }
+        TextureFault fault =
+            texture_access(gang->block->machine->textures, handle, instruction->variant,
+                           coordinates, values, announce, &(Caller){gang, instruction, lane});
+        if (fault && !note_fault(gang, instruction, lane, fault))
+            return gang_set_aside(gang, instruction, PATH_READY);
         for (unsigned n = 0; n < instruction->outputs; n++)
             set_lane_value(gang, &instruction->out[n], lane, values[n]);
     }

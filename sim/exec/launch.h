@@ -47,6 +47,7 @@ typedef struct Problem {
     uint64_t address;
     Region region;
     uint32_t mask, missing;
+    unsigned texture_fault; /* a TextureFault, at an OP_TEXTURE */
 } Problem;
 
 /* What other threads, and signal handlers, may see of a running launch and do to it. */

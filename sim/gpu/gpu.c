@@ -220,3 +220,11 @@ void gpu_note_write(Gpu *gpu, Allocation *to, uint64_t to_offset, const Allocati
     if (gpu->options->check_all)
         shadow_copy(to, to_offset, from, from_offset, size);
 }
+
+bool gpu_is_written(Gpu *gpu, Allocation *allocation, uint64_t offset, uint64_t size) {
+    const Shadow *shadow = gpu->options->check_all ? shadow_of(allocation) : NULL;
+    for (uint64_t done = 0; shadow && shadow->unwritten && done < size; done += 64)
+        if (shadow_unwritten(shadow, offset + done, size - done < 64 ? size - done : 64))
+            return false;
+    return true;
+}

@@ -55,4 +55,7 @@ void gpu_outcome_free(GpuOutcome *outcome);
 void gpu_note_write(Gpu *gpu, Allocation *to, uint64_t to_offset, const Allocation *from,
                     uint64_t from_offset, uint64_t size);
 
+/* Whether something has written every one of these bytes. True unless every check is on. */
+bool gpu_is_written(Gpu *gpu, Allocation *allocation, uint64_t offset, uint64_t size);
+
 #endif

@@ -1,5 +1,7 @@
 #include "sim/gpu/problems.h"
 
+#include "sim/texture/texture.h"
+
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -169,6 +171,35 @@ static void deadlock(Draft *draft) {
         "cooperative launch.");
 }
 
+static void texture_fault(Draft *draft) {
+    static const struct {
+        FindingKind kind;
+        const char *deed, *cure;
+    } faults[] = {
+        [TEXTURE_UNKNOWN] =
+            {FINDING_USE_AFTER_FREE,
+             "uses a texture or surface that has been destroyed, or was never created or bound",
+             "Check that creating it succeeded, and destroy it after its last use."},
+        [TEXTURE_FREED] = {FINDING_USE_AFTER_FREE,
+                           "uses a texture or surface whose memory has been freed",
+                           "Free the array or the memory after the last kernel that uses it."},
+        [TEXTURE_WRONG_SHAPE] =
+            {FINDING_OUT_OF_BOUNDS, "fetches from a texture of another shape",
+             "A layered array needs tex1DLayered or tex2DLayered, and a cube texCubemap."},
+        [TEXTURE_OUTSIDE] =
+            {FINDING_OUT_OF_BOUNDS, "goes outside a surface",
+             "Guard the access, or pass cudaBoundaryModeZero or cudaBoundaryModeClamp."},
+        [TEXTURE_MISALIGNED] =
+            {FINDING_MISALIGNED,
+             "accesses a surface at an x that is no multiple of the value's size",
+             "A surface's x counts bytes: multiply it by the size of a texel."},
+    };
+
+    unsigned fault = draft->problem->texture_fault;
+    conclude(draft, faults[fault].kind, phrase("%s %s", draft->thread.text, faults[fault].deed),
+             faults[fault].cure);
+}
+
 static void describe(Draft *draft) {
     const char *thread = draft->thread.text;
     switch (draft->problem->kind) {
@@ -254,7 +285,10 @@ void report_problems(const Scene *scene, const LaunchResult *result) {
                         .details = thread_details(problem->block, problem->thread)},
         };
         add_instruction(&draft, problem->instruction, NULL);
-        describe(&draft);
+        if (problem->texture_fault)
+            texture_fault(&draft);
+        else
+            describe(&draft);
         draft.finding.message = draft.message.text;
         scene_report(scene, &draft.finding);
     }

@@ -190,10 +190,6 @@ static uint32_t decode_channel(const Texture *texture, const uint8_t *texel, uns
     return maths_bits32(texture->srgb && channel < 3 ? from_srgb(value) : value);
 }
 
-static uint64_t texel_bytes(const Texture *texture) {
-    return (uint64_t)texture->channels * texture->channel_bytes;
-}
-
 static uint64_t row_offset(const Texture *texture, int64_t y, int64_t z) {
     return texture->offset + (uint64_t)(z * texture->size[1] + y) * texture->pitch;
 }

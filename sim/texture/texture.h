@@ -32,6 +32,10 @@ typedef struct Texture {
     bool surface; /* it is loaded from and stored to, not sampled */
 } Texture;
 
+static inline uint64_t texel_bytes(const Texture *texture) {
+    return (uint64_t)texture->channels * texture->channel_bytes;
+}
+
 Textures *textures_create(void);
 void textures_destroy(Textures *textures);
 
@@ -58,11 +62,5 @@ typedef enum TextureFault {
 TextureFault texture_access(const Textures *textures, uint64_t handle, uint32_t variant,
                             const uint32_t coordinates[4], uint32_t result[4], TexelRead *read,
                             void *context);
-
-static inline bool texture_sample(const Textures *textures, uint64_t handle, uint32_t variant,
-                                  const uint32_t coordinates[4], uint32_t result[4],
-                                  TexelRead *read, void *context) {
-    return !texture_access(textures, handle, variant, coordinates, result, read, context);
-}
 
 #endif

@@ -53,6 +53,13 @@ CUSIM_LIBRARY_END
 #if defined(__CUDA__) && defined(__clang__)
 #pragma clang system_header
 
+/* The host's pass alone gives the note, so that it appears once. */
+#ifdef __CUDA_ARCH__
+#define CUSIM_REPLACED_BY(function)
+#else
+#define CUSIM_REPLACED_BY(function) CUSIM_REMOVED("an object from " function)
+#endif
+
 /*
  * Newer programs use the names `texture` and `surface` for things of their own. cusim-cc puts the
  * namespace before them in a program that turns out to mean these templates.
@@ -62,19 +69,19 @@ namespace __cusim {
 template <class Type, int Shape = cudaTextureType1D,
           cudaTextureReadMode Mode = cudaReadModeElementType>
 struct __attribute__((device_builtin_texture_type)) texture : textureReference {
-    __attribute__((deprecated("CUDA 12 removed texture references: use a cudaTextureObject_t, from "
-                              "cudaCreateTextureObject"))) __host__
-    texture(int unit_coordinates = 0, cudaTextureFilterMode filter = cudaFilterModePoint,
-            cudaTextureAddressMode edge = cudaAddressModeClamp,
-            cudaChannelFormatDesc format = cudaCreateChannelDesc<Type>())
+    CUSIM_REPLACED_BY("cudaCreateTextureObject")
+
+    __host__ texture(int unit_coordinates = 0, cudaTextureFilterMode filter = cudaFilterModePoint,
+                     cudaTextureAddressMode edge = cudaAddressModeClamp,
+                     cudaChannelFormatDesc format = cudaCreateChannelDesc<Type>())
         : textureReference{unit_coordinates, filter, {edge, edge, edge}, format, 0, 0} {}
 };
 
 template <class Type, int Shape = cudaSurfaceType1D>
 struct __attribute__((device_builtin_surface_type)) surface : surfaceReference {
-    __attribute__((deprecated("CUDA 12 removed surface references: use a cudaSurfaceObject_t, from "
-                              "cudaCreateSurfaceObject"))) __host__
-    surface(cudaChannelFormatDesc format = cudaCreateChannelDesc<Type>())
+    CUSIM_REPLACED_BY("cudaCreateSurfaceObject")
+
+    __host__ surface(cudaChannelFormatDesc format = cudaCreateChannelDesc<Type>())
         : surfaceReference{format} {}
 };
 
@@ -144,7 +151,7 @@ inline cudaError_t cudaBindSurfaceToArray(const surfaceReference &reference,
 #define CUSIM_FETCH(name)                                                                          \
     template <class Type, int Shape, cudaTextureReadMode Mode, class... Coordinates>               \
     CUSIM_DEVICE typename __cusim::fetched<Type, Mode>::type name(                                 \
-        __cusim::texture<Type, Shape, Mode> reference, Coordinates... at) {             \
+        __cusim::texture<Type, Shape, Mode> reference, Coordinates... at) {                        \
         typedef typename __cusim::fetched<Type, Mode>::type Result;                                \
         return name<Result>(__cusim::object_of(reference), at...);                                 \
     }

@@ -9,6 +9,7 @@ required_packages=(
 optional_packages=(libomp-dev libthrust-dev libcub-dev libopenblas-dev)
 ci_packages=(
     git clang-format clang-tidy libclang-rt-dev shellcheck flake8 chromium cmake groff-base
+    opencl-c-headers
 )
 
 as_root() {

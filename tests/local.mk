@@ -1,6 +1,6 @@
 EXTRA_DIST += tests/README.md tests/run.py tests/cases.py \
 	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/cases $(srcdir)/tests/cli/*.py \
-		$(srcdir)/tests/cli/data $(srcdir)/tests/fuzz))
+		$(srcdir)/tests/cli/data $(srcdir)/tests/fuzz $(srcdir)/tests/bench))
 
 check_PROGRAMS += tests/unit/options_test
 tests_unit_options_test_SOURCES = tests/unit/options_test.c
@@ -20,6 +20,13 @@ check-local: stage $(check_PROGRAMS)
 check-unit: $(check_PROGRAMS)
 	@$(run_tests) --only '^unit/'
 
+# docs/performance.md says what this needs and measures.
+bench: stage
+	@export PATH="$(abs_builddir)/bin:$$PATH" CUSIM_CACHE="$(abs_builddir)/cache"; \
+	for contest in fast checked check-cost profile-cost; do \
+		$(PYTHON) $(srcdir)/tests/bench/compare.py $$contest || exit; \
+	done; $(PYTHON) $(srcdir)/tests/bench/costs.py
+
 # `make fuzz` needs CC=clang and -fsanitize=fuzzer-no-link; tests/README.md has the command.
 FUZZ_SECONDS = 10
 fuzz_names = $(patsubst $(srcdir)/tests/fuzz/%_fuzz.c,%,$(wildcard $(srcdir)/tests/fuzz/*_fuzz.c))
@@ -37,4 +44,4 @@ clean_steps += clean-tests
 clean-tests:
 	rm -rf cache tests/fuzz/*_corpus tests/fuzz/*_fuzz
 
-.PHONY: check-unit fuzz
+.PHONY: bench check-unit fuzz

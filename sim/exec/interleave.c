@@ -28,7 +28,7 @@ typedef struct Interleaving {
 } Interleaving;
 
 static uint64_t choose(Interleaving *state, uint64_t choices) {
-    return random_below(&state->random, choices);
+    return choices > 1 ? random_below(&state->random, choices) : 0;
 }
 
 static uint64_t choose_block(Interleaving *state) {

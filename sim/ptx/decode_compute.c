@@ -60,7 +60,9 @@ static uint32_t flushed(Decoder *decoder, uint32_t value, Type type, FloatModifi
 
 static uint32_t apply_with(Decoder *decoder, const Operation *operation, uint32_t *inputs,
                            FloatModifiers modifiers) {
-    for (size_t n = 0; operation && n < MAX_OPERATION_INPUTS; n++)
+    if (!operation)
+        refuse_instruction(decoder);
+    for (size_t n = 0; n < MAX_OPERATION_INPUTS; n++)
         inputs[n] = flushed(decoder, inputs[n], operation->inputs[n], modifiers);
     uint32_t result = apply(decoder, operation, inputs);
     terminator(decoder->node)->rounding = modifiers.rounding;

@@ -128,7 +128,7 @@ static uint32_t static_shared_address(Decoder *decoder, const Symbol *symbol) {
         uint64_t offset = round_up(program->static_shared_bytes, symbol->alignment);
         if (offset + symbol->size > MAX_SHARED_BYTES || index == MAX_SHARED_VARIABLES)
             refuse(decoder, "the kernel's shared variables need %llu bytes; no GPU has as many",
-                   (unsigned long long)(offset + symbol->size));
+                   (unsigned long long)offset + symbol->size);
         SharedVariable variable = {symbol->name, (uint32_t)offset, (uint32_t)symbol->size, false};
         ARENA_PUSH(&decoder->arena, decoder->shared, symbol);
         PUSH(program->shared, variable);

@@ -1,0 +1,76 @@
+#!/usr/bin/env python3
+"""Measure what the `cusim` on PATH costs by itself: workers, memory, launches and start-up."""
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = Path(__file__).resolve().parent
+ROUNDS = 5
+MODES = {"--no-check": ["--no-check"], "every check": []}
+MEGABYTE = 1 << 20
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def run_once(name: str, size: int, options: list[str]) -> Cost:
+    words = ["cusim", "run", *options, str(HERE / f"{name}.cu"), "--", str(size)]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+        last = process.stdout.read().split()[-2:]
+        usage = os.wait4(process.pid, 0)[2]
+    if last[-1:] != ["ok"]:
+        sys.exit(f"failed: {' '.join(words)}")
+    return Cost(float(last[0]), usage.ru_maxrss * 1024 / MEGABYTE)
+
+
+def best_of_each(*runs: tuple[str, int, list[str]]) -> list[Cost]:
+    """The runs take turns. The first round fills the compile cache, so the least memory counts."""
+    rounds = [[run_once(*run) for run in runs] for _ in range(ROUNDS)]
+    return [Cost(*map(min, zip(*costs))) for costs in zip(*rounds)]
+
+
+def workers() -> None:
+    for name, size in [("matmul_tiled", 1024), ("mandelbrot", 2048), ("nbody", 12288)]:
+        for mode, options in MODES.items():
+            one, two = best_of_each(*[(name, size, [*options, "--jobs", jobs]) for jobs in "12"])
+            print(f"{name}, {mode}: two workers are {one.seconds / two.seconds:.2f} times as fast")
+
+
+def growth() -> None:
+    for name, size, unit in [("vecadd", 4_000_000, "elements"), ("launches", 20_000, "launches")]:
+        small, large = best_of_each((name, size, []), (name, 10 * size, []))
+        print(f"{name}, every check: ten times the {unit} take {large.seconds / small.seconds:.1f}"
+              f" times as long and {large.megabytes / small.megabytes:.1f} times the memory")
+        if name == "vecadd":
+            print(f"vecadd, every check: {large.megabytes:.0f} MB at the peak,"
+                  f" for {10 * size * 12 / MEGABYTE:.0f} MB of device memory")
+        else:
+            print(f"an empty launch and its wait: {large.seconds / size * 1e5:.1f} microseconds")
+
+
+def hello_seconds(cache: str) -> float:
+    start = time.monotonic()
+    subprocess.run(["cusim", "run", str(HERE / "hello.cu")], check=True, stdout=subprocess.DEVNULL,
+                   env={**os.environ, "CUSIM_CACHE": cache})
+    return time.monotonic() - start
+
+
+def start_up() -> None:
+    rounds = []
+    for _ in range(ROUNDS):
+        with tempfile.TemporaryDirectory() as cache:
+            rounds.append([hello_seconds(cache), hello_seconds(cache)])
+    cold, cached = map(min, zip(*rounds))
+    print(f"hello world: {cold:.2f} s cold, {cached:.3f} s cached")
+
+
+if __name__ == "__main__":
+    for measure in (workers, growth, start_up):
+        if measure.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            measure()

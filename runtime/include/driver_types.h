@@ -19,8 +19,8 @@
 #define CUSIM_DEFAULT(value)
 #endif
 
-/* Marks what old tutorials use and nvcc no longer accepts. It works, with a note. */
-#ifdef CUSIM_LIBRARY
+/* Marks what old tutorials use and nvcc no longer accepts. It works, with a note in C++. */
+#ifndef __cplusplus
 #define CUSIM_REMOVED(replacement)
 #else
 #define CUSIM_REMOVED(replacement)                                                                 \

@@ -1,0 +1,149 @@
+/* The last error of each thread, and the failures that a program never looks at. */
+#include "runtime/core/runtime.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+typedef struct Failure {
+    cudaError_t code;
+    const char *name;
+    const void *site;
+    const Allocation *allocation; /* that it concerns, or null */
+    bool was_freed;
+    char reason[400];
+    pthread_t thread;
+    uint64_t count;
+} Failure;
+
+static _Thread_local cudaError_t last_error;
+
+/* Allocated at a thread's first failure. Its count is 0 once it has been dealt with. */
+static _Thread_local Failure *latest;
+
+/* Their results were thrown away, but cudaGetLastError may still bring them to light. */
+static VECTOR(Failure) ignored;
+
+const char *cudaGetErrorName(cudaError_t error) {
+    switch (error) {
+#define CUSIM_ERROR(name, value, text)                                                             \
+    case name:                                                                                     \
+        return #name;
+#include "runtime/include/cusim/errors.def"
+    }
+    return "unrecognized error code";
+}
+
+const char *cudaGetErrorString(cudaError_t error) {
+    static const struct {
+        cudaError_t code;
+        const char *text;
+    } errors[] = {
+
+#define CUSIM_ERROR(name, value, text) {name, text},
+#include "runtime/include/cusim/errors.def"
+    };
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if (errors[i].code == error)
+            return errors[i].text;
+    return "unrecognized error code";
+}
+
+cudaError_t refuse_about(const Allocation *allocation, cudaError_t code, const char *reason, ...) {
+    if (!latest)
+        latest = allocate(1, sizeof *latest);
+    *latest = (Failure){.code = code,
+                        .name = current_call.name,
+                        .site = call_site(),
+                        .allocation = allocation,
+                        .was_freed = allocation && allocation->freed,
+                        .thread = pthread_self(),
+                        .count = 1};
+    va_list arguments;
+    va_start(arguments, reason);
+    vsnprintf(latest->reason, sizeof latest->reason, reason, arguments);
+    va_end(arguments);
+    return last_error = code;
+}
+
+/* The kernel that caused a sticky error has its own finding, so its echoes get none. */
+cudaError_t api_status(void) {
+    if (current_call.in_callback)
+        return refuse(cudaErrorNotPermitted, "a function that a stream calls may not call CUDA");
+    if (runtime.sticky)
+        last_error = runtime.sticky;
+    return runtime.sticky;
+}
+
+void errors_discard_latest(void) {
+    if (!latest || !latest->count || !runtime.options.check_bounds)
+        return;
+    Failure failure = *latest;
+    latest->count = 0;
+    EACH(earlier, ignored) {
+        if (earlier->site == failure.site && earlier->code == failure.code &&
+            pthread_equal(earlier->thread, failure.thread)) {
+            earlier->count++;
+            return;
+        }
+    }
+    PUSH(ignored, failure);
+}
+
+/* cusim-cc calls this after each call whose result the program does not read. */
+CUSIM_API void __cusim_discarded(cudaError_t result);
+
+void __cusim_discarded(cudaError_t result) {
+    if (result == cudaSuccess || !latest || latest->code != result)
+        return;
+    API_QUERY;
+    errors_discard_latest();
+}
+
+cudaError_t cudaPeekAtLastError(void) {
+    if (last_error == cudaSuccess)
+        return cudaSuccess;
+    API_QUERY;
+    if (latest)
+        latest->count = 0;
+    size_t kept = 0;
+    EACH(failure, ignored)
+        if (failure->code != last_error || !pthread_equal(failure->thread, pthread_self()))
+            ignored.items[kept++] = *failure;
+    ignored.count = kept;
+    return last_error;
+}
+
+cudaError_t cudaGetLastError(void) {
+    cudaError_t error = cudaPeekAtLastError();
+    last_error = cudaSuccess;
+    return error;
+}
+
+static void report_ignored(const Failure *failure) {
+    bool is_launch = failure->name[0] != 'c';
+    char *message = format_text("%s fails with %s, and the program never looks: %s", failure->name,
+                                cudaGetErrorName(failure->code), failure->reason);
+    Finding finding = {
+        .kind = FINDING_API_ERROR,
+        .message = message,
+        .cure = is_launch ? "Check cudaGetLastError() after every launch."
+                          : "Check the result of every CUDA call.",
+        .places = {{.host_address = failure->site,
+                    .role = is_launch ? "the kernel never runs" : "the call fails here"}},
+        .count = failure->count,
+        .details = json_pack("{ss}", "error", cudaGetErrorName(failure->code)),
+    };
+    if (failure->allocation) {
+        Allocation then = *failure->allocation;
+        then.freed_at = failure->was_freed ? then.freed_at : NULL;
+        add_allocation_places(&finding, &then);
+    }
+    record_finding(runtime.record, &finding);
+    free(message);
+}
+
+void errors_report_ignored(void) {
+    EACH(failure, ignored)
+        report_ignored(failure);
+    ignored.count = 0;
+}

@@ -1,0 +1,127 @@
+#include "runtime/core/runtime.h"
+
+#include "runtime/core/ending.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+Runtime runtime = {.lock = PTHREAD_MUTEX_INITIALIZER};
+_Thread_local Call current_call;
+
+void runtime_default_limits(void) {
+    static const size_t defaults[COUNT_OF(runtime.limits)] = {
+        [cudaLimitStackSize] = 1024,
+        [cudaLimitPrintfFifoSize] = 1 << 20,
+        [cudaLimitMallocHeapSize] = DEFAULT_HEAP_BYTES,
+        [cudaLimitDevRuntimeSyncDepth] = 2,
+        [cudaLimitDevRuntimePendingLaunchCount] = 2048,
+        [cudaLimitMaxL2FetchGranularity] = 64,
+    };
+    memcpy(runtime.limits, defaults, sizeof defaults);
+    memory_set_heap_size(runtime.memory, DEFAULT_HEAP_BYTES);
+}
+
+static void start(void) {
+    Error error;
+    if (!options_from_environment(&runtime.options, &error))
+        fatal("%s", error.text);
+    runtime.device = runtime.options.device;
+    runtime.record = record_create(&runtime.options, &error);
+    runtime.machine = runtime.record ? machine_create(runtime.device, &error) : NULL;
+    if (!runtime.machine)
+        fatal("%s", error.text);
+    runtime.memory = runtime.machine->memory;
+    runtime.gpu = gpu_create(runtime.machine, &runtime.options, runtime.record);
+    memory_set_ceiling(runtime.memory, runtime.options.max_memory);
+    runtime_default_limits();
+    record_set(runtime.record, "program", json_text(program_invocation_short_name));
+    ending_prepare();
+}
+
+/* A program that never calls CUDA gets a record too. */
+__attribute__((constructor)) void runtime_start(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
+}
+
+void runtime_spawn(void *(*body)(void *)) {
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGFPE);
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    pthread_t thread;
+    int status = pthread_create(&thread, NULL, body, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (status)
+        fatal("cannot start a thread: %s", strerror(status));
+    pthread_detach(thread);
+}
+
+double wall_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+int api_enter(const char *name, const void *caller) {
+    if (current_call.depth++ == 0) {
+        runtime_start();
+        pthread_mutex_lock(&runtime.lock);
+        current_call.name = name;
+        current_call.caller = caller;
+        current_call.site = NULL;
+    }
+    return 1;
+}
+
+void api_leave(const int *entered) {
+    (void)entered;
+    if (--current_call.depth == 0)
+        pthread_mutex_unlock(&runtime.lock);
+}
+
+const void *call_site(void) {
+    bool wanted = runtime.options.check_bounds || runtime.options.profile;
+    if (!current_call.site)
+        current_call.site = wanted ? host_call_site(current_call.caller) : current_call.caller;
+    return current_call.site;
+}
+
+Description describe_allocation(const Allocation *allocation) {
+    static const char *const kinds[] = {
+        [MEMORY_GLOBAL] = "device memory",      [MEMORY_VARIABLE] = "device memory",
+        [MEMORY_CONSTANT] = "constant memory",  [MEMORY_HEAP] = "memory from a kernel's malloc",
+        [MEMORY_PINNED] = "pinned host memory", [MEMORY_REGISTERED] = "registered host memory",
+        [MEMORY_MANAGED] = "managed memory",
+    };
+    Description description;
+    const char *unit = allocation->size == 1 ? "byte" : "bytes";
+    if (allocation->name) {
+        char *name = readable_name(allocation->name);
+        snprintf(description.text, sizeof description.text, "the %zu %s of `%s`", allocation->size,
+                 unit, name);
+        free(name);
+    } else {
+        snprintf(description.text, sizeof description.text, "%zu %s of %s", allocation->size, unit,
+                 kinds[allocation->kind]);
+    }
+    return description;
+}
+
+void add_allocation_places(Finding *finding, const Allocation *allocation) {
+    const Place extra[] = {
+        {.host_address = allocation->freed_at, .role = "the memory was freed here"},
+        {allocation->line, allocation->allocated_at, "the memory was allocated here"},
+    };
+    Place *place = finding->places, *end = place + MAX_PLACES;
+    while (place < end && (place->host_address || place->source.file))
+        place++;
+    for (size_t i = 0; i < COUNT_OF(extra) && place < end; i++)
+        if (extra[i].host_address || extra[i].source.file)
+            *place++ = extra[i];
+}

@@ -1,0 +1,210 @@
+/* Choosing, setting up, waiting for and resetting the one device. */
+#include "runtime/include/cuda_profiler_api.h"
+#include "runtime/kernels/modules.h"
+#include "runtime/memory/allocations.h"
+#include "runtime/queue/events.h"
+
+static struct Settings {
+    unsigned flags;
+    enum cudaFuncCache cache;
+} settings;
+
+static cudaError_t answer(int *place, int value) {
+    VALID(place, "the place for the answer is null");
+    *place = value;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDriverGetVersion(int *version) {
+    API_QUERY;
+    return answer(version, CUDART_VERSION);
+}
+
+cudaError_t cudaRuntimeGetVersion(int *version) {
+    API_QUERY;
+    return answer(version, CUDART_VERSION);
+}
+
+cudaError_t cudaGetDeviceCount(int *count) {
+    API_QUERY;
+    return answer(count, 1);
+}
+
+cudaError_t cudaGetDevice(int *device) {
+    API_QUERY;
+    return answer(device, 0);
+}
+
+cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted) {
+    API_QUERY;
+    NEED(wanted);
+    return answer(device, 0);
+}
+
+cudaError_t cudaSetDevice(int device) {
+    API_QUERY;
+    KNOWN_DEVICE(device);
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetValidDevices(int *devices, int count) {
+    API_QUERY;
+    VALID(count == 0 || (count > 0 && devices), "the list is null, or its length negative");
+    for (int i = 0; i < count; i++)
+        KNOWN_DEVICE(devices[i]);
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+    API_QUERY;
+    KNOWN_FLAGS(flags, cudaDeviceMask);
+    settings.flags = flags;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned *flags) {
+    API_QUERY;
+    NEED(flags);
+    *flags = settings.flags | cudaDeviceMapHost;
+    return cudaSuccess;
+}
+
+cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
+    API_QUERY;
+    KNOWN_DEVICE(device);
+    KNOWN_FLAGS(flags, cudaInitDeviceFlagsAreValid);
+    return flags ? cudaSetDeviceFlags(deviceFlags) : cudaSuccess;
+}
+
+/* Limits and preferences. */
+
+#define KNOWN_LIMIT(limit)                                                                         \
+    REQUIRE((unsigned)(limit) < COUNT_OF(runtime.limits), cudaErrorUnsupportedLimit,               \
+            "%d is no cudaLimit", limit)
+
+cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
+    API_CALL;
+    NEED(value);
+    KNOWN_LIMIT(limit);
+    *value = runtime.limits[limit];
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
+    enum { STACK_ALIGNMENT = 16 };
+
+    API_CALL;
+    KNOWN_LIMIT(limit);
+    const Device *device = runtime.device;
+    VALID(limit != cudaLimitStackSize || value <= device->local_bytes_per_thread,
+          "a thread of the %s has at most %u bytes of stack", device->name,
+          device->local_bytes_per_thread);
+    REQUIRE(value <= device->global_bytes, cudaErrorMemoryAllocation,
+            "%zu bytes are more than the %s has", value, device->name);
+    queue_run_all(); /* under the old limit */
+    if (limit == cudaLimitMallocHeapSize)
+        memory_set_heap_size(runtime.memory, value);
+    runtime.limits[limit] = limit == cudaLimitStackSize ? round_up(value, STACK_ALIGNMENT) : value;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference) {
+    API_CALL;
+    NEED(preference);
+    *preference = settings.cache;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
+    API_CALL;
+    VALID(preference <= cudaFuncCachePreferEqual, "%d is no cudaFuncCache", preference);
+    settings.cache = preference;
+    return cudaSuccess;
+}
+
+/* Only Kepler could widen its banks. Every device here ignores the request, as a real one does. */
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig bankSize) {
+    API_CALL;
+    VALID(bankSize <= cudaSharedMemBankSizeEightByte, "%d is no cudaSharedMemConfig", bankSize);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *bankSize) {
+    API_CALL;
+    NEED(bankSize);
+    *bankSize = cudaSharedMemBankSizeFourByte;
+    return cudaSuccess;
+}
+
+/* No line of the modelled cache is ever made to persist, so there is none to let go. */
+cudaError_t cudaCtxResetPersistingL2Cache(void) {
+    API_QUERY;
+    return api_status();
+}
+
+/* As under ncu's default settings, every launch is profiled, between these calls or not. */
+cudaError_t cudaProfilerStart(void) {
+    API_QUERY;
+    return api_status();
+}
+
+cudaError_t cudaProfilerStop(void) {
+    API_QUERY;
+    return api_status();
+}
+
+/* Peers, of which it has none. */
+
+static cudaError_t refuse_peer(int peer) {
+    KNOWN_DEVICE(peer);
+    return refuse(cudaErrorInvalidDevice, "a device is no peer of its own");
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
+    API_QUERY;
+    KNOWN_DEVICE(device ? device : peer);
+    return answer(can, 0);
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+    API_CALL;
+    KNOWN_FLAGS(flags, 0);
+    return refuse_peer(peer);
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+    API_CALL;
+    KNOWN_DEVICE(peer);
+    return refuse(cudaErrorPeerAccessNotEnabled, "access to it was never enabled");
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int from,
+                                      int to) {
+    (void)attribute;
+    API_QUERY;
+    NEED(value);
+    return refuse_peer(from ? from : to);
+}
+
+/* Waiting and starting again. */
+
+cudaError_t cudaDeviceSynchronize(void) {
+    API_CALL;
+    return queue_wait_for_device();
+}
+
+cudaError_t cudaDeviceReset(void) {
+    API_QUERY;
+    if (current_call.in_callback)
+        return api_status();
+    queue_wait_for_device();
+    queue_pause();
+    events_reset();
+    queue_reset();
+    allocations_reset();
+    modules_reset();
+    runtime_default_limits();
+    settings = (struct Settings){0};
+    runtime.sticky = cudaSuccess;
+    return cudaSuccess;
+}

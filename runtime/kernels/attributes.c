@@ -1,0 +1,148 @@
+/* What a program can ask about a kernel, and set for it. */
+#include "runtime/kernels/modules.h"
+
+/* Opens a function of the API whose argument `kernel` names the Kernel `found`. */
+#define KERNEL_CALL                                                                                \
+    API_CALL;                                                                                      \
+    Kernel *found = NULL;                                                                          \
+    TRY(kernel_find(kernel, &found))
+
+static size_t room_beside_static_shared(const Kernel *kernel, size_t total) {
+    size_t fixed = kernel->program->static_shared_bytes;
+    return total > fixed ? total - fixed : 0;
+}
+
+size_t kernel_dynamic_shared_limit(const Kernel *kernel) {
+    if (kernel->max_dynamic_shared >= 0)
+        return (size_t)kernel->max_dynamic_shared;
+    return room_beside_static_shared(kernel, runtime.device->shared_bytes_per_block);
+}
+
+/* The register count is an estimate, so it never keeps a legal block from running at all. */
+unsigned kernel_resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_shared) {
+    const Program *program = kernel_optimised(kernel);
+    if (dynamic_shared > kernel_dynamic_shared_limit(kernel))
+        return 0;
+    size_t shared = program->static_shared_bytes + dynamic_shared;
+    Occupancy occupancy =
+        device_occupancy(runtime.device, threads, program->register_estimate, shared);
+    if (occupancy.blocks == 0 && device_occupancy(runtime.device, threads, 1, shared).blocks)
+        return 1;
+    return occupancy.blocks;
+}
+
+static size_t constant_bytes(void) {
+    size_t total = 0;
+    const Allocation *allocation = NULL;
+    for (uint64_t serial = 1; (allocation = memory_by_serial(runtime.memory, serial)); serial++)
+        if (allocation->kind == MEMORY_CONSTANT && !allocation->freed)
+            total += allocation->size;
+    return total;
+}
+
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const void *kernel) {
+    KERNEL_CALL;
+    NEED(attributes);
+    const Program *program = kernel_optimised(found);
+    unsigned threads = runtime.device->threads_per_block;
+    if (program->max_threads && program->max_threads < threads)
+        threads = program->max_threads;
+    *attributes = (struct cudaFuncAttributes){
+        .sharedSizeBytes = program->static_shared_bytes,
+        .constSizeBytes = constant_bytes(),
+        .localSizeBytes = program->stack_bytes,
+        .maxThreadsPerBlock = (int)threads,
+        .numRegs = (int)program->register_estimate,
+        .ptxVersion = (int)device_architecture(runtime.device),
+        .binaryVersion = (int)device_architecture(runtime.device),
+        .maxDynamicSharedSizeBytes = (int)kernel_dynamic_shared_limit(found),
+        .preferredShmemCarveout = found->carveout,
+    };
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value) {
+    KERNEL_CALL;
+    size_t most = room_beside_static_shared(found, runtime.device->shared_bytes_per_block_optin);
+    switch (attribute) {
+    case cudaFuncAttributeMaxDynamicSharedMemorySize:
+        VALID(value >= 0 && (size_t)value <= most,
+              "it asks for %d bytes of dynamic shared memory, and the %s has %zu for this kernel",
+              value, runtime.device->name, most);
+        found->max_dynamic_shared = value;
+        return cudaSuccess;
+    case cudaFuncAttributePreferredSharedMemoryCarveout:
+        VALID(value >= -1 && value <= 100, "a carve-out is a percentage, not %d", value);
+        found->carveout = value;
+        return cudaSuccess;
+    }
+    return refuse(cudaErrorInvalidValue, "a kernel has no attribute %d to set", attribute);
+}
+
+/* These two are hints, which a GPU may ignore too. */
+cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache preference) {
+    KERNEL_CALL;
+    VALID(preference <= cudaFuncCachePreferEqual, "%d is no cudaFuncCache", preference);
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void *kernel, enum cudaSharedMemConfig bankSize) {
+    KERNEL_CALL;
+    VALID(bankSize <= cudaSharedMemBankSizeEightByte, "%d is no cudaSharedMemConfig", bankSize);
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetName(const char **name, const void *kernel) {
+    KERNEL_CALL;
+    NEED(name);
+    *name = found->name;
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetParamInfo(const void *kernel, size_t index, size_t *offset, size_t *size) {
+    KERNEL_CALL;
+    NEED(offset);
+    const Program *program = found->program;
+    VALID(index < program->parameters.count, "the kernel has no parameter %zu", index);
+    *offset = program->parameters.items[index].offset;
+    if (size)
+        *size = program->parameters.items[index].size;
+    return cudaSuccess;
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, const void *kernel,
+                                                                   int threads, size_t sharedBytes,
+                                                                   unsigned flags) {
+    KERNEL_CALL;
+    NEED(blocks);
+    KNOWN_FLAGS(flags, cudaOccupancyDisableCachingOverride);
+    VALID(threads > 0, "a block cannot have %d threads", threads);
+    *blocks = (int)kernel_resident_blocks(found, (unsigned)threads, sharedBytes);
+    return cudaSuccess;
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *kernel,
+                                                          int threads, size_t sharedBytes) {
+    API_QUERY;
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, threads,
+                                                                  sharedBytes, 0);
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *sharedBytes, const void *kernel,
+                                                      int blocks, int threads) {
+    KERNEL_CALL;
+    NEED(sharedBytes);
+    VALID(blocks > 0 && threads > 0 &&
+              kernel_resident_blocks(found, (unsigned)threads, 0) >= (unsigned)blocks,
+          "%d blocks of %d threads do not fit on a multiprocessor", blocks, threads);
+    size_t fits = 0, too_much = kernel_dynamic_shared_limit(found) + 1;
+    while (too_much - fits > 1) {
+        size_t middle = (fits + too_much) / 2;
+        if (kernel_resident_blocks(found, (unsigned)threads, middle) >= (unsigned)blocks)
+            fits = middle;
+        else
+            too_much = middle;
+    }
+    *sharedBytes = fits;
+    return cudaSuccess;
+}

@@ -1,0 +1,17 @@
+/* What the host gets only by waiting: the text that kernels print, and the end of its work. */
+#ifndef RUNTIME_KERNELS_OUTPUT_H
+#define RUNTIME_KERNELS_OUTPUT_H
+
+#include "runtime/queue/queue.h"
+
+/* Holds a launch's printf and assert messages back until output_flush(). */
+void output_keep(const Task *task, const GpuOutcome *outcome);
+void output_flush(void);
+
+/* The task has run although the host was not waiting for it. */
+void output_note_unawaited(const Task *task);
+
+/* At exit: reports the tasks that the host never waited for, and the text that it never got. */
+void output_report_unawaited(void);
+
+#endif

@@ -1,0 +1,295 @@
+#include "runtime/memory/transfers.h"
+
+#include "runtime/memory/residency.h"
+#include "runtime/queue/timeline.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* One end of a copy or fill. */
+typedef struct End {
+    Pitched place;
+    Allocation *allocation; /* null for pageable memory */
+} End;
+
+static End end_at(Pitched place) {
+    return (End){place, memory_find(runtime.memory, place.address)};
+}
+
+static uint64_t volume(Box box) {
+    return (uint64_t)box.width * box.rows * box.slices;
+}
+
+static bool is_empty(Box box) {
+    return !box.width || !box.rows || !box.slices;
+}
+
+static uint64_t row_address(Pitched place, Box box, size_t row) {
+    return place.address + row % box.rows * place.pitch + row / box.rows * place.slice_pitch;
+}
+
+static uint64_t row_offset(const End *end, Box box, size_t row) {
+    return row_address(end->place, box, row) - (end->allocation ? end->allocation->address : 0);
+}
+
+static uint8_t *row_bytes(const End *end, Box box, size_t row) {
+    uint64_t offset = row_offset(end, box, row);
+    return end->allocation ? end->allocation->bytes + offset : (uint8_t *)(uintptr_t)offset;
+}
+
+static bool on_device(const End *end) {
+    return end->allocation && !host_can_reach(end->allocation);
+}
+
+static bool is_managed(const End *end) {
+    return end->allocation && end->allocation->kind == MEMORY_MANAGED;
+}
+
+/* Checking. */
+
+/* The bytes from the first of the box to its last, or the most there can be. */
+static uint64_t reach_of(Pitched place, Box box) {
+    uint64_t rows = 0, slices = 0, total = 0;
+    bool overflows = __builtin_mul_overflow(box.rows - 1, place.pitch, &rows) ||
+                     __builtin_mul_overflow(box.slices - 1, place.slice_pitch, &slices) ||
+                     __builtin_add_overflow(rows, slices, &total) ||
+                     __builtin_add_overflow(total, box.width, &total);
+    return overflows ? UINT64_MAX : total;
+}
+
+static cudaError_t check_end(const char *which, Pitched place, Box box) {
+    VALID(place.address, "the %s is null", which);
+    REQUIRE(box.rows == 1 || box.width <= place.pitch, cudaErrorInvalidPitchValue,
+            "rows of %zu bytes are wider than the %s's pitch of %zu", box.width, which,
+            place.pitch);
+    VALID(box.slices == 1 || reach_of(place, (Box){box.width, box.rows, 1}) <= place.slice_pitch,
+          "%zu rows are more than a slice of the %s has", box.rows, which);
+    uint64_t reach = reach_of(place, box);
+    const Allocation *allocation = memory_find(runtime.memory, place.address);
+    if (!allocation) {
+        allocation = memory_nearest(runtime.memory, place.address);
+        if (allocation)
+            return refuse_about(allocation, cudaErrorInvalidValue, "the %s lies outside %s", which,
+                                describe_allocation(allocation).text);
+        VALID(reach <= PTRDIFF_MAX, "the size is negative, or far too large");
+        return cudaSuccess;
+    }
+    uint64_t offset = place.address - allocation->address;
+    if (allocation->freed)
+        return refuse_about(allocation, cudaErrorInvalidValue, "the %s has been freed", which);
+    VALID(allocation->kind != MEMORY_HEAP, "the %s comes from a kernel's malloc", which);
+    if (reach > allocation->size - offset)
+        return refuse_about(allocation, cudaErrorInvalidValue,
+                            "it needs %" PRIu64 " bytes from byte %" PRIu64
+                            " on, but the %s is only %s",
+                            reach, offset, which, describe_allocation(allocation).text);
+    return cudaSuccess;
+}
+
+static cudaError_t check_direction(Pitched to, Pitched from, enum cudaMemcpyKind kind) {
+    static const char *const names[] = {"HostToHost", "HostToDevice", "DeviceToHost",
+                                        "DeviceToDevice"};
+    bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+    bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+    VALID(!to_device || end_at(to).allocation,
+          "it says cudaMemcpy%s, but the destination, which comes first, is host memory",
+          names[kind]);
+    VALID(!from_device || end_at(from).allocation,
+          "it says cudaMemcpy%s, but the source, which comes second, is host memory", names[kind]);
+    return cudaSuccess;
+}
+
+/* Running. */
+
+static void touch_spans(Task *task, Allocation *allocation, const Span *spans, size_t count,
+                        bool writes) {
+    if (task->contended)
+        hazards_touch(task, allocation, spans, count, writes ? TOUCH_WRITE : TOUCH_READ);
+}
+
+void task_touch(Task *task, Allocation *allocation, uint64_t offset, uint64_t size, bool writes) {
+    Span span = {.offset = offset, .size = size};
+    touch_spans(task, allocation, &span, 1, writes);
+    residency_device(task, allocation, &span, writes);
+}
+
+static void touch_box(Task *task, const End *end, Box box, bool writes) {
+    if (!task->contended || !end->allocation)
+        return;
+    VECTOR(Span) spans = {0};
+    for (size_t row = 0; row < box.rows * box.slices; row++) {
+        uint64_t offset = row_offset(end, box, row);
+        Span *last = spans.count ? &spans.items[spans.count - 1] : NULL;
+        if (last && last->offset + last->size == offset)
+            last->size += box.width;
+        else
+            PUSH(spans, (Span){.offset = offset, .size = box.width});
+    }
+    touch_spans(task, end->allocation, spans.items, spans.count, writes);
+    free(spans.items);
+}
+
+/* Memory can be freed between the issue of a task and its turn: by another stream, or a graph. */
+static bool is_gone(const Task *task, const End *end) {
+    if (!end->allocation || !end->allocation->freed)
+        return false;
+    char *message = format_text("%s uses %s that has been freed", task->work.name,
+                                describe_allocation(end->allocation).text);
+    Finding finding = {.kind = FINDING_USE_AFTER_FREE,
+                       .message = message,
+                       .cure = "Free the memory after its last use, in the same stream.",
+                       .places = {{.host_address = task->work.site}},
+                       .count = 1};
+    add_allocation_places(&finding, end->allocation);
+    record_finding(runtime.record, &finding);
+    free(message);
+    return true;
+}
+
+/* Managed memory is on whichever side the program says. */
+static Route route_of(const End *to, const End *from, enum cudaMemcpyKind kind) {
+    bool from_host = kind == cudaMemcpyHostToHost || kind == cudaMemcpyHostToDevice;
+    bool to_host = kind == cudaMemcpyHostToHost || kind == cudaMemcpyDeviceToHost;
+    bool to_device = on_device(to) || (is_managed(to) && !to_host);
+    if (on_device(from) || (is_managed(from) && !from_host))
+        return to_device ? DEVICE_TO_DEVICE : DEVICE_TO_HOST;
+    return to_device ? HOST_TO_DEVICE : HOST_TO_HOST;
+}
+
+static void account_for_copy(Task *task, const End *to, const End *from) {
+    const Work *work = &task->work;
+    Route route = route_of(to, from, work->copy.kind);
+    const End *host = route == DEVICE_TO_HOST ? to : from;
+    uint64_t bytes = volume(work->copy.box);
+    double nanoseconds = timeline_copy_nanoseconds(route, bytes, !host->allocation);
+    timeline_copy(task, route, nanoseconds);
+    if (!runtime.options.profile)
+        return;
+    const char *memory = !host->allocation ? "pageable" : is_managed(host) ? "managed" : "pinned";
+    record_append(runtime.record, "copies",
+                  json_pack("{ss sI ss* sf sI}", "direction", route_name(route), "bytes",
+                            (json_int_t)bytes, "memory", route == DEVICE_TO_DEVICE ? NULL : memory,
+                            "nanoseconds", round(nanoseconds), "host_address",
+                            (json_int_t)(uintptr_t)work->site));
+}
+
+static void copy_rows(const End *to, const End *from, Box box) {
+    for (size_t row = 0; row < box.rows * box.slices; row++) {
+        memmove(row_bytes(to, box, row), row_bytes(from, box, row), box.width);
+        if (to->allocation)
+            gpu_note_write(runtime.gpu, to->allocation, row_offset(to, box, row), from->allocation,
+                           from->allocation ? row_offset(from, box, row) : 0, box.width);
+    }
+}
+
+static End packed_at(const void *bytes, Box box) {
+    return (End){.place = {(uintptr_t)bytes, box.width, box.width * box.rows}};
+}
+
+static void run_copy(Task *task) {
+    const Work *work = &task->work;
+    Box box = work->copy.box;
+    End to = end_at(work->copy.to);
+    End from = work->data ? packed_at(work->data, box) : end_at(work->copy.from);
+    if (is_empty(box) || is_gone(task, &to) || is_gone(task, &from))
+        return;
+    touch_box(task, &from, box, false);
+    touch_box(task, &to, box, true);
+    copy_rows(&to, &from, box);
+    account_for_copy(task, &to, &from);
+}
+
+static void fill_row(uint8_t *row, size_t width, uint32_t value, unsigned element_bytes) {
+    if (element_bytes == 1)
+        memset(row, (uint8_t)value, width);
+    else
+        for (size_t at = 0; at + element_bytes <= width; at += element_bytes)
+            memcpy(row + at, &value, element_bytes);
+}
+
+static void run_fill(Task *task) {
+    const Work *work = &task->work;
+    Box box = work->fill.box;
+    End to = end_at(work->fill.to);
+    if (is_empty(box) || !to.allocation || is_gone(task, &to))
+        return;
+    touch_box(task, &to, box, true);
+    for (size_t row = 0; row < box.rows * box.slices; row++) {
+        fill_row(row_bytes(&to, box, row), box.width, work->fill.value, work->fill.element_bytes);
+        gpu_note_write(runtime.gpu, to.allocation, row_offset(&to, box, row), NULL, 0, box.width);
+    }
+    Span whole = {.offset = row_offset(&to, box, 0), .size = reach_of(to.place, box)};
+    residency_device(task, to.allocation, &whole, true);
+    timeline_fill(task, volume(box));
+}
+
+/* Building and submitting. */
+
+cudaError_t work_copy(Work *work, Pitched to, Pitched from, Box box, enum cudaMemcpyKind kind) {
+    REQUIRE((unsigned)kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection,
+            "%d is no cudaMemcpyKind", kind);
+    if (!is_empty(box)) {
+        TRY(check_end("destination", to, box));
+        TRY(check_end("source", from, box));
+        TRY(check_direction(to, from, kind));
+    }
+    *work = (Work){.kind = WORK_COPY,
+                   .name = current_call.name,
+                   .site = call_site(),
+                   .run = run_copy,
+                   .copy = {to, from, box, kind}};
+    return cudaSuccess;
+}
+
+cudaError_t work_fill(Work *work, Pitched to, Box box, uint32_t value, unsigned element_bytes) {
+    if (!is_empty(box)) {
+        VALID(box.rows == 1 || box.width <= to.pitch,
+              "rows of %zu bytes are wider than the pitch of %zu", box.width, to.pitch);
+        TRY(check_end("destination", to, box));
+        VALID(end_at(to).allocation, "the destination is host memory, for which there is memset");
+    }
+    *work = (Work){.kind = WORK_FILL,
+                   .name = current_call.name,
+                   .site = call_site(),
+                   .run = run_fill,
+                   .fill = {to, box, value, element_bytes}};
+    return cudaSuccess;
+}
+
+/* The program may change pageable memory as soon as the call returns, so CUDA copies it first. */
+static void stage(Work *work, const End *from) {
+    Box box = work->copy.box;
+    work->data_bytes = volume(box);
+    work->data = reallocate(NULL, work->data_bytes, 1);
+    End staged = packed_at(work->data, box);
+    copy_rows(&staged, from, box);
+}
+
+cudaError_t submit_copy(cudaStream_t stream, Work *work, bool asynchronous) {
+    Stream *found = NULL;
+    TRY(stream_find(stream, &found));
+    Box box = work->copy.box;
+    if (is_empty(box))
+        return cudaSuccess;
+    End to = end_at(work->copy.to), from = end_at(work->copy.from);
+    Route route = route_of(&to, &from, work->copy.kind);
+    bool waits = asynchronous ? !to.allocation || (route == HOST_TO_HOST && !from.allocation)
+                              : !on_device(&to) || !on_device(&from);
+    bool stages = !waits && !from.allocation;
+    if (stages)
+        stage(work, &from);
+    TRY(queue_submit(found, work));
+    if (stages)
+        timeline_host_spends(timeline_copy_nanoseconds(route, volume(box), true));
+    return waits ? queue_wait_for_stream(found) : cudaSuccess;
+}
+
+cudaError_t submit_fill(cudaStream_t stream, Work *work, bool asynchronous) {
+    Stream *found = NULL;
+    TRY(stream_find(stream, &found));
+    if (is_empty(work->fill.box))
+        return cudaSuccess;
+    End to = end_at(work->fill.to);
+    TRY(queue_submit(found, work));
+    return asynchronous || on_device(&to) ? cudaSuccess : queue_wait_for_stream(found);
+}

@@ -1,0 +1,142 @@
+#include "runtime/queue/timeline.h"
+
+#include <math.h>
+
+/* Fixed costs in nanoseconds. docs/runtime.md says where they come from. */
+#define CALL_COST 2500.0
+#define EVENT_COST 1500.0
+#define COPY_COST 2500.0
+#define HOST_FUNCTION_COST 10000.0
+
+static struct {
+    double host;
+    double *multiprocessors; /* when each is free, earliest first */
+    double upload, download; /* when each copy engine is free */
+} timeline;
+
+const char *route_name(Route route) {
+    static const char *const names[] = {"host-to-host", "host-to-device", "device-to-host",
+                                        "device-to-device"};
+    return names[route];
+}
+
+double timeline_host_now(void) {
+    return timeline.host;
+}
+
+double timeline_issue(void) {
+    return timeline.host += CALL_COST;
+}
+
+void timeline_host_waits(double until) {
+    timeline.host = fmax(timeline.host, until);
+}
+
+void timeline_host_spends(double nanoseconds) {
+    timeline.host += nanoseconds;
+}
+
+void timeline_not_before(Task *task, double time) {
+    task->time = fmax(task->time, time);
+}
+
+static void add_step(Task *task, const char *kind, const char *name, double nanoseconds) {
+    double start = task->time;
+    task->time += nanoseconds;
+    if (runtime.options.profile)
+        record_append(runtime.record, "timeline",
+                      json_pack("{ss so sI sf sf}", "kind", kind, "name", json_text(name), "stream",
+                                (json_int_t)task->stream->id, "start", round(start), "end",
+                                round(task->time)));
+}
+
+static size_t multiprocessors_for(uint64_t blocks) {
+    size_t all = runtime.device->multiprocessors;
+    if (!timeline.multiprocessors)
+        timeline.multiprocessors = allocate(all, sizeof *timeline.multiprocessors);
+    return blocks < all ? (size_t)blocks : all;
+}
+
+double timeline_kernel_start(const Task *task, uint64_t blocks) {
+    size_t count = multiprocessors_for(blocks);
+    return fmax(task->time, timeline.multiprocessors[count - 1]);
+}
+
+/* Takes the multiprocessors that are free first, and files them again under the step's end. */
+static void compute(Task *task, const char *kind, const char *name, uint64_t blocks,
+                    double nanoseconds) {
+    task->time = timeline_kernel_start(task, blocks);
+    add_step(task, kind, name, nanoseconds);
+    double *free_from = timeline.multiprocessors;
+    size_t count = multiprocessors_for(blocks), kept = 0;
+    while (kept + count < runtime.device->multiprocessors && free_from[kept + count] < task->time)
+        kept++;
+    memmove(free_from, free_from + count, kept * sizeof *free_from);
+    for (size_t i = 0; i < count; i++)
+        free_from[kept + i] = task->time;
+}
+
+void timeline_kernel(Task *task, uint64_t blocks, double nanoseconds) {
+    compute(task, "kernel", task->work.name, blocks, nanoseconds);
+}
+
+double timeline_copy_nanoseconds(Route route, uint64_t bytes, bool pageable) {
+    const Device *device = runtime.device;
+    double speed = device->pinned_bytes_per_ns;
+    if (route == DEVICE_TO_DEVICE)
+        speed = device_memory_bytes_per_ns(device) / 2; /* each byte is read and written */
+    else if (pageable || route == HOST_TO_HOST)
+        speed = device->pageable_bytes_per_ns;
+    return COPY_COST + (double)bytes / speed;
+}
+
+static void transfer(Task *task, const char *kind, Route route, double nanoseconds) {
+    unsigned engines = runtime.device->copy_engines;
+    if (route == HOST_TO_HOST) {
+        add_step(task, kind, route_name(route), nanoseconds);
+    } else if (route == DEVICE_TO_DEVICE || engines == 0) {
+        compute(task, kind, route_name(route), UINT64_MAX, nanoseconds);
+    } else {
+        double *engine =
+            route == DEVICE_TO_HOST && engines > 1 ? &timeline.download : &timeline.upload;
+        timeline_not_before(task, *engine);
+        add_step(task, kind, route_name(route), nanoseconds);
+        *engine = task->time;
+    }
+}
+
+void timeline_copy(Task *task, Route route, double nanoseconds) {
+    transfer(task, "copy", route, nanoseconds);
+}
+
+void timeline_migration(Task *task, Route route, double nanoseconds) {
+    transfer(task, "migration", route, nanoseconds);
+}
+
+void timeline_fill(Task *task, uint64_t bytes) {
+    enum { BYTES_PER_BLOCK = 4096 };
+
+    compute(task, "set", task->work.name, bytes / BYTES_PER_BLOCK + 1,
+            COPY_COST + (double)bytes / device_memory_bytes_per_ns(runtime.device));
+}
+
+void timeline_host_function(Task *task) {
+    add_step(task, "host", task->work.name, HOST_FUNCTION_COST);
+}
+
+void timeline_event(Task *task) {
+    task->time += EVENT_COST;
+}
+
+void timeline_was_read(void) {
+    static bool noted;
+    if (noted)
+        return;
+    noted = true;
+    record_set(runtime.record, "clock_read", json_true());
+    if (runtime.options.profile)
+        record_append(runtime.record, "notes",
+                      json_text("The times that the program reads from events and from clock() in "
+                                "a kernel are modelled. The host's own timers measure the "
+                                "simulation instead."));
+}

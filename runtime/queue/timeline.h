@@ -1,0 +1,38 @@
+/*
+ * The modelled clock, in nanoseconds from the start of the program.
+ *
+ * The host's time advances only in calls of the API: its own computing is not modelled. A task
+ * starts when it has been issued, what it comes after has ended, and its engine is free. Each
+ * function that takes a task adds one step to it, and moves task->time to the end of that step.
+ */
+#ifndef RUNTIME_QUEUE_TIMELINE_H
+#define RUNTIME_QUEUE_TIMELINE_H
+
+#include "runtime/queue/queue.h"
+
+typedef enum Route { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE } Route;
+
+double timeline_host_now(void);
+double timeline_issue(void); /* charges the host for one call, and returns its time */
+void timeline_host_waits(double until);
+void timeline_host_spends(double nanoseconds);
+
+void timeline_not_before(Task *task, double time);
+
+/* Kernels overlap while there are multiprocessors for both. */
+double timeline_kernel_start(const Task *task, uint64_t blocks);
+void timeline_kernel(Task *task, uint64_t blocks, double nanoseconds);
+
+double timeline_copy_nanoseconds(Route route, uint64_t bytes, bool pageable);
+void timeline_copy(Task *task, Route route, double nanoseconds);
+void timeline_migration(Task *task, Route route, double nanoseconds);
+void timeline_fill(Task *task, uint64_t bytes);
+void timeline_host_function(Task *task);
+void timeline_event(Task *task);
+
+/* The program has read the clock, so the report should say what kind of clock it is. */
+void timeline_was_read(void);
+
+const char *route_name(Route route);
+
+#endif

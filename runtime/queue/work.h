@@ -1,0 +1,121 @@
+/*
+ * Something for the device to do, as a value: it can be kept, copied, and queued many times.
+ * The builders check their arguments as CUDA does, and need the lock.
+ */
+#ifndef RUNTIME_QUEUE_WORK_H
+#define RUNTIME_QUEUE_WORK_H
+
+#include "runtime/core/runtime.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Task Task;     /* queued work: runtime/queue/queue.h */
+typedef struct Kernel Kernel; /* runtime/kernels/modules.h */
+typedef struct Mark Mark;     /* runtime/queue/events.h */
+
+typedef enum WorkKind {
+    WORK_KERNEL,
+    WORK_COPY,
+    WORK_FILL,
+    WORK_HOST,
+    WORK_LIBRARY,  /* computes on the device, but is no launch */
+    WORK_PREFETCH, /* from here on, a program loses nothing by not waiting for it */
+    WORK_FREE,
+    WORK_RECORD,
+    WORK_WAIT,
+} WorkKind;
+
+typedef struct Box {
+    size_t width, rows, slices; /* the width is in bytes */
+} Box;
+
+/* Where a box lies: its first byte, and the bytes from row to row and from slice to slice. */
+typedef struct Pitched {
+    uint64_t address;
+    size_t pitch, slice_pitch;
+} Pitched;
+
+typedef struct LaunchShape {
+    Dim3 grid, block;
+    size_t shared_bytes;
+    bool cooperative;
+} LaunchShape;
+
+typedef struct Work {
+    WorkKind kind;
+    const char *name; /* for findings: the function of the API, or the kernel's mangled name */
+    const void *site; /* from call_site() */
+
+    /* Does the work, with the lock held, and puts it on the timeline. After a kernel has failed,
+     * only kinds from WORK_PREFETCH on and WORK_HOST are still run. */
+    void (*run)(Task *task);
+
+    void *data; /* from malloc, and the work's own: a kernel's arguments, or staged bytes */
+    size_t data_bytes;
+
+    union {
+        struct {
+            Kernel *kernel;
+            LaunchShape shape;
+        } launch;
+
+        struct {
+            Pitched to, from;
+            Box box;
+            enum cudaMemcpyKind kind;
+        } copy;
+
+        struct {
+            Pitched to;
+            Box box;
+            uint32_t value;
+            unsigned element_bytes;
+        } fill;
+
+        struct {
+            cudaHostFn_t function;
+            cudaStreamCallback_t callback; /* instead of the function */
+            cudaStream_t stream;
+            void *argument;
+        } host;
+
+        struct {
+            Allocation *allocation;
+            uint64_t offset, size;
+            bool to_device;
+        } range; /* to prefetch or to free */
+
+        Mark *mark;
+    };
+} Work;
+
+cudaError_t work_kernel(Work *work, const void *function, LaunchShape shape, void **arguments);
+cudaError_t work_copy(Work *work, Pitched to, Pitched from, Box box, enum cudaMemcpyKind kind);
+cudaError_t work_fill(Work *work, Pitched to, Box box, uint32_t value, unsigned element_bytes);
+cudaError_t work_host(Work *work, cudaHostFn_t function, void *argument);
+
+/* Queues a copy or a fill, and waits for it where CUDA would. They take the work over. */
+cudaError_t submit_copy(cudaStream_t stream, Work *work, bool asynchronous);
+cudaError_t submit_fill(cudaStream_t stream, Work *work, bool asynchronous);
+
+static inline Work work_clone(const Work *work) {
+    Work clone = *work;
+    if (work->data_bytes)
+        clone.data = memcpy(allocate(work->data_bytes, 1), work->data, work->data_bytes);
+    else
+        clone.data = NULL;
+    return clone;
+}
+
+static inline void work_free(Work *work) {
+    free(work->data);
+    work->data = NULL;
+    work->data_bytes = 0;
+}
+
+static inline Dim3 to_dim3(dim3 size) {
+    return (Dim3){size.x, size.y, size.z};
+}
+
+#endif

@@ -1,0 +1,248 @@
+/*
+ * What a pending kernel will touch is known only once it runs, so the host's accesses leave a trail
+ * for it to be checked against: for each word, the latest visit and the bytes that it touched.
+ */
+#include "runtime/races/watch.h"
+
+#include "runtime/memory/residency.h"
+#include "runtime/queue/streams.h"
+
+#include <uthash.h>
+
+enum {
+    WORD_BYTES = 4,
+    BYTE_MASK = (1 << WORD_BYTES) - 1,
+    MAX_VISITS = 1 << (32 - WORD_BYTES),
+    SHORTCUTS = 64,
+    NEIGHBOURHOOD = 1 << 20, /* of an address that is not shared */
+};
+
+/* The bits of the hook's last argument. */
+enum { WRITES = 1, SYNCHRONISES = 2 };
+
+/* All that one instruction of the host does between the issue of one task and the next. */
+typedef struct Visit {
+    uint64_t after_task;
+    const void *site;
+    bool synchronises;
+} Visit;
+
+typedef struct Trail {
+    Allocation *allocation;
+    uint32_t *words[2]; /* for reads and writes: a visit's index, above a mask of bytes */
+    uint64_t after_task;
+    UT_hash_handle hh;
+} Trail;
+
+/* Lets an instruction go on within a range of addresses without taking the lock. */
+typedef struct Shortcut {
+    const void *site;
+    uint64_t generation;
+    uint64_t low, high;
+    uint64_t origin;
+    uint32_t *words; /* null if it leaves no trail */
+    uint32_t visit;
+} Shortcut;
+
+/* The first address and the size of the range that the program reports. */
+CUSIM_API uint64_t __cusim_watched[2];
+
+static struct {
+    uint64_t low, high; /* around all that was ever shared */
+    size_t allocations;
+    VECTOR(Allocation *) registered;
+    VECTOR(Visit) visits;
+    Trail *trails;
+    atomic_uint_fast64_t generation; /* a change voids every shortcut */
+} watch = {.low = UINT64_MAX};
+
+static _Thread_local Shortcut shortcuts[SHORTCUTS];
+
+void watch_refresh(void) {
+    bool matters = watch.allocations && (!queue_is_settled() || residency_host_may_fault());
+    __cusim_watched[0] = watch.low;
+    __cusim_watched[1] = matters ? watch.high - watch.low : 0;
+    atomic_fetch_add_explicit(&watch.generation, 1, memory_order_relaxed);
+}
+
+void watch_add(Allocation *allocation) {
+    uint64_t end = allocation->address + allocation->size;
+    watch.low = allocation->address < watch.low ? allocation->address : watch.low;
+    watch.high = end > watch.high ? end : watch.high;
+    watch.allocations++;
+    if (allocation->kind == MEMORY_REGISTERED)
+        PUSH(watch.registered, allocation);
+    if (allocation->kind == MEMORY_MANAGED)
+        residency_add(allocation);
+    watch_refresh();
+}
+
+void watch_remove(Allocation *allocation) {
+    watch.allocations--;
+    for (size_t i = 0; i < watch.registered.count; i++)
+        if (watch.registered.items[i] == allocation)
+            watch.registered.items[i] = watch.registered.items[--watch.registered.count];
+    residency_remove(allocation);
+    watch_refresh();
+    Trail *trail = NULL;
+    HASH_FIND_PTR(watch.trails, &allocation, trail);
+    if (trail) {
+        HASH_DEL(watch.trails, trail);
+        free(trail->words[0]);
+        free(trail->words[1]);
+        free(trail);
+    }
+}
+
+bool watch_has_shared_memory(void) {
+    return watch.allocations > 0;
+}
+
+bool watch_saw_host_since(uint64_t task) {
+    return watch.visits.count && watch.visits.items[watch.visits.count - 1].after_task >= task;
+}
+
+/* The bytes of a word that lie between two offsets. */
+static uint32_t bytes_within(uint64_t word, uint64_t offset, uint64_t end) {
+    uint64_t start = word * WORD_BYTES;
+    uint32_t mask = BYTE_MASK;
+    if (offset > start)
+        mask &= (uint32_t)BYTE_MASK << (offset - start);
+    if (end < start + WORD_BYTES)
+        mask &= (uint32_t)BYTE_MASK >> (start + WORD_BYTES - end);
+    return mask;
+}
+
+static void leave_trail(const Shortcut *shortcut, uint64_t address, uint64_t bytes) {
+    uint64_t offset = address - shortcut->origin, end = offset + bytes;
+    uint32_t *words = shortcut->words, visit = shortcut->visit << WORD_BYTES;
+    for (uint64_t word = offset / WORD_BYTES; word * WORD_BYTES < end; word++) {
+        uint32_t earlier = (words[word] & ~(uint32_t)BYTE_MASK) == visit ? words[word] : visit;
+        words[word] = earlier | bytes_within(word, offset, end);
+    }
+}
+
+void watch_each_since(uint64_t task, Allocation *allocation, const Span *span, bool writes,
+                      void (*visit)(void *context, const HostAccess *access), void *context) {
+    Trail *trail = NULL;
+    HASH_FIND_PTR(watch.trails, &allocation, trail);
+    if (!trail || trail->after_task < task || !trail->words[writes])
+        return;
+    uint64_t end = span->offset + span->size;
+    const Visit *seen = NULL;
+    for (uint64_t word = span->offset / WORD_BYTES; word * WORD_BYTES < end; word++) {
+        uint32_t entry = trail->words[writes][word];
+        uint32_t common = entry & bytes_within(word, span->offset, end);
+        const Visit *by = &watch.visits.items[entry >> WORD_BYTES];
+        if (!common || by->after_task < task || by == seen)
+            continue;
+        seen = by;
+        uint64_t offset = word * WORD_BYTES + (uint64_t)__builtin_ctz(common);
+        visit(context, &(HostAccess){allocation, offset, 1, writes, by->synchronises, by->site});
+    }
+}
+
+static uint32_t visit_for(const HostAccess *access) {
+    uint64_t now = queue_issued();
+    for (size_t i = watch.visits.count; i-- > 0 && watch.visits.items[i].after_task == now;)
+        if (watch.visits.items[i].site == access->site)
+            return (uint32_t)i;
+    PUSH(watch.visits, (Visit){now, access->site, access->synchronises});
+    return (uint32_t)watch.visits.count - 1;
+}
+
+static uint32_t *trail_for(const HostAccess *access) {
+    Trail *trail = NULL;
+    HASH_FIND_PTR(watch.trails, &access->allocation, trail);
+    if (!trail) {
+        trail = allocate(1, sizeof *trail);
+        trail->allocation = access->allocation;
+        HASH_ADD_PTR(watch.trails, allocation, trail);
+    }
+    uint32_t **words = &trail->words[access->writes];
+    if (!*words)
+        *words = allocate(access->allocation->size / WORD_BYTES + 1, sizeof **words);
+    trail->after_task = queue_issued();
+    return *words;
+}
+
+static bool may_touch(const Work *work, const Allocation *allocation) {
+    uint64_t start = allocation->address, size = allocation->size;
+    if (work->kind == WORK_COPY)
+        return work->copy.to.address - start < size || work->copy.from.address - start < size;
+    if (work->kind == WORK_FILL)
+        return work->fill.to.address - start < size;
+    return work->kind == WORK_KERNEL || work->kind == WORK_LIBRARY;
+}
+
+static bool pending_work_may_touch(const Allocation *allocation) {
+    EACH(stream, *all_streams())
+        for (const Task *task = (*stream)->first; task; task = task->next)
+            if (may_touch(&task->work, allocation))
+                return true;
+    return false;
+}
+
+static void examine(const HostAccess *access, Shortcut *shortcut) {
+    const Allocation *allocation = access->allocation;
+    Interval alike = {0, allocation->size};
+    shortcut->origin = allocation->address;
+    bool pending = pending_work_may_touch(allocation);
+    if (pending && runtime.options.check_all && watch.visits.count < MAX_VISITS) {
+        shortcut->words = trail_for(access);
+        shortcut->visit = visit_for(access);
+        leave_trail(shortcut, allocation->address + access->offset, access->size);
+    }
+    if (pending && access->synchronises && !access->writes)
+        queue_let_run(); /* the host may be spinning until the device changes it */
+    hazards_host(access, &alike);
+    residency_host(access, &alike);
+    if (!access->synchronises) {
+        shortcut->low = allocation->address + alike.offset;
+        shortcut->high = allocation->address + alike.end;
+    }
+}
+
+/* Registered memory lies among the host's own, so the watched range then holds much else. */
+static void pass_over(uint64_t address, Shortcut *shortcut) {
+    if (memory_nearest(runtime.memory, address))
+        return;
+    shortcut->low = address / NEIGHBOURHOOD * NEIGHBOURHOOD;
+    shortcut->high = shortcut->low + NEIGHBOURHOOD;
+    EACH(entry, watch.registered) {
+        uint64_t start = (*entry)->address, end = start + (*entry)->size;
+        if (end <= address && end > shortcut->low)
+            shortcut->low = end;
+        if (start > address && start < shortcut->high)
+            shortcut->high = start;
+    }
+}
+
+static __attribute__((noinline)) void take_long_way(uint64_t address, uint64_t bytes, int how,
+                                                    const void *site, Shortcut *shortcut) {
+    /* A callback runs in its stream's order, not in the host's. */
+    if (current_call.in_callback || bytes == 0)
+        return;
+    API_ENTER("the host", site);
+    *shortcut = (Shortcut){.site = site};
+    Allocation *allocation = memory_find(runtime.memory, address);
+    if (!allocation) {
+        pass_over(address, shortcut);
+    } else if (host_can_reach(allocation) && !allocation->freed) {
+        uint64_t offset = address - allocation->address, room = allocation->size - offset;
+        examine(&(HostAccess){allocation, offset, bytes < room ? bytes : room, how & WRITES,
+                              how & SYNCHRONISES, site},
+                shortcut);
+    }
+    shortcut->generation = atomic_load_explicit(&watch.generation, memory_order_relaxed);
+}
+
+CUSIM_API void __cusim_host_access(uint64_t address, uint64_t bytes, int how) {
+    const void *site = __builtin_return_address(0);
+    Shortcut *shortcut = &shortcuts[(uintptr_t)site / WORD_BYTES % SHORTCUTS];
+    if (shortcut->site != site || address < shortcut->low || address + bytes > shortcut->high ||
+        shortcut->generation != atomic_load_explicit(&watch.generation, memory_order_relaxed))
+        take_long_way(address, bytes, how, site, shortcut);
+    else if (shortcut->words)
+        leave_trail(shortcut, address, bytes);
+}

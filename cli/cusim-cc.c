@@ -47,6 +47,7 @@ static void describe_toolkit(const Build *build) {
     fprintf(stderr, "#$ TOP=%s\n#$ PATH=%s/bin\n#$ INCLUDES=\"-I%s/include\"\n", top, top, top);
     fprintf(stderr, "#$ LIBRARIES=\"-L%s/lib64\"\n", top);
     fprintf(stderr, "#$ cusim-ir -arch compute_%u\n", build_architecture(build));
+    fprintf(stderr, "ld -L\"%s/lib64\"\n", top);
     fprintf(stderr, "#$ nvcc \"-L%s/lib64\" -lcudadevrt -lcudart_static\n", top);
 }
 

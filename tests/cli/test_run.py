@@ -128,10 +128,10 @@ class Dialect(CommandTest):
         self.assertEqual(self.cusim("run", "--no-check", "loose.cu").stdout, "18\n")
 
     def test_an_error_is_shown_once_at_the_users_line(self):
-        self.write("bad.cu", HELLO.replace("<<<1, 2>>>", "<< <1, 2>> >") + "int x = missing;\n")
+        self.write("bad.cu", HELLO.replace("<<<1, 2>>>", "<< <1, 2>> >") + "int x = nowhere;\n")
         done = self.cusim("run", "bad.cu", status=2)
         self.assertEqual(re.findall(r".*error.*", done.stderr),
-                         ["bad.cu:7:9: error: use of undeclared identifier 'missing'"])
+                         ["bad.cu:7:9: error: use of undeclared identifier 'nowhere'"])
 
     def test_an_error_in_device_code_only(self):
         self.write("bad.cu", "#ifdef __CUDA_ARCH__\n#error only here\n#endif\nint main() {}\n")

@@ -28,7 +28,7 @@ typedef struct LaunchSite {
 } LaunchSite;
 
 void launches_init(Launches *launches) {
-    *launches = (Launches){.fields = json_array()};
+    *launches = (Launches){.fields = json_array(), .by_spelling = json_object()};
 }
 
 void launches_free(Launches *launches) {
@@ -46,6 +46,7 @@ void launches_free(Launches *launches) {
     }
     free(launches->states.items);
     free(launches->list.items);
+    json_decref(launches->by_spelling);
     json_decref(launches->fields);
 }
 
@@ -56,19 +57,31 @@ static bool same_metrics(const double *a, const double *b) {
     return !a == !b;
 }
 
-/* Takes the fields and metrics over, and shares what it can with the site's latest launch. */
+/* Takes the fields over, and returns the one value that stands for all equal to them. */
+static json_t *shared_fields(Launches *launches, const LaunchState *latest, json_t *fields) {
+    json_t *known = latest && json_equal(fields, latest->fields) ? latest->fields : NULL;
+    if (!known) {
+        char *spelling = json_spelling(fields);
+        known = json_object_get(launches->by_spelling, spelling);
+        if (!known) {
+            known = fields;
+            json_object_set(launches->by_spelling, spelling, fields);
+            json_array_append(launches->fields, fields);
+        }
+        free(spelling);
+    }
+    json_decref(fields);
+    return known;
+}
+
+/* Takes the fields and metrics over. */
 static const LaunchState *state_with(Launches *launches, LaunchSite *site, json_t *fields,
                                      double *metrics) {
     const LaunchState *latest = site->latest;
-    if (latest && json_equal(fields, latest->fields)) {
-        json_decref(fields);
-        fields = latest->fields;
-        if (same_metrics(metrics, latest->metrics)) {
-            free(metrics);
-            return latest;
-        }
-    } else {
-        json_array_append_new(launches->fields, fields);
+    fields = shared_fields(launches, latest, fields);
+    if (latest && fields == latest->fields && same_metrics(metrics, latest->metrics)) {
+        free(metrics);
+        return latest;
     }
     LaunchState *state = allocate(1, sizeof *state);
     *state = (LaunchState){site, fields, metrics};

@@ -12,6 +12,7 @@ typedef struct Launches {
     VECTOR(const struct LaunchState *) list;
     VECTOR(struct LaunchState *) states; /* each once */
     json_t *fields;                      /* the states' fields other than metrics, each once */
+    json_t *by_spelling;                 /* the same, by their text */
 } Launches;
 
 void launches_init(Launches *launches);

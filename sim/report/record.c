@@ -16,8 +16,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A kernel's later launches count towards its sums, but keep no lines of their own. */
-enum { LAUNCHES_WITH_LINES = 16 };
+/* A kernel's later launches count towards its sums, but keep only their metrics and words. */
+enum { LAUNCHES_IN_DETAIL = 16 };
 
 struct Record {
     pthread_mutex_t lock; /* recursive: a signal may finish the record from inside any call */
@@ -120,8 +120,10 @@ static void add_profile(Record *record, size_t index, json_t *fields) {
     json_t *launch = launches_get(&record->launches, index);
     json_object_update(launch, fields);
     limits_test(&record->limits, launch);
-    if (kernels_add(&record->kernels, launch) > LAUNCHES_WITH_LINES)
+    if (kernels_add(&record->kernels, launch) > LAUNCHES_IN_DETAIL) {
         json_object_del(fields, "lines");
+        json_object_del(fields, "time_parts");
+    }
     json_decref(launch);
 }
 

@@ -1,7 +1,5 @@
 #include "sim/report/terminal.h"
 
-#include "sim/report/sources.h"
-
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -171,23 +169,18 @@ void put_remark(Terminal *terminal, Style style, const char *label, const char *
     put_paragraph(terminal, PLAIN, terminal->column, "%s", text);
 }
 
-void put_source(Terminal *terminal, const json_t *record, const json_t *location, Style style,
-                const char *caption) {
-    const char *line = quoted_line(record, location);
-    json_int_t number = integer_field(location, "line"), column = integer_field(location, "column");
-    if (!line) {
-        put(terminal, MARGIN, "  %s:%lld%s", text_field(location, "file"), number,
-            *caption ? ": " : "");
-        put_paragraph(terminal, style, TAB_WIDTH, "%s", caption);
-        return;
-    }
-    size_t indentation = strspn(line, " \t");
-    put(terminal, MARGIN, "%6lld | ", number);
-    put(terminal, PLAIN, "%s", line + indentation);
+void put_source(Terminal *terminal, const char *line, const json_t *location) {
+    put(terminal, MARGIN, "%6lld | ", integer_field(location, "line"));
+    put(terminal, PLAIN, "%s", line + strspn(line, " \t"));
     end_line(terminal);
+}
+
+void put_caption(Terminal *terminal, const char *line, const json_t *location, Style style,
+                 const char *caption) {
     if (!*caption)
         return;
-    size_t offset = 0;
+    size_t indentation = strspn(line, " \t"), offset = 0;
+    json_int_t column = integer_field(location, "column");
     if (column > (json_int_t)indentation && column <= (json_int_t)strlen(line))
         offset = emit(NULL, line + indentation, (size_t)column - 1 - indentation);
     put(terminal, MARGIN, "%6s | ", "");

@@ -47,9 +47,10 @@ void put_omission(Terminal *terminal, size_t count, const char *noun);
 /* "  cure: ...", or nothing if the text is empty. */
 void put_remark(Terminal *terminal, Style style, const char *label, const char *text);
 
-/* The location's line of source, and under it the caption, which may be empty. */
-void put_source(Terminal *terminal, const json_t *record, const json_t *location, Style style,
-                const char *caption);
+/* A location's line of source, and a caption under its column. An empty one prints nothing. */
+void put_source(Terminal *terminal, const char *line, const json_t *location);
+void put_caption(Terminal *terminal, const char *line, const json_t *location, Style style,
+                 const char *caption);
 
 /* Empty when zeroed, but for the headings. A heading that begins with '>' is a column of numbers.
  * A column with no text in it is left out, and a last column of words is wrapped. */

@@ -29,16 +29,20 @@ static void put_headline(Terminal *terminal, const json_t *finding, Style style)
 
 static void put_places(Terminal *terminal, const json_t *record, const json_t *locations,
                        Style style) {
-    const char *file = text_field(json_array_get(locations, 0), "file");
+    const char *file = text_field(json_array_get(locations, 0), "file"), *previous = NULL;
     EACH_JSON(location, locations) {
-        if (strcmp(file, text_field(location, "file")) != 0 && quoted_line(record, location)) {
+        const char *line = quoted_line(record, location), *role = text_field(location, "role");
+        if (!line || strcmp(file, text_field(location, "file")) != 0) {
             put(terminal, PLAIN, "  ");
             put_location(terminal, MARGIN, location);
-            end_line(terminal);
+            put_paragraph(terminal, PLAIN, 4, "%s%s", !line && *role ? " " : "", line ? "" : role);
         }
+        if (line && line != previous)
+            put_source(terminal, line, location);
+        if (line)
+            put_caption(terminal, line, location, location_index ? MARGIN : style, role);
         file = text_field(location, "file");
-        put_source(terminal, record, location, location_index ? MARGIN : style,
-                   text_field(location, "role"));
+        previous = line;
     }
 }
 

@@ -40,8 +40,11 @@ static void put_advice(Terminal *terminal, const json_t *record, const json_t *a
     char *caption = *text_field(advice, "kernel")
                         ? format_text("in %s", text_field(advice, "kernel"))
                         : copy_text("");
-    if (quoted_line(record, advice))
-        put_source(terminal, record, advice, DOUBTFUL, caption);
+    const char *line = quoted_line(record, advice);
+    if (line) {
+        put_source(terminal, line, advice);
+        put_caption(terminal, line, advice, DOUBTFUL, caption);
+    }
     free(caption);
     put_remark(terminal, GOOD, "cure", text_field(advice, "cure"));
 }

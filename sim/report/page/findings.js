@@ -41,9 +41,10 @@ function drawStory(story, taken) {
     rectangle(left + column * pitch + 8, y - half, pitch - 16, 2 * half, style),
     label(left + (column + 0.5) * pitch, y, shortened(text, letters), "large"),
   ];
-  const shapes = [[rows[0], "thread A"], [middle, story.variable ?? "memory"], [rows[1], "thread B"]]
+  const variable = story.variable?.length <= 14 ? story.variable : "memory";
+  const shapes = [[rows[0], "thread A"], [middle, variable], [rows[1], "thread B"]]
     .map(([y, name]) => [segment(left, y, width, y, "wire"),
-                         label(left - 12, y, shortened(name, 13), "right large")]);
+                         label(left - 12, y, name, "right large")]);
   shapes.push(box(0, middle, values[0], taken === 0 ? "chosen" : "served"));
   story.steps.forEach((step, index) => {
     const y = rows[step.thread % 2], x = left + (index + 1.5) * pitch, towards = Math.sign(middle - y);
@@ -98,8 +99,9 @@ function findingCard(finding) {
   return html("article", { class: warning ? "card" : "card error" },
     html("h3", {}, html("span", { class: warning ? "" : "bad" },
                         `${warning ? "Warning" : "Error"} [${finding.kind}] `), finding.message),
-    (finding.locations ?? []).map((location) =>
-      [quotation(location), html("p", { class: "role" }, location.role && `↳ ${location.role}`)]),
+    (finding.locations ?? []).map((location, index, all) =>
+      [place(location) !== place(all[index - 1]) && quotation(location),
+       html("p", { class: "role" }, location.role && `↳ ${location.role}`)]),
     finding.story?.steps?.length > 0 && storyPlayer(finding.story),
     remark("Seen", seen.filter(Boolean).join(", ")),
     (finding.notes ?? []).map((note) => remark("Note", note)),

@@ -62,7 +62,9 @@ cudaError_t refuse_about(const Allocation *allocation, cudaError_t code, const c
     va_start(arguments, reason);
     vsnprintf(latest->reason, sizeof latest->reason, reason, arguments);
     va_end(arguments);
-    return last_error = code;
+    if (code != cudaErrorNotReady)
+        last_error = code;
+    return code;
 }
 
 /* The kernel that caused a sticky error has its own finding, so its echoes get none. */

@@ -12,13 +12,15 @@ Runtime runtime = {.lock = PTHREAD_MUTEX_INITIALIZER};
 _Thread_local Call current_call;
 
 void runtime_default_limits(void) {
-    static const size_t defaults[COUNT_OF(runtime.limits)] = {
+    const Device *device = runtime.device;
+    const size_t defaults[COUNT_OF(runtime.limits)] = {
         [cudaLimitStackSize] = 1024,
-        [cudaLimitPrintfFifoSize] = 1 << 20,
+        [cudaLimitPrintfFifoSize] = (size_t)device->multiprocessors << 16,
         [cudaLimitMallocHeapSize] = DEFAULT_HEAP_BYTES,
         [cudaLimitDevRuntimeSyncDepth] = 2,
         [cudaLimitDevRuntimePendingLaunchCount] = 2048,
         [cudaLimitMaxL2FetchGranularity] = 64,
+        [cudaLimitPersistingL2CacheSize] = device->major >= 8 ? device->l2_bytes / 16 * 3 : 0,
     };
     memcpy(runtime.limits, defaults, sizeof defaults);
     memory_set_heap_size(runtime.memory, DEFAULT_HEAP_BYTES);

@@ -24,7 +24,7 @@ typedef struct Runtime {
     Machine *machine; /* call queue_pause() before anything that changes it */
     Memory *memory;
     Gpu *gpu;
-    cudaError_t sticky; /* from a kernel that failed; only a reset clears it */
+    cudaError_t sticky; /* from a kernel that failed; nothing clears it */
     size_t limits[cudaLimitPersistingL2CacheSize + 1];
 } Runtime;
 
@@ -69,7 +69,8 @@ void api_leave(const int *entered);
 /* Where the program made the current call, for a finding. */
 const void *call_site(void);
 
-/* Every failure passes through one of these three, which set the thread's last error. */
+/* Every failure passes through one of these three, which set the thread's last error. The
+ * reason is a clause for the finding that the program gets if it ignores the failure. */
 cudaError_t api_status(void);
 #define refuse(...) refuse_about(NULL, __VA_ARGS__)
 cudaError_t refuse_about(const Allocation *allocation, cudaError_t code, const char *reason, ...)

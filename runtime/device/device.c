@@ -78,14 +78,17 @@ cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
 
 /* Limits and preferences. */
 
-#define KNOWN_LIMIT(limit)                                                                         \
-    REQUIRE((unsigned)(limit) < COUNT_OF(runtime.limits), cudaErrorUnsupportedLimit,               \
-            "%d is no cudaLimit", limit)
+static cudaError_t check_limit(enum cudaLimit limit) {
+    bool withdrawn = limit == cudaLimitDevRuntimeSyncDepth && runtime.device->major >= 9;
+    REQUIRE((unsigned)limit < COUNT_OF(runtime.limits) && !withdrawn, cudaErrorUnsupportedLimit,
+            "the %s has no limit %d", runtime.device->name, limit);
+    return cudaSuccess;
+}
 
 cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
     API_CALL;
     NEED(value);
-    KNOWN_LIMIT(limit);
+    TRY(check_limit(limit));
     *value = runtime.limits[limit];
     return cudaSuccess;
 }
@@ -94,7 +97,7 @@ cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
     enum { STACK_ALIGNMENT = 16 };
 
     API_CALL;
-    KNOWN_LIMIT(limit);
+    TRY(check_limit(limit));
     const Device *device = runtime.device;
     VALID(limit != cudaLimitStackSize || value <= device->local_bytes_per_thread,
           "a thread of the %s has at most %u bytes of stack", device->name,
@@ -155,11 +158,6 @@ cudaError_t cudaProfilerStop(void) {
 
 /* Peers, of which it has none. */
 
-static cudaError_t refuse_peer(int peer) {
-    KNOWN_DEVICE(peer);
-    return refuse(cudaErrorInvalidDevice, "a device is no peer of its own");
-}
-
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
     API_QUERY;
     KNOWN_DEVICE(device ? device : peer);
@@ -169,7 +167,8 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
     API_CALL;
     KNOWN_FLAGS(flags, 0);
-    return refuse_peer(peer);
+    KNOWN_DEVICE(peer);
+    return refuse(cudaErrorPeerAccessUnsupported, "a device is no peer of its own");
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {
@@ -183,7 +182,8 @@ cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribu
     (void)attribute;
     API_QUERY;
     NEED(value);
-    return refuse_peer(from ? from : to);
+    KNOWN_DEVICE(from ? from : to);
+    return refuse(cudaErrorInvalidDevice, "a device is no peer of its own");
 }
 
 /* Waiting and starting again. */
@@ -205,6 +205,7 @@ cudaError_t cudaDeviceReset(void) {
     modules_reset();
     runtime_default_limits();
     settings = (struct Settings){0};
-    runtime.sticky = cudaSuccess;
+    if (runtime.sticky) /* as on an H100: only a new process gets the device back */
+        runtime.sticky = cudaErrorDevicesUnavailable;
     return cudaSuccess;
 }

@@ -185,7 +185,7 @@ static const Program *decode(const Kernel *kernel, Flavour flavour) {
 cudaError_t kernel_find(const void *function, Kernel **kernel) {
     Kernel *found = NULL;
     HASH_FIND_PTR(kernels, &function, found);
-    REQUIRE(found, cudaErrorInvalidDeviceFunction, "the function is no __global__ function");
+    REQUIRE(found, cudaErrorInvalidResourceHandle, "the function is no __global__ function");
     if (!found->program) {
         found->unit = unit_of(found->module);
         found->program = decode(found, gpu_flavour(runtime.gpu));

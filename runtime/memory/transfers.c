@@ -231,6 +231,8 @@ cudaError_t work_copy(Work *work, Pitched to, Pitched from, Box box, enum cudaMe
     if (!is_empty(box)) {
         TRY(check_end("destination", to, box));
         TRY(check_end("source", from, box));
+        VALID((!to.pitch || box.width <= to.pitch) && (!from.pitch || box.width <= from.pitch),
+              "a row of %zu bytes is wider than a pitch", box.width);
         TRY(check_direction(to, from, kind));
     }
     *work = (Work){.kind = WORK_COPY,
@@ -281,7 +283,9 @@ cudaError_t submit_copy(cudaStream_t stream, Work *work, bool asynchronous) {
     TRY(queue_submit(found, work));
     if (stages)
         timeline_host_spends(timeline_copy_nanoseconds(route, volume(box), true));
-    return waits ? queue_wait_for_stream(found) : cudaSuccess;
+    if (!waits)
+        return cudaSuccess;
+    return asynchronous ? queue_complete(&found->order) : queue_wait_for_stream(found);
 }
 
 cudaError_t submit_fill(cudaStream_t stream, Work *work, bool asynchronous) {

@@ -270,7 +270,7 @@ cudaError_t queue_submit(Stream *stream, Work *work) {
         queue.random.state = scramble(runtime.options.seed);
     Task *task = allocate(1, sizeof *task);
     *task = (Task){.work = *work, .stream = stream, .number = ++queue.count};
-    task->time = timeline_issue();
+    task->time = timeline_issue(work->kind);
     if (work->kind == WORK_KERNEL)
         task->record_index = record_add_launch(runtime.record, work->name, work->launch.shape.grid,
                                                work->launch.shape.block, work->site);
@@ -313,11 +313,16 @@ static void host_has_advanced(void) {
     watch_refresh();
 }
 
-cudaError_t queue_wait_for(const TaskOrder *order) {
+cudaError_t queue_complete(const TaskOrder *order) {
     block_until(order, true);
     host_has_advanced();
-    output_flush();
     return api_status();
+}
+
+cudaError_t queue_wait_for(const TaskOrder *order) {
+    cudaError_t status = queue_complete(order);
+    output_flush();
+    return status;
 }
 
 cudaError_t queue_wait_for_stream(Stream *stream) {
@@ -340,7 +345,7 @@ cudaError_t queue_poll(const TaskOrder *order, bool *polled) {
         return cudaErrorNotReady;
     }
     let_run(order);
-    return order_covers(&queue.finished, order) ? queue_wait_for(order) : cudaErrorNotReady;
+    return order_covers(&queue.finished, order) ? queue_complete(order) : cudaErrorNotReady;
 }
 
 bool queue_has_work_within(const TaskOrder *order) {

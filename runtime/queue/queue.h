@@ -55,6 +55,9 @@ cudaError_t queue_wait_for(const TaskOrder *order);
 cudaError_t queue_wait_for_stream(Stream *stream);
 cudaError_t queue_wait_for_device(void);
 
+/* Waits as they do, but leaves the text held back. */
+cudaError_t queue_complete(const TaskOrder *order);
+
 /* The first poll of unfinished work finds it not ready, as on a GPU. The next lets it run. */
 cudaError_t queue_poll(const TaskOrder *order, bool *polled);
 

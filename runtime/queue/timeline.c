@@ -2,11 +2,12 @@
 
 #include <math.h>
 
-/* Fixed costs in nanoseconds. docs/runtime.md says where they come from. */
-#define CALL_COST 2500.0
-#define EVENT_COST 1500.0
+/* Fixed costs in nanoseconds, as measured with an H100: see docs/runtime.md. */
+#define LAUNCH_CALL_COST 4000.0
+#define OTHER_CALL_COST 2500.0
+#define EVENT_COST 1200.0 /* of the call, and again of the device */
 #define COPY_COST 2500.0
-#define HOST_FUNCTION_COST 10000.0
+#define HOST_FUNCTION_COST 3300.0
 
 static struct {
     double host;
@@ -24,8 +25,10 @@ double timeline_host_now(void) {
     return timeline.host;
 }
 
-double timeline_issue(void) {
-    return timeline.host += CALL_COST;
+double timeline_issue(WorkKind kind) {
+    if (kind == WORK_RECORD || kind == WORK_WAIT)
+        return timeline.host += EVENT_COST;
+    return timeline.host += kind == WORK_KERNEL ? LAUNCH_CALL_COST : OTHER_CALL_COST;
 }
 
 void timeline_host_waits(double until) {

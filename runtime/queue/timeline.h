@@ -13,7 +13,7 @@
 typedef enum Route { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE } Route;
 
 double timeline_host_now(void);
-double timeline_issue(void); /* charges the host for one call, and returns its time */
+double timeline_issue(WorkKind kind); /* charges the host for one call, and returns its time */
 void timeline_host_waits(double until);
 void timeline_host_spends(double nanoseconds);
 

@@ -125,11 +125,19 @@ static void reject_stray_arguments(const Build *build) {
     }
 }
 
+/* In `cusim run --html main.cu kernels.cu`, the page's name was forgotten. */
+static void protect_source(const char *option, const char *output) {
+    if (output && build_language(&(Build){0}, output) != LANGUAGE_LINKED)
+        fatal("%s would overwrite the source %s; give it a name of its own", option, output);
+}
+
 void program_build(Program *program) {
     Build build = {0};
     Error error;
     if (!build_take_all(&build, &program->build_words, &error))
         fatal("%s", error.text);
+    protect_source("--json", program->options.json);
+    protect_source("--html", program->options.html);
     reject_stray_arguments(&build);
     const char *first = build.files.count ? build.files.items[0] : "";
     if (!is_linker_input(first) && is_executable_file(first))

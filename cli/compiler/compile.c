@@ -156,10 +156,17 @@ static bool join_sides(const Pass passes[SIDES], const char *bitcode, const char
     return tool_run(build, &command);
 }
 
+/* The bitcode is optimised already, but a sanitizer is one more pass over it. */
 static bool generate_object(const Build *build, const char *bitcode, const char *object) {
     Words command = {0};
-    WORDS_ADD(&command, installation()->clang, "-c", "-fPIC", "-fno-crash-diagnostics", "-Xclang",
-              "-disable-llvm-passes", bitcode, "-o", object);
+    WORDS_ADD(&command, installation()->clang, "-c", "-fPIC", "-fno-crash-diagnostics", bitcode,
+              "-o", object);
+    size_t plain = command.count;
+    EACH(flag, build->host)
+        if (starts_with(*flag, "-fsanitize") || starts_with(*flag, "-fno-sanitize"))
+            words_add(&command, *flag);
+    if (command.count == plain)
+        WORDS_ADD(&command, "-Xclang", "-disable-llvm-passes");
     words_adopt(&command, format_text("-O%s", host_level(build)));
     return tool_run(build, &command);
 }

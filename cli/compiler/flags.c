@@ -186,11 +186,6 @@ static void set_default_stream(Use use) {
         words_add(&use.build->common, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
 }
 
-static void add_error_kind(Use use) {
-    if (strstr(use.value, "all-warnings"))
-        words_add(&use.build->common, "-Werror");
-}
-
 static void add_linker_flags(Use use) {
     Words flags = list_of(use);
     EACH(flag, flags)
@@ -203,7 +198,7 @@ static void add_host_flag(Build *build, const char *flag) {
         build->openmp = true;
     } else if (starts_with(flag, "-Wl,") || is_one_of(flag, "-rdynamic -pie -no-pie -s")) {
         words_add(&build->linker, flag);
-    } else {
+    } else if (!starts_with(flag, "-Werror")) {
         words_add(&build->host, flag);
         build->warnings |= starts_with(flag, "-W") && !starts_with(flag, "-Wno-");
         if (starts_with(flag, "-f") || starts_with(flag, "--"))

@@ -30,7 +30,30 @@ static bool has_attribute(Value function, const char *name) {
                                        attribute_kind(name)) != NULL;
 }
 
-void prepare_device_code(Module module) {
+/* Marks a variable that is external only until the optimiser is done. */
+#define PINNED_SECTION "cusim.pinned"
+
+/* The host reads and writes what it has a shadow of, so the optimiser may assume nothing of it. */
+static void pin_variables(Module module, Module host) {
+    EACH_GLOBAL(variable, module)
+        if (LLVMGetLinkage(variable) == LLVMInternalLinkage && !LLVMIsGlobalConstant(variable) &&
+            LLVMGetNamedGlobal(host, name_of(variable))) {
+            LLVMSetLinkage(variable, LLVMExternalLinkage);
+            LLVMSetExternallyInitialized(variable, true);
+            LLVMSetSection(variable, PINNED_SECTION);
+        }
+}
+
+static void unpin_variables(Module module) {
+    EACH_GLOBAL(variable, module)
+        if (LLVMGetSection(variable) && strcmp(LLVMGetSection(variable), PINNED_SECTION) == 0) {
+            LLVMSetLinkage(variable, LLVMInternalLinkage);
+            LLVMSetSection(variable, "");
+        }
+}
+
+void prepare_device_code(Module module, Module host) {
+    pin_variables(module, host);
     LLVMParseCommandLineOptions((int)COUNT_OF(tuning), tuning, "");
     vectorise_copies(module);
     lower_arithmetic(module);
@@ -47,6 +70,7 @@ static LLVMTargetMachineRef device_machine(Module module, LLVMCodeGenOptLevel le
 }
 
 static char *emit_ptx(Module module, LLVMTargetMachineRef machine) {
+    unpin_variables(module);
     keep_user_lines(module);
     wrap_pointer_variables(module);
     char *message = NULL;

@@ -72,7 +72,7 @@ Words take_managed_variables(Module module); /* their names */
 void redirect_managed_variables(Module module, const Words *names);
 
 /* device.c: the builds return PTX, and leave the prepared module as it is. */
-void prepare_device_code(Module module);
+void prepare_device_code(Module module, Module host);
 char *build_checked(Module source);
 char *build_optimised(Module source);
 

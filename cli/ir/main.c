@@ -100,7 +100,7 @@ static void finish_host(Module host, const Request *request) {
 static void add_device_code(Module host, Module device, const Request *request) {
     Words managed = take_managed_variables(device);
     char *names = words_join(&managed);
-    prepare_device_code(device);
+    prepare_device_code(device, host);
     char *checked = request->checked ? build_checked(device) : copy_text("");
     char *optimised = request->optimised ? build_optimised(device) : copy_text("");
     const char *strings[] = {IMAGE_MAGIC, LLVM_VERSION_STRING, checked, optimised, names};

@@ -188,6 +188,7 @@ class Refusals(CommandTest):
                 (["run", "hello.cu", "1000"], "arguments follow --"),
                 (["run", "-c", "hello.cu"], "cusim-cc"),
                 (["run", "-DX", shutil.which("true")], "already built"),
+                (["run", "--html", "hello.cu", "hello.cu"], "would overwrite"),
                 (["hello.cu"], "cusim run hello.cu"),
                 (["devices", "gtx"], "unknown device 'gtx'")]:
             with self.subTest(words):

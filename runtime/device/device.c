@@ -1,6 +1,7 @@
 /* Choosing, setting up, waiting for and resetting the one device. */
 #include "runtime/include/cuda_profiler_api.h"
 #include "runtime/kernels/modules.h"
+#include "runtime/libraries/graphs/capture.h"
 #include "runtime/memory/allocations.h"
 #include "runtime/queue/events.h"
 
@@ -190,6 +191,7 @@ cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribu
 
 cudaError_t cudaDeviceSynchronize(void) {
     API_CALL;
+    TRY(capture_refuse_in(NULL));
     return queue_wait_for_device();
 }
 
@@ -199,6 +201,7 @@ cudaError_t cudaDeviceReset(void) {
         return api_status();
     queue_wait_for_device();
     queue_pause();
+    graphs_reset();
     events_reset();
     queue_reset();
     allocations_reset();

@@ -5,7 +5,7 @@
 #include "cuda_runtime.h"
 #include "curand.h"
 
-#define CUSIM_RANDOM static __device__ __forceinline__
+#define CUSIM_RANDOM CUSIM_DEVICE
 
 /* The simulator computes the table of jumps. */
 CUSIM_RANDOM unsigned cusim_xorwow_terms(unsigned place, unsigned digit, unsigned word) {
@@ -170,35 +170,9 @@ CUSIM_RANDOM double2 curand_normal2_double(curandStatePhilox4_32_10_t *state) {
     return cusim_normal_pair(fractions.x, fractions.y);
 }
 
-template <class State> CUSIM_RANDOM float curand_normal(State *state) {
-    if (!(state->boxmuller_flag ^= 1))
-        return state->boxmuller_extra;
-    float2 pair = curand_normal2(state);
-    state->boxmuller_extra = pair.y;
-    return pair.x;
-}
-
-template <class State> CUSIM_RANDOM double curand_normal_double(State *state) {
-    if (!(state->boxmuller_flag_double ^= 1))
-        return state->boxmuller_extra_double;
-    double2 pair = curand_normal2_double(state);
-    state->boxmuller_extra_double = pair.y;
-    return pair.x;
-}
-
 CUSIM_RANDOM float4 curand_normal4(curandStatePhilox4_32_10_t *state) {
     float2 first = curand_normal2(state), second = curand_normal2(state);
     return make_float4(first.x, first.y, second.x, second.y);
-}
-
-template <class State>
-CUSIM_RANDOM float curand_log_normal(State *state, float mean, float deviation) {
-    return expf(mean + deviation * curand_normal(state));
-}
-
-template <class State>
-CUSIM_RANDOM double curand_log_normal_double(State *state, double mean, double deviation) {
-    return exp(mean + deviation * curand_normal_double(state));
 }
 
 template <class State>
@@ -212,6 +186,40 @@ CUSIM_RANDOM double2 curand_log_normal2_double(State *state, double mean, double
     double2 pair = curand_normal2_double(state);
     return make_double2(exp(mean + deviation * pair.x), exp(mean + deviation * pair.y));
 }
+
+/* Gives the first of a pair, and the second at the next call for the same distribution. */
+#define CUSIM_ONE_OF_PAIR(distribution, flag, spare, draw)                                         \
+    if (state->flag == (distribution)) {                                                           \
+        state->flag = 0;                                                                           \
+        return state->spare;                                                                       \
+    }                                                                                              \
+    __typeof__(draw) pair = draw;                                                                  \
+    state->flag = distribution;                                                                    \
+    state->spare = pair.y;                                                                         \
+    return pair.x
+
+template <class State> CUSIM_RANDOM float curand_normal(State *state) {
+    CUSIM_ONE_OF_PAIR(1, boxmuller_flag, boxmuller_extra, curand_normal2(state));
+}
+
+template <class State> CUSIM_RANDOM double curand_normal_double(State *state) {
+    CUSIM_ONE_OF_PAIR(1, boxmuller_flag_double, boxmuller_extra_double,
+                      curand_normal2_double(state));
+}
+
+template <class State>
+CUSIM_RANDOM float curand_log_normal(State *state, float mean, float deviation) {
+    CUSIM_ONE_OF_PAIR(2, boxmuller_flag, boxmuller_extra,
+                      curand_log_normal2(state, mean, deviation));
+}
+
+template <class State>
+CUSIM_RANDOM double curand_log_normal_double(State *state, double mean, double deviation) {
+    CUSIM_ONE_OF_PAIR(2, boxmuller_flag_double, boxmuller_extra_double,
+                      curand_log_normal2_double(state, mean, deviation));
+}
+
+#undef CUSIM_ONE_OF_PAIR
 
 CUSIM_RANDOM float4 curand_log_normal4(curandStatePhilox4_32_10_t *state, float mean,
                                        float deviation) {

@@ -2,6 +2,7 @@
 #include "runtime/core/monitor.h"
 #include "runtime/kernels/modules.h"
 #include "runtime/kernels/output.h"
+#include "runtime/libraries/textures/arrays.h"
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/residency.h"
 #include "runtime/queue/events.h"
@@ -187,6 +188,7 @@ cudaError_t work_kernel(Work *work, const void *function, LaunchShape shape, voi
 static cudaError_t launch(const void *kernel, LaunchShape shape, void **arguments,
                           cudaStream_t stream) {
     TRY(api_status());
+    TRY(references_refresh());
     Work work;
     TRY(work_kernel(&work, kernel, shape, arguments));
     return queue_submit_to(stream, &work);

@@ -23,6 +23,9 @@ struct Kernel {
     UT_hash_handle hh;
 };
 
+CUSIM_API void __cudaRegisterVar(Module *module, const void *shadow, const char *unused,
+                                 const char *name);
+
 /* These decode the code at first use, and end the run if it holds something unsupported. */
 cudaError_t kernel_find(const void *function, Kernel **kernel);
 cudaError_t symbol_find(const void *symbol, Allocation **variable);

@@ -1,6 +1,14 @@
 # The table of jumps behind curand_init.
 libsim_la_SOURCES += sim/maths/xorwow.c sim/maths/xorwow.h
 
+libcusim_la_SOURCES += \
+	runtime/libraries/graphs/capture.c runtime/libraries/graphs/capture.h \
+	runtime/libraries/graphs/exec.c runtime/libraries/graphs/graph.c \
+	runtime/libraries/graphs/graph.h runtime/libraries/graphs/nodes.c \
+	runtime/libraries/textures/arrays.c runtime/libraries/textures/arrays.h \
+	runtime/libraries/textures/objects.c runtime/libraries/job.c runtime/libraries/job.h \
+	runtime/libraries/random.c runtime/libraries/ranges.c
+
 # nvcc's binaries. The command reads them too, to say what is wrong with one before it starts.
 noinst_LTLIBRARIES += libfatbin.la
 libfatbin_la_SOURCES = runtime/libraries/fatbin.c runtime/libraries/fatbin.h
@@ -40,9 +48,29 @@ uninstall-missing-headers:
 nvidiadir = $(pkglibdir)/nvidia
 nvidia_DATA = runtime/libraries/libcudart.so.13 runtime/libraries/libcurand.so.10
 CLEANFILES += $(nvidia_DATA)
-stands_for = cusim
 
-$(nvidia_DATA): libcusim.la
+stand_in = \
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && echo '$(@F) { local: *; };' > $@.map && \
 	$(CC) $(LDFLAGS) -shared -o $@ -x c /dev/null -Wl,-soname,$(@F),--version-script,$@.map \
-		-Wl,-rpath,'$$ORIGIN/../..' -L.libs -Wl,--no-as-needed -l$(stands_for) && rm $@.map
+		-Wl,-rpath,'$$ORIGIN/../..' -L.libs -Wl,--no-as-needed $(^:lib%.la=-l%) && rm $@.map
+
+runtime/libraries/libcudart.so.13 runtime/libraries/libcurand.so.10: libcusim.la
+	$(stand_in)
+
+runtime/libraries/libcublas.so.13: libcusim-cublas.la libcusim.la
+	$(stand_in)
+
+# cuBLAS is a library of its own, so that only the programs that call it load a CBLAS.
+if HAVE_CBLAS
+lib_LTLIBRARIES += libcusim-cublas.la
+nvidia_DATA += runtime/libraries/libcublas.so.13
+user_headers += cusim/blas_routines.h
+endif
+EXTRA_DIST += runtime/include/cusim/blas_routines.h
+libcusim_cublas_la_SOURCES = \
+	runtime/libraries/blas/call.c runtime/libraries/blas/call.h runtime/libraries/blas/handle.c \
+	runtime/libraries/blas/level1.c runtime/libraries/blas/level2.c \
+	runtime/libraries/blas/level3.c sim/base/base.c
+libcusim_cublas_la_CPPFLAGS = $(AM_CPPFLAGS) $(CBLAS_CFLAGS)
+libcusim_cublas_la_LIBADD = $(CBLAS_LIBS) -lm
+lint_flags += $(CBLAS_CFLAGS)

@@ -1,5 +1,6 @@
 #include "runtime/memory/allocations.h"
 
+#include "runtime/libraries/graphs/capture.h"
 #include "runtime/memory/pools.h"
 #include "runtime/races/watch.h"
 
@@ -151,6 +152,7 @@ static cudaError_t allocate_for(void **pointer, MemoryKind kind, size_t size, un
     *pointer = NULL;
     if (size == 0)
         return cudaSuccess;
+    TRY(capture_refuse_unsafe());
     Allocation *allocation = NULL;
     TRY(allocation_create(kind, size, &allocation));
     allocation->flags = flags;
@@ -164,6 +166,7 @@ static cudaError_t release(const void *pointer, const char *freed_with) {
         return cudaSuccess;
     Allocation *allocation = NULL;
     TRY(allocation_to_free(pointer, freed_with, &allocation));
+    TRY(capture_refuse_unsafe());
     TRY(queue_wait_for_device());
     queue_pause();
     allocation_destroy(allocation, call_site());

@@ -1,5 +1,6 @@
 /* cudaMemcpy and cudaMemset in all their forms, each as a box of bytes. */
 #include "runtime/kernels/modules.h"
+#include "runtime/libraries/textures/arrays.h"
 #include "runtime/memory/transfers.h"
 
 /* How the program asked: in which stream, and whether through a function named ...Async. */
@@ -78,10 +79,37 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t toPitch, const void *from, size_t
                     IN_STREAM);
 }
 
-static cudaError_t copy_volume(const struct cudaMemcpy3DParms *copy, Manner manner) {
+/* In an array, x and the width count texels. */
+static cudaError_t side_of(cudaArray_const_t array, struct cudaPitchedPtr pointer,
+                           struct cudaPos at, Box box, Pitched *side) {
+    VALID(!array || !pointer.ptr, "one side of the copy has both an array and a pointer");
+    *side = slices_at(pointer, at);
+    if (!array)
+        return cudaSuccess;
+    size_t texel = 0;
+    TRY(array_texel_bytes(array, &texel));
+    at.x *= texel;
+    return array_locate(array, at, box, side);
+}
+
+cudaError_t work_copy_3d(Work *work, const struct cudaMemcpy3DParms *copy) {
     NEED(copy);
-    return copy_box(slices_at(copy->dstPtr, copy->dstPos), slices_at(copy->srcPtr, copy->srcPos),
-                    box_of(copy->extent), copy->kind, manner);
+    size_t texel = 1;
+    if (copy->dstArray || copy->srcArray)
+        TRY(array_texel_bytes(copy->dstArray ? copy->dstArray : copy->srcArray, &texel));
+    Box box = box_of(copy->extent);
+    box.width *= texel;
+    Pitched to, from;
+    TRY(array_check_direction(copy->dstArray, copy->srcArray, copy->kind));
+    TRY(side_of(copy->dstArray, copy->dstPtr, copy->dstPos, box, &to));
+    TRY(side_of(copy->srcArray, copy->srcPtr, copy->srcPos, box, &from));
+    return work_copy(work, to, from, box, copy->kind);
+}
+
+static cudaError_t copy_volume(const struct cudaMemcpy3DParms *copy, Manner manner) {
+    Work work;
+    TRY(work_copy_3d(&work, copy));
+    return submit_copy(manner.stream, &work, manner.asynchronous);
 }
 
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy) {

@@ -4,6 +4,7 @@
  */
 #include "runtime/memory/pools.h"
 
+#include "runtime/libraries/graphs/capture.h"
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/transfers.h"
 
@@ -94,6 +95,7 @@ cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t p
     NEED(pointer);
     Stream *found = NULL;
     TRY(stream_find(stream, &found));
+    capture_exclude_memory(found);
     TRY(check_pool(pool));
     *pointer = NULL;
     if (size == 0)

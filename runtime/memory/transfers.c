@@ -1,5 +1,6 @@
 #include "runtime/memory/transfers.h"
 
+#include "runtime/libraries/graphs/capture.h"
 #include "runtime/memory/residency.h"
 #include "runtime/queue/timeline.h"
 
@@ -273,6 +274,8 @@ cudaError_t submit_copy(cudaStream_t stream, Work *work, bool asynchronous) {
     Box box = work->copy.box;
     if (is_empty(box))
         return cudaSuccess;
+    if (capture_concerns(found))
+        return capture_work(found, work);
     End to = end_at(work->copy.to), from = end_at(work->copy.from);
     Route route = route_of(&to, &from, work->copy.kind);
     bool waits = asynchronous ? !to.allocation || (route == HOST_TO_HOST && !from.allocation)

@@ -1,5 +1,6 @@
 #include "runtime/queue/events.h"
 
+#include "runtime/libraries/graphs/capture.h"
 #include "runtime/queue/timeline.h"
 
 #define FIRST_HANDLE ((uintptr_t)0xe700000000)
@@ -37,6 +38,7 @@ Event *event_create(unsigned flags) {
 
 void event_destroy(Event *event) {
     HASH_DEL(events, event);
+    capture_forget(event);
     release(event->mark);
     free(event);
 }
@@ -65,6 +67,7 @@ static void reach_mark(Task *task) {
 }
 
 cudaError_t event_record(Event *event, Stream *stream) {
+    capture_forget(event);
     release(event->mark);
     Mark *mark = event->mark = hold(allocate(1, sizeof *mark));
     event->polled = false;
@@ -93,7 +96,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
     KNOWN_FLAGS(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess);
     VALID(!(flags & cudaEventInterprocess) || flags & cudaEventDisableTiming,
           "cudaEventInterprocess needs cudaEventDisableTiming");
-    *event = (cudaEvent_t)event_create(flags)->handle;
+    *event = event_handle(event_create(flags));
     return cudaSuccess;
 }
 
@@ -119,6 +122,8 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
     KNOWN_FLAGS(flags, cudaEventRecordExternal);
     Stream *in = NULL;
     TRY(stream_find(stream, &in));
+    if (capture_concerns(in))
+        return capture_record(found, in, flags);
     return event_record(found, in);
 }
 
@@ -132,16 +137,20 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     KNOWN_FLAGS(flags, cudaEventWaitExternal);
     Stream *waiter = NULL;
     TRY(stream_find(stream, &waiter));
+    if (capture_concerns(waiter) || found->capture)
+        return capture_wait(found, waiter, flags);
     return event_wait(found, waiter);
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     EVENT_CALL;
+    TRY(capture_refuse_event(found));
     return found->mark ? queue_wait_for(&found->mark->order) : cudaSuccess;
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
     EVENT_CALL;
+    TRY(capture_refuse_event(found));
     if (!found->mark)
         return cudaSuccess;
     Mark *mark = hold(found->mark);

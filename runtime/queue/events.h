@@ -16,6 +16,11 @@ typedef struct Event {
 } Event;
 
 cudaError_t event_find(cudaEvent_t handle, Event **event);
+
+static inline cudaEvent_t event_handle(const Event *event) {
+    return (cudaEvent_t)event->handle;
+}
+
 Event *event_create(unsigned flags);
 void event_destroy(Event *event);
 cudaError_t event_record(Event *event, Stream *stream);

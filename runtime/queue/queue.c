@@ -2,6 +2,7 @@
 
 #include "runtime/kernels/modules.h"
 #include "runtime/kernels/output.h"
+#include "runtime/libraries/graphs/capture.h"
 #include "runtime/queue/streams.h"
 #include "runtime/queue/timeline.h"
 #include "runtime/races/hazards.h"
@@ -264,6 +265,8 @@ static void relieve(void) {
 }
 
 cudaError_t queue_submit(Stream *stream, Work *work) {
+    if (capture_concerns(stream))
+        return capture_work(stream, work);
     if (queue.pending >= MAX_PENDING)
         relieve();
     if (queue.count == 0)

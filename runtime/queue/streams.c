@@ -1,5 +1,6 @@
 #include "runtime/queue/streams.h"
 
+#include "runtime/libraries/graphs/capture.h"
 #include "runtime/queue/timeline.h"
 
 /* A handle is a number, so that a stale one is refused instead of followed. */
@@ -123,6 +124,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     STREAM_CALL;
     REQUIRE((uintptr_t)stream > FIRST_HANDLE, cudaErrorInvalidResourceHandle,
             "a default stream cannot be destroyed");
+    capture_leave(found);
     stream_destroy(found);
     return cudaSuccess;
 }
@@ -187,11 +189,15 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     STREAM_CALL;
+    TRY(capture_refuse_in(found));
+    TRY(capture_refuse_unsafe());
     return queue_wait_for_stream(found);
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
     STREAM_CALL;
+    TRY(capture_refuse_in(found));
+    TRY(capture_refuse_unsafe());
     TaskOrder order = {0};
     queue_order_of(found, &order);
     cudaError_t status = queue_poll(&order, &found->polled);

@@ -11,6 +11,7 @@
 
 static struct {
     double host;
+    bool in_batch;
     double *multiprocessors; /* when each is free, earliest first */
     double upload, download; /* when each copy engine is free */
 } timeline;
@@ -26,9 +27,20 @@ double timeline_host_now(void) {
 }
 
 double timeline_issue(WorkKind kind) {
+    if (timeline.in_batch)
+        return timeline.host;
     if (kind == WORK_RECORD || kind == WORK_WAIT)
         return timeline.host += EVENT_COST;
     return timeline.host += kind == WORK_KERNEL ? LAUNCH_CALL_COST : OTHER_CALL_COST;
+}
+
+void timeline_begin_batch(void) {
+    timeline_issue(WORK_KERNEL);
+    timeline.in_batch = true;
+}
+
+void timeline_end_batch(void) {
+    timeline.in_batch = false;
 }
 
 void timeline_host_waits(double until) {

@@ -17,6 +17,10 @@ double timeline_issue(WorkKind kind); /* charges the host for one call, and retu
 void timeline_host_waits(double until);
 void timeline_host_spends(double nanoseconds);
 
+/* All that is issued between these two costs the host one call, as the launch of a graph does. */
+void timeline_begin_batch(void);
+void timeline_end_batch(void);
+
 void timeline_not_before(Task *task, double time);
 
 /* Kernels overlap while there are multiprocessors for both. */

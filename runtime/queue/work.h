@@ -92,6 +92,7 @@ typedef struct Work {
 
 cudaError_t work_kernel(Work *work, const void *function, LaunchShape shape, void **arguments);
 cudaError_t work_copy(Work *work, Pitched to, Pitched from, Box box, enum cudaMemcpyKind kind);
+cudaError_t work_copy_3d(Work *work, const struct cudaMemcpy3DParms *copy);
 cudaError_t work_fill(Work *work, Pitched to, Box box, uint32_t value, unsigned element_bytes);
 cudaError_t work_host(Work *work, cudaHostFn_t function, void *argument);
 

@@ -212,14 +212,15 @@ static void read_corner(const Sampler *sampler, unsigned corner, uint32_t *chann
 }
 
 /*
- * The weight is divided along z, then x, then y, and rounded to 1/256 each time. That order and
- * rounding were fitted to a GPU of compute capability 9.0.
+ * The weight is divided along z, then x, then y, and rounded to 1/256 each time. Ties go up, but
+ * for y in the left column. That order and rounding were fitted to a GPU of compute capability 9.0.
  */
 static double corner_weight(const Sampler *sampler, unsigned corner) {
     static const unsigned axes[TEXTURE_AXES] = {2, 0, 1};
     unsigned share = WEIGHT_ONE;
     for (size_t i = 0; i < COUNT_OF(axes); i++) {
-        unsigned upper = (share * sampler->along[axes[i]].weight + WEIGHT_ONE / 2) / WEIGHT_ONE;
+        unsigned half = axes[i] == 1 && !(corner & 1) ? WEIGHT_ONE / 2 - 1 : WEIGHT_ONE / 2;
+        unsigned upper = (share * sampler->along[axes[i]].weight + half) / WEIGHT_ONE;
         share = corner >> axes[i] & 1 ? upper : share - upper;
     }
     return (double)share / WEIGHT_ONE;

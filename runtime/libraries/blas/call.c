@@ -1,0 +1,195 @@
+/* Turns a call of any routine into a job, and runs it. */
+#include "runtime/libraries/blas/call.h"
+
+#include "sim/maths/narrow.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const role_names[ROLES] = {"alpha", "beta", "result", "A", "B", "C", "x", "y"};
+
+size_t type_bytes(cudaDataType type) {
+    static const unsigned char bytes[] = {
+        [CUDA_R_8I] = 1,  [CUDA_R_16F] = 2, [CUDA_R_16BF] = 2, [CUDA_R_32I] = 4,
+        [CUDA_R_32F] = 4, [CUDA_R_64F] = 8, [CUDA_C_32F] = 8,  [CUDA_C_64F] = 16};
+    return type < sizeof bytes ? bytes[type] : 0;
+}
+
+static Narrow narrow_format(cudaDataType type) {
+    return type == CUDA_R_16F ? NARROW_f16 : NARROW_bf16;
+}
+
+static double real_at(cudaDataType type, const void *elements, ptrdiff_t index) {
+    switch (type) {
+    case CUDA_R_8I:
+        return ((const int8_t *)elements)[index];
+    case CUDA_R_32I:
+        return ((const int32_t *)elements)[index];
+    case CUDA_R_32F:
+        return ((const float *)elements)[index];
+    case CUDA_R_64F:
+        return ((const double *)elements)[index];
+    default:
+        return narrow_widen(narrow_format(type), ((const uint16_t *)elements)[index]);
+    }
+}
+
+static void set_real(cudaDataType type, void *elements, ptrdiff_t index, double value) {
+    if (type == CUDA_R_32I)
+        ((int32_t *)elements)[index] = (int32_t)llrint(value);
+    else if (type == CUDA_R_32F)
+        ((float *)elements)[index] = (float)value;
+    else if (type == CUDA_R_64F)
+        ((double *)elements)[index] = value;
+    else
+        ((uint16_t *)elements)[index] = narrow_nearest(narrow_format(type), (float)value);
+}
+
+cuDoubleComplex element_at(cudaDataType type, const void *elements, ptrdiff_t index) {
+    if (!is_complex(type))
+        return make_cuDoubleComplex(real_at(type, elements, index), 0);
+    return make_cuDoubleComplex(real_at(real_part(type), elements, 2 * index),
+                                real_at(real_part(type), elements, 2 * index + 1));
+}
+
+void set_element(cudaDataType type, void *elements, ptrdiff_t index, cuDoubleComplex value) {
+    set_real(real_part(type), elements, is_complex(type) ? 2 * index : index, value.x);
+    if (is_complex(type))
+        set_real(real_part(type), elements, 2 * index + 1, value.y);
+}
+
+void require(Call *call, bool holds, const char *complaint) {
+    if (holds || call->status != CUBLAS_STATUS_SUCCESS)
+        return;
+    call->status = CUBLAS_STATUS_INVALID_VALUE;
+    snprintf(call->complaint, sizeof call->complaint, "%s", complaint);
+}
+
+void scalar(Call *call, Role role, cudaDataType type) {
+    const void *pointers[] = {call->is.alpha, call->is.beta, call->is.result};
+    require(call, pointers[role] != NULL, "a pointer to a scalar is null");
+    call->areas[role] = (Area){role_names[role],
+                               pointers[role],
+                               type_bytes(type),
+                               1,
+                               0,
+                               role == RESULT ? USE_WRITE : USE_READ};
+    if (call->scalars_on_host && role != RESULT && pointers[role])
+        memcpy(&call->held[role], pointers[role], type_bytes(type));
+}
+
+/* With a negative increment the vector runs backwards through the same bytes. */
+void vector(Call *call, Role role, int count, unsigned use) {
+    size_t bytes = type_bytes(call->is.type);
+    size_t step = (size_t)llabs(role == X ? call->is.incx : call->is.incy);
+    call->areas[role] = (Area){role_names[role],
+                               role == X ? call->is.x : call->is.y,
+                               bytes,
+                               count > 0 ? (size_t)count : 0,
+                               step * bytes,
+                               use};
+}
+
+void matrix(Call *call, Role role, int rows, int columns, unsigned use) {
+    const Arguments *is = &call->is;
+    const void *pointers[] = {[A] = is->a, [B] = is->b, [C] = is->c};
+    int leading[] = {[A] = is->lda, [B] = is->ldb, [C] = is->ldc};
+    cudaDataType types[] = {[A] = is->a_type, [B] = is->b_type, [C] = is->c_type};
+    long long strides[] = {[A] = is->a_stride, [B] = is->b_stride, [C] = is->c_stride};
+    char complaint[sizeof call->complaint];
+    snprintf(complaint, sizeof complaint, "ld%c is %d, but a column of %s has %d elements",
+             "abc"[role - A], leading[role], role_names[role], rows);
+    require(call, rows >= 0 && columns >= 0, "a dimension is negative");
+    require(call, leading[role] >= rows && leading[role] > 0, complaint);
+    size_t bytes = type_bytes(types[role]);
+    call->areas[role] = (Area){role_names[role],
+                               pointers[role],
+                               (size_t)rows * bytes,
+                               (size_t)columns,
+                               (size_t)leading[role] * bytes,
+                               use};
+    call->batch_bytes[role] = strides[role] * (long long)bytes;
+}
+
+static bool is_zero(const Call *call, void *const *at, Role factor) {
+    cuDoubleComplex value = element_at(call->is.type, at[factor], 0);
+    return value.x == 0 && value.y == 0;
+}
+
+/* False if the memory is not there. What a routine does not touch stays at its held value. */
+static bool reach(Job *job, const Call *call, Role role, int batch, void **at) {
+    Area area = call->areas[role];
+    if ((area.use & TIMES_ALPHA && is_zero(call, at, ALPHA)) ||
+        (area.use & TIMES_BETA && is_zero(call, at, BETA)))
+        area.use &= ~(unsigned)USE_READ;
+    if (!(area.use & USE_UPDATE) || !area.width || !area.rows)
+        return true;
+    if (call->listed && role >= A) {
+        Area entry = {
+            area.name, area.pointer + (size_t)batch * sizeof(void *), sizeof(void *), 1, 0,
+            USE_READ};
+        const void *listed = cusim_job_reach(job, &entry);
+        if (!listed)
+            return false;
+        memcpy((void *)&area.pointer, listed, sizeof area.pointer);
+    }
+    area.pointer += batch * call->batch_bytes[role];
+    at[role] = cusim_job_reach(job, &area);
+    return at[role] != NULL;
+}
+
+static void run(Job *job, const void *data) {
+    Call call = *(const Call *)data;
+    for (int batch = 0; batch < call.is.batches; batch++) {
+        void *at[ROLES] = {&call.held[ALPHA], &call.held[BETA], call.host_result};
+        for (Role role = call.scalars_on_host ? A : ALPHA; role < ROLES; role++)
+            if (!reach(job, &call, role, batch, at))
+                return;
+        call.routine->compute(&call.is, at);
+    }
+}
+
+static void check_modes(Call *call, const Arguments *is) {
+    require(call, is->transa <= CUBLAS_OP_C && is->transb <= CUBLAS_OP_C,
+            "an operation is none of CUBLAS_OP_N, _T and _C");
+    require(call, is->uplo <= CUBLAS_FILL_MODE_UPPER, "uplo is neither lower nor upper");
+    require(call, is->batches >= 0, "the size of the batch is negative");
+}
+
+static cublasStatus_t submit(cublasHandle_t handle, const char *name, const void *caller,
+                             Call *call) {
+    if (!handle)
+        return CUBLAS_STATUS_NOT_INITIALIZED;
+    call->scalars_on_host = handle->pointer_mode == CUBLAS_POINTER_MODE_HOST;
+    check_modes(call, &call->is);
+    call->routine->describe(call, &call->is);
+    if (call->status != CUBLAS_STATUS_SUCCESS) {
+        cusim_job_refuse(name, caller, call->complaint);
+        return call->status;
+    }
+    call->host_result = call->scalars_on_host && call->is.result ? &call->held[RESULT] : NULL;
+    JobRequest request = {.name = name,
+                          .caller = caller,
+                          .stream = handle->stream,
+                          .waits = call->host_result != NULL,
+                          .operations = call->operations * call->is.batches,
+                          .run = run,
+                          .data = call,
+                          .data_bytes = sizeof *call};
+    if (cusim_job_submit(&request) != cudaSuccess)
+        return CUBLAS_STATUS_EXECUTION_FAILED;
+    if (call->host_result)
+        memcpy(call->is.result, call->host_result, call->areas[RESULT].width);
+    return CUBLAS_STATUS_SUCCESS;
+}
+
+#define TAKE(Type, name) call.is.name = name;
+#define CUSIM_ROUTINE(name, precision, T, R, suffix, which, PARAMETERS)                            \
+    cublasStatus_t name(cublasHandle_t handle PARAMETERS(CUSIM_PARAMETER, T, R)) {                 \
+        Call call = {.routine = &blas_##which, .is.batches = 1};                                   \
+        call.is.type = call.is.a_type = call.is.b_type = call.is.c_type = precision;               \
+        PARAMETERS(TAKE, T, R)                                                                     \
+        return submit(handle, #name, __builtin_return_address(0), &call);                          \
+    }
+CUSIM_BLAS_ROUTINES

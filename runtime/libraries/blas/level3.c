@@ -1,0 +1,233 @@
+/* Matrices with matrices. */
+#include "runtime/libraries/blas/call.h"
+
+#include "sim/base/base.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define TIMES_MATRIX alpha, at[A], is->lda, at[B], is->ldb, beta, at[C], is->ldc
+
+static enum CBLAS_SIDE side_of(const Arguments *is) {
+    return is->side == CUBLAS_SIDE_LEFT ? CblasLeft : CblasRight;
+}
+
+/* The rows and columns are those after the operation. */
+static void operand(Call *call, Role role, int rows, int columns, unsigned use) {
+    bool plain = (role == A ? call->is.transa : call->is.transb) == CUBLAS_OP_N;
+    matrix(call, role, plain ? rows : columns, plain ? columns : rows, use);
+}
+
+/* The type of alpha and beta, where the arguments name the types. */
+static cudaDataType factor_type(const Arguments *is) {
+    switch (is->compute) {
+    case CUBLAS_COMPUTE_16F:
+    case CUBLAS_COMPUTE_16F_PEDANTIC:
+        return CUDA_R_16F;
+    case CUBLAS_COMPUTE_32I:
+    case CUBLAS_COMPUTE_32I_PEDANTIC:
+        return CUDA_R_32I;
+    case CUBLAS_COMPUTE_64F:
+    case CUBLAS_COMPUTE_64F_PEDANTIC:
+        return is_complex(is->c_type) ? CUDA_C_64F : CUDA_R_64F;
+    default:
+        return is_complex(is->c_type) ? CUDA_C_32F : is->type;
+    }
+}
+
+static bool types_go_together(const Arguments *is) {
+    static const cudaDataType allowed[][3] = {
+        /* factors, A and B, C */
+        {CUDA_R_16F, CUDA_R_16F, CUDA_R_16F},   {CUDA_R_32I, CUDA_R_8I, CUDA_R_32I},
+        {CUDA_R_32F, CUDA_R_16F, CUDA_R_16F},   {CUDA_R_32F, CUDA_R_16F, CUDA_R_32F},
+        {CUDA_R_32F, CUDA_R_16BF, CUDA_R_16BF}, {CUDA_R_32F, CUDA_R_16BF, CUDA_R_32F},
+        {CUDA_R_32F, CUDA_R_8I, CUDA_R_32F},    {CUDA_R_32F, CUDA_R_32F, CUDA_R_32F},
+        {CUDA_R_64F, CUDA_R_64F, CUDA_R_64F},   {CUDA_C_32F, CUDA_C_32F, CUDA_C_32F},
+        {CUDA_C_64F, CUDA_C_64F, CUDA_C_64F}};
+    for (size_t i = 0; i < COUNT_OF(allowed); i++)
+        if (allowed[i][0] == is->type && allowed[i][1] == is->a_type && allowed[i][2] == is->c_type)
+            return is->a_type == is->b_type;
+    return false;
+}
+
+static void describe_gemm(Call *call, Arguments *is) {
+    if (is->compute)
+        is->type = factor_type(is);
+    if (!types_go_together(is)) {
+        require(call, false, "it has no form for this combination of types");
+        call->status = CUBLAS_STATUS_NOT_SUPPORTED;
+    }
+    scalar(call, ALPHA, is->type);
+    scalar(call, BETA, is->type);
+    operand(call, A, is->m, is->k, USE_READ);
+    operand(call, B, is->k, is->n, USE_READ);
+    matrix(call, C, is->m, is->n, USE_UPDATE | TIMES_BETA);
+    call->operations = (is_complex(is->type) ? 8.0 : 2.0) * is->m * is->n * is->k;
+}
+
+static void describe_listed_gemm(Call *call, Arguments *is) {
+    describe_gemm(call, is);
+    call->listed = true;
+}
+
+static void plain_gemm(const Arguments *is, void *const *at) {
+    CBLAS(gemm, CblasColMajor, transposition(is->transa), transposition(is->transb), is->m, is->n,
+          is->k, TIMES_MATRIX)
+}
+
+static void convert(cudaDataType to_type, void *to, cudaDataType from_type, const void *from,
+                    int rows, int columns, ptrdiff_t leading) {
+    for (int column = 0; column < columns; column++)
+        for (ptrdiff_t i = column * leading; i < column * leading + rows; i++)
+            set_element(to_type, to, i, element_at(from_type, from, i));
+}
+
+static void *widened(cudaDataType wide, cudaDataType type, const void *elements, bool transposed,
+                     int rows, int columns, int leading) {
+    void *copy =
+        allocate((size_t)leading * (size_t)(transposed ? rows : columns), type_bytes(wide));
+    convert(wide, copy, type, elements, transposed ? columns : rows, transposed ? rows : columns,
+            leading);
+    return copy;
+}
+
+/* Halves are multiplied as floats, and integers as doubles, in which their sums are exact. */
+static void widened_gemm(const Arguments *is, void *const *at) {
+    Arguments wide = *is;
+    wide.type = is->type == CUDA_R_32I ? CUDA_R_64F : CUDA_R_32F;
+    void *copies[ROLES] = {
+        [ALPHA] = widened(wide.type, is->type, at[ALPHA], false, 1, 1, 1),
+        [BETA] = widened(wide.type, is->type, at[BETA], false, 1, 1, 1),
+        [A] = widened(wide.type, is->a_type, at[A], is->transa, is->m, is->k, is->lda),
+        [B] = widened(wide.type, is->b_type, at[B], is->transb, is->k, is->n, is->ldb),
+        [C] = widened(wide.type, is->c_type, at[C], false, is->m, is->n, is->ldc)};
+    plain_gemm(&wide, copies);
+    convert(is->c_type, at[C], wide.type, copies[C], is->m, is->n, is->ldc);
+    for (Role role = 0; role < ROLES; role++)
+        free(copies[role]);
+}
+
+static void gemm(const Arguments *is, void *const *at) {
+    if (type_bytes(is->a_type) < sizeof(float))
+        widened_gemm(is, at);
+    else
+        plain_gemm(is, at);
+}
+
+/* A square A, of which one triangle counts, multiplies an m by n B from one side. */
+static void describe_square(Call *call, const Arguments *is, unsigned use_of_b) {
+    int order = is->side == CUBLAS_SIDE_LEFT ? is->m : is->n;
+    scalar(call, ALPHA, is->type);
+    matrix(call, A, order, order, USE_READ | USE_PARTLY);
+    matrix(call, B, is->m, is->n, use_of_b);
+    call->operations = 2.0 * is->m * is->n * order;
+}
+
+static void describe_symm(Call *call, Arguments *is) {
+    describe_square(call, is, USE_READ);
+    scalar(call, BETA, is->type);
+    matrix(call, C, is->m, is->n, USE_UPDATE | TIMES_BETA);
+}
+
+static void symm(const Arguments *is, void *const *at) {
+    CBLAS(symm, CblasColMajor, side_of(is), half_of(is), is->m, is->n, TIMES_MATRIX)
+}
+
+static void describe_trsm(Call *call, Arguments *is) {
+    describe_square(call, is, USE_UPDATE);
+}
+
+static void trsm(const Arguments *is, void *const *at) {
+    CBLAS(trsm, CblasColMajor, side_of(is), TRIANGLE(is), is->m, is->n, alpha, at[A], is->lda,
+          at[B], is->ldb)
+}
+
+static void describe_trmm(Call *call, Arguments *is) {
+    describe_square(call, is, USE_READ);
+    matrix(call, C, is->m, is->n, USE_WRITE);
+}
+
+/* BLAS overwrites B; cuBLAS has a C for the result, which may be B. */
+static void trmm(const Arguments *is, void *const *at) {
+    size_t bytes = type_bytes(is->type);
+    for (size_t column = 0; is->m && column < (size_t)is->n; column++)
+        memmove((char *)at[C] + column * (size_t)is->ldc * bytes,
+                (char *)at[B] + column * (size_t)is->ldb * bytes, (size_t)is->m * bytes);
+    CBLAS(trmm, CblasColMajor, side_of(is), TRIANGLE(is), is->m, is->n, alpha, at[A], is->lda,
+          at[C], is->ldc)
+}
+
+static void describe_syrk(Call *call, Arguments *is) {
+    require(call, !is_complex(is->type) || is->transa != CUBLAS_OP_C, "it takes no CUBLAS_OP_C");
+    scalar(call, ALPHA, is->type);
+    scalar(call, BETA, is->type);
+    operand(call, A, is->n, is->k, USE_READ);
+    matrix(call, C, is->n, is->n, USE_UPDATE | USE_PARTLY);
+    call->operations = (double)is->n * is->n * is->k;
+}
+
+static void syrk(const Arguments *is, void *const *at) {
+    CBLAS(syrk, CblasColMajor, half_of(is), transposition(is->transa), is->n, is->k, alpha, at[A],
+          is->lda, beta, at[C], is->ldc)
+}
+
+static void describe_geam(Call *call, Arguments *is) {
+    require(call, (is->c != is->a || !is->transa) && (is->c != is->b || !is->transb),
+            "it cannot transpose a matrix in place");
+    scalar(call, ALPHA, is->type);
+    scalar(call, BETA, is->type);
+    operand(call, A, is->m, is->n, USE_READ | TIMES_ALPHA);
+    operand(call, B, is->m, is->n, USE_READ | TIMES_BETA);
+    matrix(call, C, is->m, is->n, USE_WRITE);
+}
+
+/* factor * op(matrix) at one place. A matrix whose factor is zero is null. */
+static cuDoubleComplex term(const Arguments *is, void *const *at, Role role, ptrdiff_t row,
+                            ptrdiff_t column) {
+    if (!at[role])
+        return make_cuDoubleComplex(0, 0);
+    cublasOperation_t operation = role == A ? is->transa : is->transb;
+    ptrdiff_t leading = role == A ? is->lda : is->ldb;
+    cuDoubleComplex value =
+        element_at(is->type, at[role], operation ? row * leading + column : column * leading + row);
+    cuDoubleComplex factor = element_at(is->type, at[role == A ? ALPHA : BETA], 0);
+    return cuCmul(factor, operation == CUBLAS_OP_C ? cuConj(value) : value);
+}
+
+static void geam(const Arguments *is, void *const *at) {
+    for (ptrdiff_t column = 0; column < is->n; column++)
+        for (ptrdiff_t row = 0; row < is->m; row++)
+            set_element(is->type, at[C], column * is->ldc + row,
+                        cuCadd(term(is, at, A, row, column), term(is, at, B, row, column)));
+}
+
+static int diagonal_length(const Arguments *is) {
+    return is->side == CUBLAS_SIDE_LEFT ? is->m : is->n;
+}
+
+static void describe_dgmm(Call *call, Arguments *is) {
+    matrix(call, A, is->m, is->n, USE_READ);
+    vector(call, X, diagonal_length(is), USE_READ);
+    matrix(call, C, is->m, is->n, USE_WRITE);
+}
+
+static void dgmm(const Arguments *is, void *const *at) {
+    ptrdiff_t first = is->incx < 0 ? (ptrdiff_t)(1 - diagonal_length(is)) * is->incx : 0;
+    for (ptrdiff_t column = 0; column < is->n; column++) {
+        for (ptrdiff_t row = 0; row < is->m; row++) {
+            ptrdiff_t along = is->side == CUBLAS_SIDE_LEFT ? row : column;
+            cuDoubleComplex factor = element_at(is->type, at[X], first + along * is->incx);
+            set_element(is->type, at[C], column * is->ldc + row,
+                        cuCmul(factor, element_at(is->type, at[A], column * is->lda + row)));
+        }
+    }
+}
+
+const Routine blas_gemm = {describe_gemm, gemm};
+const Routine blas_listed_gemm = {describe_listed_gemm, gemm};
+const Routine blas_symm = {describe_symm, symm};
+const Routine blas_trsm = {describe_trsm, trsm};
+const Routine blas_trmm = {describe_trmm, trmm};
+const Routine blas_syrk = {describe_syrk, syrk};
+const Routine blas_geam = {describe_geam, geam};
+const Routine blas_dgmm = {describe_dgmm, dgmm};

@@ -1,0 +1,136 @@
+/* What each kind of node does, and the three ways to say so: add it, change it, or change its
+ * stand-in in an instantiated graph. */
+#include "runtime/kernels/modules.h"
+#include "runtime/libraries/graphs/graph.h"
+
+static cudaError_t kernel_action(Action *action, const cudaKernelNodeParams *kernel) {
+    NEED(kernel);
+    if (kernel->extra)
+        cannot_run("a kernel node's `extra` is not supported; use kernelParams");
+    LaunchShape shape = {to_dim3(kernel->gridDim), to_dim3(kernel->blockDim),
+                         kernel->sharedMemBytes, false};
+    *action = (Action){.type = cudaGraphNodeTypeKernel};
+    return work_kernel(&action->work, kernel->func, shape, kernel->kernelParams);
+}
+
+static cudaError_t copy_action(Action *action, const struct cudaMemcpy3DParms *copy) {
+    *action = (Action){.type = cudaGraphNodeTypeMemcpy};
+    return work_copy_3d(&action->work, copy);
+}
+
+static cudaError_t linear_copy_action(Action *action, void *to, const void *from, size_t bytes,
+                                      enum cudaMemcpyKind kind) {
+    *action = (Action){.type = cudaGraphNodeTypeMemcpy};
+    return work_copy(&action->work, (Pitched){(uintptr_t)to, bytes, bytes},
+                     (Pitched){(uintptr_t)from, bytes, bytes}, (Box){bytes, 1, 1}, kind);
+}
+
+static cudaError_t fill_action(Action *action, const cudaMemsetParams *fill) {
+    NEED(fill);
+    unsigned size = fill->elementSize;
+    VALID(size == 1 || size == 2 || size == 4, "an element has %u bytes, not 1, 2 or 4", size);
+    Box box = {fill->width * size, fill->height, 1};
+    size_t pitch = box.rows > 1 ? fill->pitch : box.width;
+    *action = (Action){.type = cudaGraphNodeTypeMemset};
+    return work_fill(&action->work, (Pitched){(uintptr_t)fill->dst, pitch, pitch * box.rows}, box,
+                     fill->value, size);
+}
+
+static cudaError_t host_action(Action *action, const cudaHostNodeParams *call) {
+    NEED(call);
+    *action = (Action){.type = cudaGraphNodeTypeHost};
+    return work_host(&action->work, call->fn, call->userData);
+}
+
+static cudaError_t child_action(Action *action, const Graph *child) {
+    TRY(handle_check(child, HANDLE_GRAPH));
+    *action = (Action){.type = cudaGraphNodeTypeGraph, .child = graph_clone(child)};
+    return cudaSuccess;
+}
+
+static cudaError_t event_action(Action *action, cudaGraphNodeType type, cudaEvent_t event) {
+    Event *found = NULL;
+    *action = (Action){.type = type, .event = event};
+    return event_find(event, &found);
+}
+
+/* The body of a function that adds a node. `make` fills in `action`. */
+#define ADD_NODE(make)                                                                             \
+    API_CALL;                                                                                      \
+    NEED(node);                                                                                    \
+    TRY(graph_check_nodes(graph, after, after_count));                                             \
+    Action action = {.type = cudaGraphNodeTypeEmpty};                                              \
+    TRY(make);                                                                                     \
+    *node = graph_add(graph, after, after_count, action);                                          \
+    return cudaSuccess
+
+cudaError_t cudaGraphAddEmptyNode(CUSIM_NEW_NODE) {
+    ADD_NODE(cudaSuccess);
+}
+
+cudaError_t cudaGraphAddChildGraphNode(CUSIM_NEW_NODE, cudaGraph_t child) {
+    ADD_NODE(child_action(&action, child));
+}
+
+cudaError_t cudaGraphAddEventRecordNode(CUSIM_NEW_NODE, cudaEvent_t event) {
+    ADD_NODE(event_action(&action, cudaGraphNodeTypeEventRecord, event));
+}
+
+cudaError_t cudaGraphAddEventWaitNode(CUSIM_NEW_NODE, cudaEvent_t event) {
+    ADD_NODE(event_action(&action, cudaGraphNodeTypeWaitEvent, event));
+}
+
+static cudaError_t change(Node *node, Action action) {
+    if (node->action.type != action.type) {
+        work_free(&action.work);
+        return refuse(cudaErrorInvalidValue, "the node is of another kind");
+    }
+    node_replace_action(node, action);
+    return cudaSuccess;
+}
+
+#define THREE_WAYS(Kind, Suffix, make, ...)                                                        \
+    cudaError_t cudaGraphAdd##Kind##Node##Suffix(CUSIM_NEW_NODE, __VA_ARGS__) {                    \
+        ADD_NODE(make);                                                                            \
+    }                                                                                              \
+    cudaError_t cudaGraph##Kind##NodeSetParams##Suffix(cudaGraphNode_t node, __VA_ARGS__) {        \
+        API_CALL;                                                                                  \
+        Action action;                                                                             \
+        TRY(handle_check(node, HANDLE_NODE));                                                      \
+        TRY(make);                                                                                 \
+        return change(node, action);                                                               \
+    }                                                                                              \
+    cudaError_t cudaGraphExec##Kind##NodeSetParams##Suffix(cudaGraphExec_t exec,                   \
+                                                           cudaGraphNode_t node, __VA_ARGS__) {    \
+        API_CALL;                                                                                  \
+        Action action;                                                                             \
+        TRY(exec_node(exec, node, &node));                                                         \
+        TRY(make);                                                                                 \
+        return change(node, action);                                                               \
+    }
+THREE_WAYS(Kernel, , kernel_action(&action, kernel), const cudaKernelNodeParams *kernel)
+THREE_WAYS(Memcpy, , copy_action(&action, copy), const struct cudaMemcpy3DParms *copy)
+THREE_WAYS(Memcpy, 1D, linear_copy_action(&action, to, from, bytes, kind), void *to,
+           const void *from, size_t bytes, enum cudaMemcpyKind kind)
+THREE_WAYS(Memset, , fill_action(&action, fill), const cudaMemsetParams *fill)
+THREE_WAYS(Host, , host_action(&action, call), const cudaHostNodeParams *call)
+
+cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams *kernel) {
+    API_CALL;
+    NEED(kernel);
+    TRY(handle_check(node, HANDLE_NODE));
+    const Work *work = &node->action.work;
+    VALID(work->run && work->kind == WORK_KERNEL, "the node launches no kernel of the program's");
+    const Program *program = work->launch.kernel->program;
+    if (!node->arguments)
+        node->arguments = (void **)allocate(program->parameters.count + 1, sizeof(void *));
+    for (size_t i = 0; i < program->parameters.count; i++)
+        node->arguments[i] = (char *)work->data + program->parameters.items[i].offset;
+    LaunchShape shape = work->launch.shape;
+    *kernel = (cudaKernelNodeParams){.func = (void *)work->launch.kernel->function,
+                                     .gridDim = {shape.grid.x, shape.grid.y, shape.grid.z},
+                                     .blockDim = {shape.block.x, shape.block.y, shape.block.z},
+                                     .sharedMemBytes = (unsigned)shape.shared_bytes,
+                                     .kernelParams = node->arguments};
+    return cudaSuccess;
+}

@@ -1,0 +1,141 @@
+#include "runtime/core/runtime.h"
+
+#include "runtime/libraries/graphs/capture.h"
+#include "runtime/libraries/job.h"
+#include "runtime/memory/transfers.h"
+#include "runtime/queue/timeline.h"
+
+#include <math.h>
+
+/* The model of time: a tuned library is as fast as the memory or the arithmetic allows. */
+#define LAUNCH_NANOSECONDS 2500.0
+
+enum { OPERATIONS_PER_CYCLE = 256 }; /* of a multiprocessor: 128 fused multiply-adds */
+
+struct Job {
+    Task *task;
+    double bytes; /* that it has touched */
+};
+
+/* The data of a Work. */
+typedef struct Ticket {
+    void (*run)(Job *job, const void *data);
+    double operations;
+    max_align_t data[];
+} Ticket;
+
+static void run_job(Task *task) {
+    const Ticket *ticket = task->work.data;
+    const Device *device = runtime.device;
+    Job job = {task, 0};
+    ticket->run(&job, ticket->data);
+    double operations_per_ns =
+        1e-6 * device->clock_khz * device->multiprocessors * OPERATIONS_PER_CYCLE;
+    double nanoseconds = fmax(job.bytes / device_memory_bytes_per_ns(device),
+                              ticket->operations / operations_per_ns);
+    timeline_kernel(task, UINT64_MAX, LAUNCH_NANOSECONDS + nanoseconds);
+}
+
+cudaError_t cusim_job_submit(const JobRequest *request) {
+    API_ENTER(request->name, request->caller);
+    TRY(api_status());
+    Stream *stream = NULL;
+    TRY(stream_find(request->stream, &stream));
+    if (request->waits)
+        TRY(capture_refuse_in(stream));
+    Work work = {.kind = WORK_LIBRARY,
+                 .name = request->name,
+                 .site = call_site(),
+                 .run = run_job,
+                 .data_bytes = sizeof(Ticket) + request->data_bytes};
+    Ticket *ticket = work.data = allocate(work.data_bytes, 1);
+    ticket->run = request->run;
+    ticket->operations = request->operations;
+    memcpy(ticket->data, request->data, request->data_bytes);
+    TRY(queue_submit(stream, &work));
+    return request->waits ? queue_wait_for_stream(stream) : cudaSuccess;
+}
+
+static void report(const Job *job, const Area *area, FindingKind kind, const Allocation *allocation,
+                   const char *what, const char *cure) {
+    const Work *work = &job->task->work;
+    char *message = format_text("%s %s its argument %s, %s", work->name,
+                                area->use & USE_READ ? "reads" : "writes", area->name, what);
+    Finding finding = {kind, message, cure, .places = {{.host_address = work->site}}, .count = 1};
+    if (allocation)
+        add_allocation_places(&finding, allocation);
+    record_finding(runtime.record, &finding);
+    free(message);
+}
+
+static bool lies_within(const Area *area, uint64_t room) {
+    return area->width <= room &&
+           (!area->pitch || area->rows - 1 <= (room - area->width) / area->pitch);
+}
+
+/* Null after a finding. */
+static Allocation *holder_of(const Job *job, const Area *area) {
+    uint64_t address = (uintptr_t)area->pointer;
+    Allocation *allocation = memory_find(runtime.memory, address);
+    if (!allocation) {
+        Allocation *nearest = memory_nearest(runtime.memory, address);
+        if (nearest || !address)
+            report(job, area, FINDING_OUT_OF_BOUNDS, nearest,
+                   address ? "which is outside every allocation" : "which is null",
+                   "Check that the pointer was allocated, and the arithmetic on it.");
+        else
+            report(job, area, FINDING_HOST_POINTER_ON_DEVICE, NULL, "which is in the host's memory",
+                   "Pass a pointer from cudaMalloc, after copying the data there.");
+        runtime.sticky = cudaErrorIllegalAddress;
+    } else if (allocation->freed) {
+        report(job, area, FINDING_USE_AFTER_FREE, allocation, "which has been freed",
+               "Free memory after its last use.");
+    } else if (!lies_within(area, allocation->address + allocation->size - address)) {
+        char *what = format_text("which takes %zu bytes from offset %zu of %s",
+                                 (area->rows - 1) * area->pitch + area->width,
+                                 (size_t)(address - allocation->address),
+                                 describe_allocation(allocation).text);
+        report(job, area, FINDING_OUT_OF_BOUNDS, allocation, what,
+               "Check the sizes. cuBLAS stores a matrix column after column, and its leading "
+               "dimension is the distance from one column to the next.");
+        free(what);
+    } else {
+        return allocation;
+    }
+    return NULL;
+}
+
+void *cusim_job_reach(Job *job, const Area *area) {
+    Allocation *allocation = holder_of(job, area);
+    if (!allocation)
+        return NULL;
+    uint64_t start = (uintptr_t)area->pointer - allocation->address;
+    bool dense = area->pitch == area->width, uninitialised = false;
+    size_t width = dense ? area->width * area->rows : area->width,
+           rows = dense || !area->pitch ? 1 : area->rows;
+    for (uint64_t row = 0, offset = start; row < rows; row++, offset += area->pitch) {
+        if ((area->use & (USE_READ | USE_PARTLY)) == USE_READ)
+            uninitialised |= !gpu_is_written(runtime.gpu, allocation, offset, width);
+        task_touch(job->task, allocation, offset, width, area->use & USE_WRITE);
+        if (area->use & USE_WRITE)
+            gpu_note_write(runtime.gpu, allocation, offset, NULL, 0, width);
+    }
+    if (uninitialised)
+        report(job, area, FINDING_UNINITIALIZED_READ, allocation,
+               "parts of which nothing has written",
+               "Copy or set all of it first. An output is read too, unless beta is 0.");
+    job->bytes += (double)(width * rows) * ((area->use & USE_UPDATE) == USE_UPDATE ? 2 : 1);
+    return allocation->bytes + start;
+}
+
+void cusim_job_refuse(const char *name, const void *caller, const char *reason) {
+    API_ENTER(name, caller);
+    if (!runtime.options.check_bounds)
+        return;
+    char *message = format_text("%s does nothing: %s", name, reason);
+    record_finding(runtime.record,
+                   &(Finding){FINDING_API_ERROR, message,
+                              "Check the status that every call returns.",
+                              .places = {{.host_address = call_site()}}, .count = 1});
+    free(message);
+}

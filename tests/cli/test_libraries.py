@@ -1,0 +1,167 @@
+"""What the libraries say when a program misuses them, and what stays unsupported."""
+from support import CommandTest
+
+
+class FindingTest(CommandTest):
+    def assert_marked(self, source, *words, status=66):
+        """The findings are exactly those of the `// KIND` marks. Returns their messages."""
+        path = self.write("program.cu", source)
+        marks = {(line.rpartition("// ")[2], number)
+                 for number, line in enumerate(path.read_text().splitlines(), 1) if "// " in line}
+        done, record = self.record(*words, path, status=status)
+        found = set()
+        for finding in record["findings"]:
+            places = {(finding["kind"], place["line"]) for place in finding["locations"]}
+            found |= places & marks or places
+        self.assertEqual(found, marks, done.stderr)
+        return "\n".join(finding["message"] for finding in record["findings"])
+
+
+class Textures(FindingTest):
+    def test_misuse(self):
+        messages = self.assert_marked("""
+            __global__ void unset(cudaTextureObject_t t, float *out) {
+                *out = tex2D<float>(t, 0, 0) > 0 ? 1 : 2; // uninitialized-read
+            }
+            __global__ void clash(cudaSurfaceObject_t s) {
+                surf2Dwrite((float)threadIdx.x, s, 0, 0); // race
+            }
+            __global__ void destroyed(cudaTextureObject_t t, float *out) {
+                *out = tex2D<float>(t, 0, 0); // use-after-free
+            }
+            __global__ void outside(cudaSurfaceObject_t s) {
+                surf2Dwrite(1.0f, s, 16, 0); // out-of-bounds
+            }
+            int main() {
+                float *out;
+                cudaMalloc(&out, sizeof *out);
+                cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+                cudaResourceDesc resource = {};
+                cudaMallocArray(&resource.res.array.array, &format, 4, 4);
+                cudaTextureDesc description = {};
+                cudaTextureObject_t texture;
+                cudaSurfaceObject_t surface;
+                cudaCreateTextureObject(&texture, &resource, &description, nullptr);
+                cudaCreateSurfaceObject(&surface, &resource);
+                unset<<<1, 1>>>(texture, out);
+                clash<<<1, 2>>>(surface);
+                cudaDestroyTextureObject(texture);
+                destroyed<<<1, 1>>>(texture, out);
+                outside<<<1, 1>>>(surface);
+                bool stopped = cudaDeviceSynchronize() == cudaErrorIllegalAddress;
+                cudaDeviceReset();
+                return !stopped;
+            }""")
+        self.assertIn("has been destroyed", messages)
+        self.assertIn("outside a surface", messages)
+
+    def test_a_reference_names_its_replacement(self):
+        done = self.execute("cusim-cc", "-c", self.write("old.cu", "texture<float, 2> image;"))
+        self.assertEqual(done.stderr.count("use an object from cudaCreateTextureObject"), 1)
+
+    def test_texture_is_a_free_name(self):
+        source = "struct texture {};\nint surface;\nint size = sizeof(texture) + surface;"
+        self.assertEqual(self.execute("cusim-cc", "-c", self.write("new.cu", source)).stderr, "")
+
+
+class Blas(FindingTest):
+    def test_misuse(self):
+        self.need("cublas")
+        messages = self.assert_marked("""
+            #include <cublas_v2.h>
+            int main() {
+                float *a, *c, *gone, host[16] = {}, one = 1;
+                cudaMalloc(&a, sizeof host), cudaMalloc(&c, sizeof host), cudaMalloc(&gone, 4);
+                cudaMemset(a, 0, sizeof host), cudaFree(gone);
+                const cublasOperation_t N = CUBLAS_OP_N;
+                cublasHandle_t h;
+                cublasCreate(&h);
+                cublasSgemm(h, N, N, 4, 4, 4, &one, a, 4, a, 4, &one, c, 4); // uninitialized-read
+                cublasSgemm(h, N, N, 4, 4, 4, &one, a, 3, a, 4, &one, c, 4); // api-error
+                cublasSgemm(h, N, N, 4, 4, 4, &one, a, 4, a, 5, &one, c, 4); // out-of-bounds
+                cublasSscal(h, 1, &one, gone, 1); // use-after-free
+                cudaStream_t apart;
+                cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking);
+                cudaDeviceSynchronize();
+                cudaMemsetAsync(c, 0, sizeof host, apart);
+                cublasSaxpy(h, 16, &one, a, 1, c, 1); // stream-race
+                cudaDeviceSynchronize();
+                cublasSaxpy(h, 16, &one, host, 1, c, 1); // host-pointer-on-device
+                cudaDeviceReset();
+            }""", "-lcublas")
+        self.assertIn("lda is 3, but a column of A has 4 elements", messages)
+        self.assertIn("cublasSgemm reads its argument B, which takes 76 bytes", messages)
+
+
+class Graphs(FindingTest):
+    def test_unordered_branches_race(self):
+        source = """
+            __global__ void add(int *cell) {
+                *cell += 1; // stream-race
+            }
+            int main() {
+                int *cell;
+                cudaMalloc(&cell, sizeof *cell), cudaMemset(cell, 0, sizeof *cell);
+                void *arguments[] = {&cell};
+                cudaKernelNodeParams kernel = {(void *)add, 1, 1, 0, arguments};
+                cudaGraph_t graph;
+                cudaGraphNode_t first, second;
+                cudaGraphExec_t exec;
+                cudaGraphCreate(&graph, 0);
+                cudaGraphAddKernelNode(&first, graph, nullptr, 0, &kernel);
+                cudaGraphAddKernelNode(&second, graph, &first, EDGES, &kernel);
+                cudaGraphDebugDotPrint(graph, "graph.dot", 0);
+                cudaGraphInstantiate(&exec, graph);
+                cudaGraphLaunch(exec, 0), cudaGraphLaunch(exec, 0);
+                cudaFree(cell);
+            }"""
+        self.assert_marked(source, "-DEDGES=0")
+        _, record = self.record("--profile", "--check", "-DEDGES=1", "program.cu")
+        self.assertEqual(record["findings"], [])
+        stores = "l1tex__t_requests_pipe_lsu_mem_global_op_st.sum"
+        self.assertEqual([launch["metrics"][stores] for launch in record["launches"]], [1] * 4)
+        self.assertRegex((self.folder / "graph.dot").read_text(), r'(?s)label="add".*n0 -> n1')
+
+
+class Ranges(CommandTest):
+    def test_ranges_hold_their_launches(self):
+        program = self.write("ranges.cu", """
+            #include <nvtx3/nvtx3.hpp>
+            __global__ void idle() {}
+            int main() {
+                NVTX3_FUNC_RANGE();
+                idle<<<1, 1>>>();
+                int depth = nvtxRangePushW(L"Grüße 🙂");
+                nvtxRangeId_t loose = nvtxRangeStartA("loose");
+                idle<<<1, 1>>>();
+                nvtxMarkA("<b>");
+                nvtxRangePop();
+                idle<<<1, 1>>>();
+                nvtxRangeEnd(loose);
+                cudaDeviceSynchronize();
+                return depth != 1 || nvtxDomainRangePop(nvtxDomainCreateA("other")) >= 0;
+            }""")
+        done, record = self.record("--profile", "-lnvToolsExt", program)
+        self.assertEqual([(each["name"], each["first_launch"], each["launches"])
+                          for each in record["ranges"]],
+                         [("<b>", 2, 0), ("Grüße 🙂", 1, 1), ("loose", 1, 2), ("main", 0, 3)])
+        self.assertIn("loose", done.stderr)
+
+
+class Unsupported(CommandTest):
+    def test_the_compiler_names_it(self):
+        for source, name in [("#include <cufft.h>", "does not support cuFFT"),
+                             ("#include <cuda.h>\nint x = cuInit(0);", "driver API"),
+                             ("auto f = cudaMallocMipmappedArray;", "mipmapped arrays")]:
+            done = self.execute("cusim-cc", "-c", self.write("it.cu", source), status=None)
+            self.assertNotEqual(done.returncode, 0)
+            self.assertIn(name, done.stderr)
+
+    def test_the_run_names_it(self):
+        program = self.write("sobol.cpp", """
+            #include <curand.h>
+            int main() {
+                curandGenerator_t generator;
+                curandCreateGenerator(&generator, CURAND_RNG_QUASI_SOBOL32);
+            }""")
+        self.assert_refused(self.cusim("run", program, status=None), "Sobol")

@@ -94,21 +94,33 @@ void findings_free(Findings *findings) {
     }
 }
 
-/* Null unless the place is a line of the user's. */
-static json_t *users_location(json_t *place, HostLines *host_lines, const char *directory) {
+/* Adds nothing unless the line is the user's. */
+static void add_location(json_t *locations, SourceLine source, const char *role,
+                         const char *directory) {
+    if (!source.line || !is_users_file(source.file))
+        return;
+    source.file = short_path(source.file, directory);
+    json_t *location = json_location(source);
+    if (*role)
+        json_object_set_new(location, "role", json_string(role));
+    json_array_append_new(locations, location);
+}
+
+static void add_place(json_t *locations, const json_t *place, HostLines *host_lines,
+                      const char *directory) {
+    const void *address = host_address_of(place);
+    const char *role = text_field(place, "role");
+    if (address) {
+        add_location(locations, host_lines_find(host_lines, address), role, directory);
+        add_location(locations, host_lines_caller(host_lines, address), "called from here",
+                     directory);
+        return;
+    }
     char *file = text_bytes(text_field(place, "file"));
     SourceLine source = {file, (uint32_t)integer_field(place, "line"),
                          (uint32_t)integer_field(place, "column")};
-    if (host_address_of(place))
-        source = host_lines_find(host_lines, host_address_of(place));
-    json_t *location = NULL;
-    if (source.line && is_users_file(source.file)) {
-        source.file = short_path(source.file, directory);
-        location = json_location(source);
-        json_object_set(location, "role", json_object_get(place, "role"));
-    }
+    add_location(locations, source, role, directory);
     free(file);
-    return location;
 }
 
 json_t *findings_list(const Findings *findings, const Policy *policy, HostLines *host_lines,
@@ -121,7 +133,7 @@ json_t *findings_list(const Findings *findings, const Policy *policy, HostLines 
     for (Occurrence *each = findings->occurrences; each; each = each->hh.next) {
         json_t *locations = json_array();
         EACH_JSON(place, each->places) {
-            json_array_append_new(locations, users_location(place, host_lines, directory));
+            add_place(locations, place, host_lines, directory);
         }
         json_t *finding =
             json_pack("{ss ss sI so}", "kind", finding_kind_name(each->kind), "severity",

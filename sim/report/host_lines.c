@@ -81,11 +81,13 @@ static Frames frames_of(const void *address) {
     return site ? site->frames : (Frames){{address}};
 }
 
+typedef enum Depth { INNERMOST, OUTSIDE_HEADERS, DEPTHS } Depth;
+
 typedef struct Frame {
     const void *address;
     const struct link_map *module; /* null once there is nothing more to ask about it */
-    char *file;
-    uint32_t line;
+    char *files[DEPTHS];           /* of the user's lines among the calls inlined here */
+    uint32_t lines[DEPTHS];
     UT_hash_handle hh;
 } Frame;
 
@@ -103,7 +105,8 @@ void host_lines_destroy(HostLines *lines) {
     HASH_CLEAR(hh, lines->frames);
     while (frame) {
         Frame *next = frame->hh.next;
-        free(frame->file);
+        free(frame->files[INNERMOST]);
+        free(frame->files[OUTSIDE_HEADERS]);
         free(frame);
         frame = next;
     }
@@ -165,6 +168,11 @@ static int run_symbolizer(const struct link_map *module, int questions, int answ
     return status;
 }
 
+static bool is_header(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && (dot[1] == 'h' || strcmp(dot, ".cuh") == 0);
+}
+
 /* An answer is "FILE:LINE:COLUMN" for each inlined call, innermost first, then an empty line. */
 static void read_answer(Frame *frame, FILE *answers) {
     char *text = NULL;
@@ -172,13 +180,15 @@ static void read_answer(Frame *frame, FILE *answers) {
     while (getline(&text, &capacity, answers) > 1) {
         char *column = strrchr(text, ':');
         char *line = column ? memrchr(text, ':', (size_t)(column - text)) : NULL;
-        if (!line || frame->line)
+        if (!line)
             continue;
         *line = 0;
         uint32_t number = (uint32_t)strtoul(line + 1, NULL, 10);
-        if (number && is_users_file(text)) {
-            frame->file = copy_text(text);
-            frame->line = number;
+        for (Depth depth = 0; depth < DEPTHS && number && is_users_file(text); depth++) {
+            if (frame->lines[depth] || (depth == OUTSIDE_HEADERS && is_header(text)))
+                continue;
+            frame->files[depth] = copy_text(text);
+            frame->lines[depth] = number;
         }
     }
     free(text);
@@ -217,14 +227,24 @@ static void symbolize(HostLines *lines, const struct link_map *module) {
         fclose(answers);
 }
 
-SourceLine host_lines_find(HostLines *lines, const void *address) {
+static SourceLine line_at(HostLines *lines, const void *address, Depth depth) {
     Frames frames = frames_of(address);
     for (size_t i = 0; i < MAX_FRAMES && frames.addresses[i]; i++) {
         Frame *frame = frame_at(lines, frames.addresses[i]);
         if (frame->module)
             symbolize(lines, frame->module);
-        if (frame->line)
-            return (SourceLine){frame->file, frame->line, 0};
+        if (frame->lines[depth])
+            return (SourceLine){frame->files[depth], frame->lines[depth], 0};
     }
     return (SourceLine){0};
+}
+
+SourceLine host_lines_find(HostLines *lines, const void *address) {
+    return line_at(lines, address, INNERMOST);
+}
+
+SourceLine host_lines_caller(HostLines *lines, const void *address) {
+    SourceLine inner = line_at(lines, address, INNERMOST);
+    return inner.line && is_header(inner.file) ? line_at(lines, address, OUTSIDE_HEADERS)
+                                               : (SourceLine){0};
 }

@@ -20,6 +20,10 @@ void host_lines_want(HostLines *lines, const void *address);
 /* The innermost line of the user's at that address or call site; line 0 if there is none. */
 SourceLine host_lines_find(HostLines *lines, const void *address);
 
+/* If that line is in a header, it is a helper's: this is the innermost line in no header, from
+ * which the helper was reached. Otherwise its line is 0. */
+SourceLine host_lines_caller(HostLines *lines, const void *address);
+
 /* Why lines are missing although the program may have them, or null. */
 const char *host_lines_problem(const HostLines *lines);
 

@@ -179,7 +179,9 @@ static void want_host_line(Record *record, json_t *entry) {
 
 static void give_host_line(Record *record, json_t *entry) {
     if (record->profile && host_address_of(entry)) {
-        SourceLine source = host_lines_find(record->host_lines, host_address_of(entry));
+        SourceLine source = host_lines_caller(record->host_lines, host_address_of(entry));
+        if (!source.line)
+            source = host_lines_find(record->host_lines, host_address_of(entry));
         if (source.line)
             json_object_set_new(entry, "location", json_location(source));
     }

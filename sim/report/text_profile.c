@@ -38,7 +38,7 @@ static void put_advice(Terminal *terminal, const json_t *record, const json_t *a
         put(terminal, STRONG, "The program ");
     put_paragraph(terminal, PLAIN, 2, "%s", text_field(advice, "explanation"));
     char *caption = *text_field(advice, "kernel")
-                        ? format_text("in %s", text_field(advice, "kernel"))
+                        ? format_text("in kernel %s", text_field(advice, "kernel"))
                         : copy_text("");
     const char *line = quoted_line(record, advice);
     if (line) {

@@ -87,9 +87,9 @@ static bool lacks_counters(const Reader *reader) {
     if (reader->complaint)
         return fail(reader->error, "%s holds no counters, because the profiler said: %.300s",
                     export->path, reader->complaint);
-    if (export->notes.count)
+    if (reader->lost_counter)
         return fail(reader->error, "%s holds no counter that cusim can compare. %s", export->path,
-                    export->notes.items[0]);
+                    reader->lost_counter);
     return fail(reader->error,
                 reader->saw_table || export->nvprof
                     ? "%s holds none of the counters that cusim can compare."

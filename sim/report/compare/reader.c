@@ -138,6 +138,8 @@ static void leave_out(Reader *reader, const Reading *reading, const char *cause)
     json_object_set_new(reader->noted, reading->name, json_true());
     PUSH(reader->export->notes, format_text("%s:%zu: %s is left out: %s.", reader->export->path,
                                             reader->line, reading->name, cause));
+    if (metric_decides(reading->metric))
+        reader->lost_counter = reader->export->notes.items[reader->export->notes.count - 1];
 }
 
 static bool is_unmeasured(const char *text) {

@@ -15,13 +15,14 @@ typedef struct Reader {
     size_t line;
     bool learning;
     Notation notation;
-    json_t *processes;    /* process ID -> its number */
-    json_t *measurements; /* identity -> index in the export */
-    json_t *noted;        /* names of the metrics that already have a note */
-    size_t current;       /* the measurement that readings join */
-    bool summary;         /* it is of several launches */
-    bool saw_table;       /* of either profiler, with or without our metrics */
-    char *complaint;      /* the first error message of the profiler's own */
+    json_t *processes;        /* process ID -> its number */
+    json_t *measurements;     /* identity -> index in the export */
+    json_t *noted;            /* names of the metrics that already have a note */
+    size_t current;           /* the measurement that readings join */
+    bool summary;             /* it is of several launches */
+    bool saw_table;           /* of either profiler, with or without our metrics */
+    const char *lost_counter; /* the note on a counter that would have decided */
+    char *complaint;          /* the first error message of the profiler's own */
 } Reader;
 
 /* What the export says of a launch, as text. Anything but the kernel may be empty. */

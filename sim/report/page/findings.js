@@ -10,23 +10,23 @@ const stepVerb = (step) => ({ read: "reads", write: "writes" })[step.action] ?? 
  * value, it is named for the thread that wrote it. @type {(story: Fields) => string[]} */
 function valuesOf(story) {
   const first = story.steps[0];
-  const values = [story.initial ?? (first.action === "read" ? first.value : undefined) ?? "old value"];
+  const values = [story.initial ?? (first.action === "read" ? first.value : undefined) ?? "some value"];
   for (const step of story.steps)
-    values.push(step.action === "read" ? values.at(-1)
-                                       : step.value ?? `${threadLetter(step.thread)}’s value`);
+    values.push(step.value ??
+                (step.action === "read" ? values.at(-1) : `${threadLetter(step.thread)}’s value`));
   return values;
 }
 
 /** @type {(story: Fields, taken: number) => string} */
 function narrate(story, taken) {
-  const values = valuesOf(story), variable = story.variable ?? "The variable";
-  if (taken === 0) return `${variable} starts as ${story.initial ?? values[0]}.`;
+  const values = valuesOf(story);
+  if (taken === 0) return `At first, ${story.variable ?? "the variable"} holds ${values[0]}.`;
   const step = story.steps[taken - 1];
   const told = `Thread ${threadLetter(step.thread)} ${stepVerb(step)} ` +
                `${step.value ?? values[taken]}${step.line ? ` on line ${step.line}` : ""}.`;
   if (taken < story.steps.length) return told;
   return story.expected
-    ? `${told} ${variable} ends as ${values[taken]}; had they taken turns, it would be ${story.expected}.`
+    ? `${told} It ends as ${values[taken]}; had they taken turns, it would be ${story.expected}.`
     : `${told} Nothing orders the two threads, so on another run it may go the other way.`;
 }
 
@@ -62,6 +62,13 @@ function drawStory(story, taken) {
   return svg("svg", { viewBox: `0 0 ${width} 264`, role: "img", "aria-label": narrate(story, taken) },
              shapes);
 }
+
+/** The same story, in which thread A is the one that acts first. @type {(story: Fields) => Fields} */
+const inOrderOfActing = (story) =>
+  story.steps[0].thread !== 1 ? story : {
+    ...story, threads: [...story.threads].reverse(),
+    steps: story.steps.map((step) => ({ ...step, thread: 1 - step.thread })),
+  };
 
 /** @type {(story: Fields) => HTMLElement} */
 function storyPlayer(story) {
@@ -102,7 +109,7 @@ function findingCard(finding) {
     (finding.locations ?? []).map((location, index, all) =>
       [place(location) !== place(all[index - 1]) && quotation(location),
        html("p", { class: "role" }, location.role && `↳ ${location.role}`)]),
-    finding.story?.steps?.length > 0 && storyPlayer(finding.story),
+    finding.story?.steps?.length > 0 && storyPlayer(inOrderOfActing(finding.story)),
     remark("Seen", seen.filter(Boolean).join(", ")),
     (finding.notes ?? []).map((note) => remark("Note", note)),
     remark("Cure", finding.cure));

@@ -63,7 +63,7 @@ function linesToShow(file, numbers) {
   numbers.forEach((number, index) => {
     const next = numbers[index + 1], last = next - number <= shortGap ? next : number + margin;
     for (let line = number - margin; line <= last; line++)
-      if (sourceLine({ file, line }) !== undefined) shown.add(line);
+      if (sourceLine({ file, line })?.trim() || (last === next && line > number)) shown.add(line);
   });
   return [...shown].sort((a, b) => a - b);
 }

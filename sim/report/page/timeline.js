@@ -49,7 +49,7 @@ function drawTracks(tracks, span, zoom) {
     for (const entry of track.entries) {
       const duration = (entry.end ?? entry.start) - entry.start, title = entry.name ?? entry.kind;
       const x = 1 + entry.start * scale, length = Math.max(1, duration * scale);
-      const text = shortened(title, Math.floor(length / 10));
+      const text = shortened(title, Math.floor(length / 8.5));
       shapes.push(svg("g", {},
         svg("title", {}, `${title}: ${time(duration)}, from ${time(entry.start)}`),
         rectangle(across(x), y + 4, across(length), TRACK_HEIGHT - 8, workKind(entry)[0]),

@@ -36,7 +36,7 @@ int main() {
     cudaMallocManaged(&total, sizeof *total);
     for (int round = 0; round < 4; round++) {
         *total = 5;
-        count<<<2, 1>>>(total);
+        count<<<1, 2>>>(total);
         cudaDeviceSynchronize();
     }
     printf("total %d\n", *total);

@@ -13,3 +13,13 @@ libcusim_la_SOURCES += \
 	runtime/races/claims.c runtime/races/claims.h runtime/races/hazards.c \
 	runtime/races/hazards.h runtime/races/watch.c runtime/races/watch.h \
 	runtime/device/device.c runtime/device/properties.c
+libcusim_la_SOURCES += runtime/device/unsupported.c runtime/image.h runtime/inspect.c
+
+user_headers += cusim.h cusim/unsupported.def
+dist_man_MANS += man/cusim.3
+dist_doc_DATA += docs/runtime.md docs/examples/grader.cu
+
+check_PROGRAMS += tests/unit/claims_test
+tests_unit_claims_test_SOURCES = tests/unit/claims_test.c runtime/races/claims.c
+tests_unit_claims_test_CPPFLAGS = $(AM_CPPFLAGS)
+tests_unit_claims_test_LDADD = $(unit_libs)

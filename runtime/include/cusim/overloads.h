@@ -8,6 +8,12 @@
 
 extern "C++" {
 
+#ifdef __clang__
+#define CUSIM_UNSUPPORTED(function, purpose)                                                       \
+    cudaError_t function(...) __attribute__((unavailable("cusim does not support " purpose)));
+#include "unsupported.def"
+#endif
+
 CUSIM_OVERLOAD cudaEventCreate(cudaEvent_t *event, unsigned flags) {
     return cudaEventCreateWithFlags(event, flags);
 }

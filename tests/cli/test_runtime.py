@@ -1,0 +1,183 @@
+"""The host's side of a run: streams, time, the profile of copies, and how a program ends."""
+import json
+import os
+import pty
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+from support import TIME_LIMIT, TOP, CommandTest, execute
+
+SOURCE = TOP / "tests" / "cli" / "data" / "runtime_scenes.cu"
+LINES = {line.split("// at: ")[1]: number
+         for number, line in enumerate(SOURCE.read_text().splitlines(), 1) if "// at: " in line}
+PAGE = 64 * 1024
+
+
+def lines_of(finding):
+    return {place["line"] for place in finding["locations"]}
+
+
+class Scenes(CommandTest):
+    """One class, so that the program is built once."""
+
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.program = Path(folder.name, "scenes")
+        built = execute("cusim-cc", SOURCE, "-o", cls.program)
+        assert built.returncode == 0, built.stderr
+
+    def play(self, scene, *options, status=0):
+        return self.record(*options, self.program, "--", scene, status=status)
+
+    def assert_finds(self, record, kind, *marks):
+        self.assertEqual([finding["kind"] for finding in record["findings"]], [kind])
+        self.assertLessEqual({LINES[mark] for mark in marks}, lines_of(record["findings"][0]))
+
+    def times(self, *options):
+        done, record = self.play("times", *options)
+        self.assertEqual(record["findings"], [])
+        return {line.split()[0]: float(line.split()[1]) for line in done.stdout.splitlines()}, done
+
+    def test_modelled_time_ranks_as_a_gpu_does(self):
+        for options in ([], ["--no-check"], ["--profile"]):
+            with self.subTest(options):
+                time, done = self.times(*options)
+                self.assertLess(time["two_streams"], 0.8 * time["one_stream"])
+                self.assertLess(time["one_stream"], time["pageable_streams"])
+                self.assertLess(time["pinned"], 0.5 * time["pageable"])
+                self.assertLess(time["resident"], time["prefetched"])
+                self.assertLess(time["prefetched"], 0.5 * time["faulting"])
+                self.assertEqual("timers measure" in " ".join(done.stderr.split()),
+                                 options == ["--profile"])
+
+    def test_modelled_time_is_the_same_at_any_jobs(self):
+        self.assertEqual(self.times("--jobs", 1)[0], self.times("--jobs", 3)[0])
+
+    def test_copies_are_listed(self):
+        copies = self.play("copies", "--profile")[1]["copies"]
+        self.assertEqual({(c["direction"], c["bytes"], c.get("memory"), c["count"]) for c in copies},
+                         {("host-to-device", 4, "pageable", 256),
+                          ("device-to-device", 1024, None, 1), ("device-to-host", 64, "pinned", 1)})
+        self.assertIn(LINES["tiny"], [copy["location"]["line"] for copy in copies])
+
+    def test_managed_pages_are_counted(self):
+        done, record = self.play("migration", "--profile")
+        self.assertEqual(done.stdout, "10 1\n")
+        fields = ("device_faults", "host_faults", "bytes_to_device", "bytes_to_host",
+                  "bytes_prefetched", "round_trips")
+        self.assertEqual({entry["location"]["line"]: [entry[field] for field in fields]
+                          for entry in record["managed"]},
+                         {LINES["bouncing"]: [5, 5, 5 * PAGE, 5 * PAGE, 0, 5],
+                          LINES["prefetched"]: [0, 1, 4 * PAGE, PAGE, 4 * PAGE, 1]})
+
+    def test_seeds_reorder_streams_but_keep_each_in_order(self):
+        numbers = [self.play("digits", "--seed", seed, status=66)[0].stdout for seed in range(12)]
+        self.assertEqual(numbers[0], "123\n")
+        self.assertEqual(set(numbers), {"123\n", "132\n", "213\n"})
+
+    def test_stream_races(self):
+        for scene, *marks in (("waits_for_the_wrong_stream", "add", "early"),
+                              ("event_recorded_too_early", "add", "unordered"),
+                              ("freed_in_another_stream", "add", "freed"),
+                              ("registered_memory_changed", "changed"),
+                              ("managed_variable_read_early", "tally"),
+                              ("race_behind_a_full_queue", "add", "behind")):
+            with self.subTest(scene):
+                self.assert_finds(self.play(scene, status=66)[1], "stream-race", *marks)
+
+    def test_correct_programs_get_silence(self):
+        for scene, output in (("streams_that_share_well", "8 8\n"), ("handshake", "22\n"),
+                              ("host_threads", "800\n")):
+            for options in ([], ["--seed", 3], ["--no-check"]):
+                with self.subTest(scene, options=options):
+                    done = self.play(scene, *options)[0]
+                    self.assertEqual((done.stdout, done.stderr), (output, ""))
+
+    def test_only_ignored_failures_are_reported(self):
+        done, record = self.play("failures")
+        self.assertEqual(done.stdout, "101\n")
+        self.assertEqual([(f["locations"][0]["line"], f["error"]) for f in record["findings"]],
+                         [(LINES["swapped"], "cudaErrorInvalidValue"),
+                          (LINES["stale"], "cudaErrorInvalidResourceHandle"),
+                          (LINES["mismatch"], "cudaErrorInvalidValue")])
+
+    def test_the_device_sets_the_limits(self):
+        self.assertEqual(self.play("limits")[0].stdout, "0 0 0 0\n")
+        self.assertEqual(self.play("limits", "--device", "geforce-8400gs")[0].stdout, "2 1 1 1\n")
+
+    def test_max_memory(self):
+        self.assert_finds(self.play("limits", "--max-memory", 1 << 20, status=66)[1],
+                          "stopped", "big")
+
+    def test_abort_and_exit_leave_a_record(self):
+        self.assertEqual(len(self.play("aborts", status=-signal.SIGABRT)[1]["launches"]), 1)
+        self.assert_finds(self.play("exits", status=5)[1], "missing-sync")
+
+    def test_crashes_are_explained(self):
+        for scene, kind, mark in (("frees_device_memory_itself", "device-pointer-on-host", "libc"),
+                                  ("reads_freed_managed_memory", "use-after-free", "gone"),
+                                  ("copies_to_a_wild_pointer", "out-of-bounds", "wild")):
+            with self.subTest(scene):
+                self.assert_finds(self.play(scene, status=-signal.SIGSEGV)[1], kind, mark)
+
+    def test_timeout(self):
+        self.assert_finds(self.play("host_never_ends", "--timeout", 0.1, status=66)[1], "stopped")
+        self.assert_finds(self.play("kernel_never_ends", "--timeout", 1.5, status=66)[1],
+                          "stopped", "endless")
+
+    def test_progress_bar_then_ctrl_c(self):
+        screen, terminal = pty.openpty()
+        self.addCleanup(os.close, screen)
+        path = self.folder / "record.json"
+        command = ["cusim", "run", "--timeout", str(TIME_LIMIT), "--json", path, self.program, "--",
+                   "kernel_never_ends"]
+        with subprocess.Popen(command, stderr=terminal, env={**os.environ, "TERM": "xterm"},
+                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as run:
+            os.close(terminal)
+            shown = os.read(screen, 200)
+            run.send_signal(signal.SIGINT)
+        self.assertIn(b"endless [....", shown)
+        self.assertEqual(run.returncode, -signal.SIGINT)
+        self.assert_finds(json.loads(path.read_text()), "stopped", "endless")
+
+
+class Interface(CommandTest):
+    def test_grader_example(self):
+        grader = TOP / "docs" / "examples" / "grader.cu"
+        done = self.cusim("run", "--profile", "--check", grader, status=66)
+        self.assertEqual(done.stdout.splitlines(), ["plain: 992 bank conflicts",
+                                                    "hasty: 0 bank conflicts, race on line 9",
+                                                    "padded: 0 bank conflicts"])
+        self.assertIn("run with --profile", self.cusim("run", grader, status=1).stderr)
+
+    def test_removed_functions_work_with_a_note(self):
+        self.write("old.cu", """
+            int main() {
+                cudaDeviceProp properties;
+                cudaGetDeviceProperties(&properties, 0);
+                int *values, last = 9;
+                cudaMallocManaged(&values, 64);
+                cudaMemPrefetchAsync(values, 64, cudaCpuDeviceId);
+                cudaMemRangeGetAttribute(&last, 4, cudaMemRangeAttributeLastPrefetchLocation,
+                                         values, 64);
+                printf("%d %d %d\\n", properties.clockRate, last, cudaThreadSynchronize());
+                return cudaFree(values);
+            }
+            """)
+        notes = self.execute("cusim-cc", "old.cu", "-o", "old").stderr
+        for replacement in ("cudaDevAttrClockRate", "cudaMemLocation", "cudaDeviceSynchronize"):
+            self.assertIn(replacement, notes)
+        self.assertEqual(self.execute("./old").stdout, "1980000 -1 0\n")
+
+    def test_unsupported_functions_are_refused_by_name(self):
+        self.write("ipc.cu", "int main() {\n    return cudaIpcCloseMemHandle(nullptr);\n}\n")
+        self.assertRegex(self.cusim("run", "ipc.cu", status=2).stderr,
+                         "ipc.cu:2:.*cudaIpcCloseMemHandle.*sharing between processes")
+        self.write("ipc.c", "int cudaIpcCloseMemHandle(void *);\n"
+                            "int main(void) {\n    return cudaIpcCloseMemHandle(0);\n}\n")
+        self.execute("cusim-cc", "-g", "ipc.c", "-o", "ipc")
+        self.assert_refused(self.execute("./ipc", status=None), "ipc.c:3:", "cudaIpcCloseMemHandle")

@@ -13,7 +13,8 @@ AM_CONDITIONAL([HOST_X86_64], [test "$host_cpu" = x86_64])
 dnl At -O2 clang unrolls and vectorises the loops over lanes, but gcc must be asked.
 AC_PREPROC_IFELSE([AC_LANG_SOURCE([[#ifdef __clang__
 #error clang
-#endif]])], [AC_SUBST([VECTOR_CFLAGS], ["-fvect-cost-model=dynamic -fpeel-loops -funswitch-loops"])])
+#endif]])], [AC_SUBST([VECTOR_CFLAGS],
+  ["-fvect-cost-model=dynamic -fpeel-loops -funswitch-loops -fno-tree-loop-distribute-patterns"])])
 
 dnl CUSIM_MISSING(WHAT, PACKAGE) notes a dependency, so that one run names them all.
 missing= missing_packages=

@@ -1,6 +1,7 @@
 /* Loads, stores and atomics whose lanes all fall in one region, as nearly all do. */
 #include "sim/exec/access.h"
 
+#include "sim/exec/foresight.h"
 #include "sim/exec/handlers.h"
 
 void access_region(Gang *gang, const Instruction *access, uint64_t address, Region *region) {
@@ -43,7 +44,7 @@ static void advance_clocks(const Access *access, const Shape *shape) {
             block->launch->access_cycles(block->machine->device, access, warp);
 }
 
-bool access_perform(const Access *access, const Shape *shape) {
+static inline bool perform(const Access *access, const Shape *shape) {
     Seat *seat = seat_of(access->gang);
     if (access->instruction->memory.order != ORDER_PLAIN && !prepare_signal(access))
         return false;
@@ -55,11 +56,36 @@ bool access_perform(const Access *access, const Shape *shape) {
     return true;
 }
 
+bool access_perform(const Access *access, const Shape *shape) {
+    return perform(access, shape);
+}
+
+/* Smaller allocations stay in the host's caches by themselves. */
+enum { CACHED_BYTES = 2 << 20, STRIDES_AHEAD = 2, INTO_SECOND_LEVEL = 2 };
+
+/*
+ * The host's own prefetcher loses track among the many rows that a gang touches at once. An access
+ * that has moved twice by one stride will probably do so again.
+ */
+static void prefetch_next(Site *site, const Shape *shape, uint64_t origin) {
+    uint64_t stride = origin - site->origin;
+    if (stride && stride == site->stride) {
+        uintptr_t next = (uintptr_t)site->region.bytes + origin + STRIDES_AHEAD * stride;
+        EACH_BIT(octet, shape->pattern.consecutive & 0x55555555)
+            __builtin_prefetch((const uint8_t *)next + shape->pattern.offset[octet * OCTET_LANES],
+                               0, INTO_SECOND_LEVEL);
+    }
+    site->origin = origin;
+    site->stride = stride;
+}
+
 /* Null unless every lane is in bounds and aligned. A kernel may free what it has remembered. */
 static const Shape *locate(Gang *gang, const Instruction *instruction, Access *access) {
     const MemoryOperation *memory = &instruction->memory;
+    if (instruction->sketched && gang->first_lane >= WARP_LANES)
+        foresee_every_lane(gang);
     uint64_t address = lane_address(gang, instruction, gang->first_lane);
-    Region *region = &gang->regions[memory->site];
+    Region *region = &gang->sites[memory->site].region;
     if (address - region->address >= region->size || !region->bytes ||
         gang->block->program->uses_heap)
         access_region(gang, instruction, address, region);
@@ -70,6 +96,8 @@ static const Shape *locate(Gang *gang, const Instruction *instruction, Access *a
                       (uint64_t)((int64_t)shape->reach_above - shape->reach_below) + memory->bytes))
         return NULL;
     uint64_t origin = address - region->address + (uint64_t)gang->first_lane * stride;
+    if (region->size > CACHED_BYTES)
+        prefetch_next(&gang->sites[memory->site], shape, origin);
     *access = (Access){instruction, gang, region, &shape->pattern, (int64_t)origin, true, true};
     return shape;
 }
@@ -77,7 +105,7 @@ static const Shape *locate(Gang *gang, const Instruction *instruction, Access *a
 /* A seed may switch to other lanes after any access that they could notice. */
 static const Instruction *maybe_switch(Gang *gang, const Instruction *instruction) {
     Seat *seat = seat_of(gang);
-    Space space = gang->regions[instruction->memory.site].space;
+    Space space = gang->sites[instruction->memory.site].region.space;
     if (space != SPACE_GLOBAL && space != SPACE_SHARED)
         return instruction + 1;
     bool focused = seat->run->focused && seat->run->focused[instruction->memory.site];
@@ -88,7 +116,7 @@ static const Instruction *maybe_switch(Gang *gang, const Instruction *instructio
 const Instruction *run_access(Gang *gang, const Instruction *instruction) {
     Access access;
     const Shape *shape = locate(gang, instruction, &access);
-    if (!(shape ? access_perform(&access, shape) : access_piecemeal(gang, instruction)))
+    if (!(shape ? perform(&access, shape) : access_piecemeal(gang, instruction)))
         return gang_set_aside(gang, instruction, PATH_READY);
     return gang->interleaved ? maybe_switch(gang, instruction) : instruction + 1;
 }

@@ -5,6 +5,12 @@
 #include "sim/exec/region.h"
 #include "sim/exec/seat.h"
 
+/* What a gang remembers of one access instruction. */
+typedef struct Site {
+    Region region;
+    uint64_t origin, stride; /* the latest origin, and how far it was from the one before */
+} Site;
+
 /* As a generic address. */
 static inline uint64_t lane_address(const Gang *gang, const Instruction *access, unsigned lane) {
     const MemoryOperation *memory = &access->memory;

@@ -41,8 +41,7 @@ static void note_divergence(Seat *seat, const Gate *gate) {
 
 static void note_early_exits(Seat *seat, const Gate *gate) {
     EACH_GANG(gang, seat) {
-        unsigned rest = seat->block.threads - gang->first_thread;
-        Lanes gone = lanes_without(lanes_first(rest < GANG_LANES ? rest : GANG_LANES), &gang->live);
+        Lanes gone = lanes_without(gang->all, &gang->live);
         if (lanes_any(&gone))
             note_problem(gang, &gone,
                          (Problem){.kind = PROBLEM_BARRIER_AFTER_EXIT, .instruction = gate->first});

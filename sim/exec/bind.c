@@ -23,19 +23,24 @@ static Handler *const HANDLERS[] = {
     [OP_EXIT] = run_exit,
 };
 
-static Handler *handler_for(const Instruction *instruction) {
+static Handler *handler_for(const Program *program, const Instruction *instruction) {
     if (instruction->opcode == OP_BRANCH && !instruction->in[0].step)
         return run_uniform_branch;
     if (instruction->opcode != OP_COMPUTE)
         return HANDLERS[instruction->opcode];
+    if (program->registers.items[instruction->out[0].reg].law != LAW_NONE)
+        return run_foreseen;
     if (instruction->rounding != ROUND_NEAREST && operation_routines(instruction->operation).scalar)
         return run_rounded_compute;
     return instruction->out[0].step ? run_compute : run_uniform_compute;
 }
 
 void bind_program(Program *program, const VectorKit *kit) {
-    EACH(instruction, program->code) {
-        instruction->run = handler_for(instruction);
+    for (size_t index = program->code.count; index--;) {
+        Instruction *instruction = &program->code.items[index], *after = instruction + 1;
+        instruction->run = handler_for(program, instruction);
+        if (instruction->run == run_foreseen)
+            instruction->next[0] = after->run == run_foreseen ? after->next[0] : after;
         if (instruction->opcode == OP_COMPUTE)
             instruction->loop = operation_routines(instruction->operation).loop[kit->set];
         if (instruction->opcode >= OP_JUMP) {

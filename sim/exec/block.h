@@ -26,16 +26,21 @@ struct Gang {
     bool stepping;         /* see ObserverCalls.step; cleared when a block begins */
 
     /* The rest is the engine's own. */
-    bool interleaved;      /* lanes may be set aside in the middle of a basic block */
-    bool may_overwrite[2]; /* idle lanes of active warps, by Instruction.temporary */
-    bool polled;           /* has read volatile or atomic memory lately */
+    bool interleaved;        /* lanes may be set aside in the middle of a basic block */
+    bool may_overwrite[2];   /* idle lanes of active warps, by Instruction.temporary */
+    bool polled;             /* has read volatile or atomic memory lately */
+    bool regular, sketching; /* see foresight.h */
     unsigned first_lane, active_warp_count;
+    unsigned warp_count;
+    Lanes all;
+    uint64_t activation, activations; /* equal numbers mean equal active lanes; 0 is `all` */
+    struct Spread *spreads;           /* by proviso, once they are known */
     const struct VectorKit *kit;
     const Instruction *stop_at; /* the lowest at which other lanes are ready */
     VECTOR(struct Path *) paths, spare_paths;
     CycleSearch search;
     uint32_t laps, returns;
-    Region *regions;           /* by site: where each access last went */
+    struct Site *sites;        /* by site */
     struct ShapeCache *shapes; /* by pattern */
     struct Offers *offers;     /* by warp: what lanes have brought to collectives */
     Lanes offering;            /* the lanes that wait at one */

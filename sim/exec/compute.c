@@ -24,6 +24,10 @@ __attribute__((noinline)) static void compute_active_lanes(const Gang *gang,
     gang->kit->blend(gang, gang->registers + out->offset, fresh, out->bytes);
 }
 
+const Instruction *run_foreseen(Gang *gang, const Instruction *instruction) {
+    return gang->stepping ? instruction + 1 : instruction->next[0];
+}
+
 const Instruction *run_compute(Gang *gang, const Instruction *instruction) {
     if (gang->may_overwrite[instruction->temporary])
         compute_warps(gang, instruction, gang->registers + instruction->out[0].offset);

@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-static void tally(Gang *gang, const Instruction *terminator, const Lanes *taken, uint64_t spent) {
+void tally_basic_block(Gang *gang, const Instruction *terminator, const Lanes *taken) {
+    uint64_t spent = (uint64_t)terminator->block_length * gang->active_warp_count;
     Seat *seat = seat_of(gang);
     Run *run = seat->run;
     NOTIFY(seat, basic_block, gang, terminator, taken);
@@ -18,15 +19,6 @@ static void tally(Gang *gang, const Instruction *terminator, const Lanes *taken,
         run_halt(run, PROBLEM_INSTRUCTION_LIMIT);
         gang->stop_at = run->program->code.items;
     }
-}
-
-void end_basic_block(Gang *gang, const Instruction *terminator, const Lanes *taken) {
-    Seat *seat = seat_of(gang);
-    uint64_t spent = (uint64_t)gang->block->program->blocks.items[terminator->basic_block].count *
-                     gang->active_warp_count;
-    seat->instructions += spent;
-    if (seat->tallies)
-        tally(gang, terminator, taken, spent);
 }
 
 /* Code that runs for long must go backwards, so this is where it can be stopped. */
@@ -59,6 +51,8 @@ const Instruction *run_uniform_branch(Gang *gang, const Instruction *instruction
 }
 
 const Instruction *run_branch(Gang *gang, const Instruction *instruction) {
+    if (instruction->sketched && gang->regular)
+        return run_uniform_branch(gang, instruction);
     Lanes sides[2];
     gang->kit->holding(gang, gang->registers + instruction->in[0].offset, &sides[0]);
     sides[1] = lanes_without(gang->active, &sides[0]);

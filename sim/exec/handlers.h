@@ -7,7 +7,7 @@
 void bind_program(Program *program, const VectorKit *kit);
 
 /* compute.c */
-Handler run_compute, run_uniform_compute, run_rounded_compute;
+Handler run_foreseen, run_compute, run_uniform_compute, run_rounded_compute;
 Handler run_clock, run_sleep, run_active_mask, run_undefined, run_declare;
 
 /* access.c, services.c, fetch.c */
@@ -17,8 +17,15 @@ Handler run_access, run_fence, run_service, run_texture;
 Handler run_jump, run_branch, run_uniform_branch, run_dispatch, run_trap, run_exit;
 Handler run_collective, run_barrier, run_grid_barrier;
 
+void tally_basic_block(Gang *gang, const Instruction *terminator, const Lanes *taken);
+
 /* Every terminator calls this first. */
-void end_basic_block(Gang *gang, const Instruction *terminator, const Lanes *taken);
+static inline void end_basic_block(Gang *gang, const Instruction *terminator, const Lanes *taken) {
+    Seat *seat = seat_of(gang);
+    seat->instructions += (uint64_t)terminator->block_length * gang->active_warp_count;
+    if (seat->tallies)
+        tally_basic_block(gang, terminator, taken);
+}
 
 /* The running lanes leave a terminator: returns what its Handler should. */
 const Instruction *go_to(Gang *gang, const Instruction *from, const Instruction *to);

@@ -106,7 +106,19 @@ void paths_release(Gang *gang, const Lanes *lanes, PathState state) {
     move_paths(gang, lanes, state, PATH_READY, true);
 }
 
+static void activate_all(Gang *gang) {
+    gang->active = gang->all;
+    gang->activation = gang->first_lane = 0;
+    gang->active_warps = (1U << gang->warp_count) - 1;
+    gang->active_warp_count = gang->warp_count;
+    gang->may_overwrite[false] = gang->may_overwrite[true] = true;
+}
+
 void gang_activate(Gang *gang, const Lanes *lanes) {
+    if (lanes_equal(lanes, &gang->all)) {
+        activate_all(gang);
+        return;
+    }
     uint32_t warps = 0, count = 0, bystanders = 0;
     for (unsigned w = 0; w < GANG_WARPS; w++) {
         uint32_t active = lanes->warp[w] != 0;
@@ -117,6 +129,7 @@ void gang_activate(Gang *gang, const Lanes *lanes) {
     unsigned first_warp = (unsigned)__builtin_ctz(warps);
     gang->first_lane = first_warp * WARP_LANES + (unsigned)__builtin_ctz(lanes->warp[first_warp]);
     gang->active = *lanes;
+    gang->activation = ++gang->activations;
     gang->active_warps = warps;
     gang->active_warp_count = count;
     gang->may_overwrite[false] = !bystanders;

@@ -1,5 +1,6 @@
 /* Accesses that are looked at lane by lane: the scattered, and the faulty. */
 #include "sim/exec/access.h"
+#include "sim/exec/foresight.h"
 #include "sim/exec/problems.h"
 
 static Lanes only(unsigned lane) {
@@ -59,6 +60,7 @@ static Lanes neighbours(const Lanes *lanes, const uint64_t *addresses, const Reg
 
 bool access_piecemeal(Gang *gang, const Instruction *instruction) {
     _Alignas(CACHE_LINE) uint64_t addresses[GANG_LANES] = {0};
+    foresee_every_lane(gang);
     EACH_LANE(lane, &gang->active)
         addresses[lane] = lane_address(gang, instruction, lane);
     Lanes rest = {0};

@@ -64,16 +64,11 @@ static void preset_varying(Seat *seat, const Register *reg) {
     }
 }
 
-static bool differs_between_blocks(const Register *reg) {
-    return reg->origin == FROM_SPECIAL && reg->value >= SPECIAL_BLOCK_X &&
-           reg->value <= SPECIAL_MULTIPROCESSOR;
-}
-
 void preset_for_launch(Seat *seat) {
     const Program *program = seat->block.program;
     EACH(number, program->preset) {
         const Register *reg = &program->registers.items[*number];
-        if (differs_between_blocks(reg))
+        if (reg->law == LAW_BLOCK)
             PUSH(seat->block_presets, *number);
         else if (reg->variation == VARIES)
             preset_varying(seat, reg);

@@ -1,16 +1,13 @@
 #include "sim/exec/seat.h"
 
+#include "sim/exec/access.h"
 #include "sim/exec/barrier.h"
 #include "sim/exec/collective.h"
+#include "sim/exec/foresight.h"
 #include "sim/exec/path.h"
 #include "sim/exec/spin.h"
 
 #include <stdlib.h>
-
-static unsigned gang_threads(const Gang *gang) {
-    unsigned rest = gang->block->threads - gang->first_thread;
-    return rest < GANG_LANES ? rest : GANG_LANES;
-}
 
 static void create_gang(Seat *seat, Gang *gang) {
     Block *block = &seat->block;
@@ -18,11 +15,15 @@ static void create_gang(Seat *seat, Gang *gang) {
     gang->block = block;
     gang->index = (unsigned)(gang - block->gangs);
     gang->first_thread = gang->index * GANG_LANES;
+    unsigned rest = block->threads - gang->first_thread;
+    unsigned threads = rest < GANG_LANES ? rest : GANG_LANES;
+    gang->all = lanes_first(threads);
+    gang->warp_count = (threads + WARP_LANES - 1) / WARP_LANES;
     gang->kit = block->machine->kit;
     gang->interleaved = block->launch->seed != 0;
     gang->registers = allocate_aligned(program->register_file_bytes);
-    gang->stacks = allocate(gang_threads(gang), block->stack_bytes);
-    gang->regions = allocate(program->access_sites, sizeof(Region));
+    gang->stacks = allocate((size_t)gang->warp_count * WARP_LANES, block->stack_bytes);
+    gang->sites = allocate(program->access_sites, sizeof(Site));
     gang->shapes = allocate(program->patterns, sizeof(ShapeCache));
 }
 
@@ -32,7 +33,8 @@ static void free_gang(Gang *gang) {
     paths_free(gang);
     free(gang->registers);
     free(gang->stacks);
-    free(gang->regions);
+    free(gang->sites);
+    free(gang->spreads);
     free(gang->shapes);
     free(gang->offers);
 }
@@ -53,6 +55,8 @@ static Seat *create_seat(Run *run) {
     EACH_GANG(gang, seat)
         create_gang(seat, gang);
     preset_for_launch(seat);
+    EACH_GANG(gang, seat)
+        foresee_launch(gang);
     for (unsigned n = 0; n < MAX_OBSERVERS && launch->observers[n].calls; n++) {
         const Observer *observer = &launch->observers[n];
         seat->opened[n] =
@@ -95,16 +99,16 @@ void seat_free(Seat *seat) {
 
 static void begin_gang(Seat *seat, Gang *gang) {
     const Program *program = seat->block.program;
-    unsigned threads = gang_threads(gang);
-    gang->live = lanes_first(threads);
+    gang->live = gang->all;
     gang->stepping = gang->polled = false;
     gang->laps = gang->returns = 0;
     gang->search = (CycleSearch){0};
     if (seat->block.stack_bytes)
-        memset(gang->stacks, 0, (size_t)threads * seat->block.stack_bytes);
+        memset(gang->stacks, 0, (size_t)gang->warp_count * WARP_LANES * seat->block.stack_bytes);
     for (unsigned warp = 0; program->uses_clock && warp < GANG_WARPS; warp++)
         gang->clocks[warp] = seat->start_cycle;
-    path_set_aside(gang, &gang->live, block_start(program, program->entry), PATH_READY);
+    foresee_block(gang);
+    path_set_aside(gang, &gang->all, block_start(program, program->entry), PATH_READY);
 }
 
 static void choose_watchers(Seat *seat) {

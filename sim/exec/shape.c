@@ -1,5 +1,6 @@
 #include "sim/exec/shape.h"
 
+#include "sim/exec/foresight.h"
 #include "sim/exec/seat.h"
 
 #include <stdlib.h>
@@ -32,7 +33,8 @@ void shape_from_addresses(Shape *shape, Gang *gang, const Instruction *access, c
 
 static bool is_for(const Shape *shape, const Gang *gang, uint32_t lane_stride) {
     return shape && shape->lane_stride == lane_stride &&
-           lanes_equal(&shape->pattern.lanes, &gang->active);
+           (shape->activation == gang->activation ||
+            lanes_equal(&shape->pattern.lanes, &gang->active));
 }
 
 static Shape *remembered(const ShapeCache *cache, const Gang *gang, uint32_t lane_stride) {
@@ -69,6 +71,7 @@ static bool measure(Shape *shape, Gang *gang, const Instruction *access, uint32_
         finish_shape(shape, gang, access, scale))
         return true;
     shape->pattern.lanes = (Lanes){0};
+    shape->activation = UINT64_MAX;
     return false;
 }
 
@@ -81,21 +84,38 @@ static bool index_wraps(const Shape *shape, const Gang *gang, const Instruction 
     return rank + shape->least_delta < 0 || rank + shape->greatest_delta > UINT32_MAX;
 }
 
+static bool is_lawful(const Gang *gang, const Instruction *access) {
+    return access->memory.law == LAW_FIXED || (access->memory.law == LAW_AFFINE && gang->regular);
+}
+
+/* Compares the lanes with the remembered shape, if there is one, or else measures them anew. */
+__attribute__((noinline)) static Shape *look_at_lanes(Gang *gang, const Instruction *access,
+                                                      Shape *shape, uint32_t lane_stride) {
+    const Operand *spreading = spreading_operand(access);
+    if (access->sketched)
+        foresee_every_lane(gang);
+    if (!shape || !spreading ||
+        !gang->kit->fits(shape, gang->registers + spreading->offset, spreading->bytes)) {
+        shape = shape ? shape : make_room(&gang->shapes[access->memory.pattern]);
+        shape->lawful = false;
+        if (!measure(shape, gang, access, lane_stride))
+            return NULL;
+    }
+    shape->lawful |= is_lawful(gang, access);
+    return shape;
+}
+
 const Shape *shape_of(Gang *gang, const Instruction *access, uint32_t lane_stride) {
     ShapeCache *cache = &gang->shapes[access->memory.pattern];
     if (access->memory.repeats_lanes && !gang->interleaved && cache->latest &&
         cache->latest->lane_stride == lane_stride)
         return cache->latest;
-
-    const Operand *spreading = spreading_operand(access);
     Shape *shape = remembered(cache, gang, lane_stride);
-    bool known = shape && (!spreading || gang->kit->fits(shape, gang->registers + spreading->offset,
-                                                         spreading->bytes));
-    if (!known) {
-        shape = shape ? shape : make_room(cache);
-        known = measure(shape, gang, access, lane_stride);
-    }
-    return cache->latest = known && !index_wraps(shape, gang, access) ? shape : NULL;
+    if (!shape || !shape->lawful || !is_lawful(gang, access))
+        shape = look_at_lanes(gang, access, shape, lane_stride);
+    if (shape)
+        shape->activation = gang->activation;
+    return cache->latest = shape && !index_wraps(shape, gang, access) ? shape : NULL;
 }
 
 void shape_cache_free(ShapeCache *cache) {

@@ -12,6 +12,12 @@
 /* No lane of a shape is further than this from the first, in bytes. */
 enum { MAX_REACH = 1 << 30 };
 
+/* The octets of one kind, joined into runs of 8, 16 or 32 lanes if all of them can be. */
+typedef struct Runs {
+    uint32_t starts; /* a bit for the first octet of each */
+    uint32_t lanes;
+} Runs;
+
 typedef struct Shape {
     Pattern pattern;
     /* The register that spreads the lanes, less its value in the first lane. */
@@ -21,6 +27,9 @@ typedef struct Shape {
     uint32_t lane_stride;             /* between the threads' own copies of local memory, or 0 */
     uint32_t first_lane;
     uint32_t warps, octets; /* a bit for each that has an active lane */
+    Runs consecutive, same;
+    uint64_t activation; /* of the gang, when these lanes last used it */
+    bool lawful;         /* every regular gang's lanes will lie like this */
 } Shape;
 
 /* One access has a shape for each set of lanes, as the steps of a tree reduction do. */

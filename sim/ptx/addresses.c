@@ -184,5 +184,9 @@ void assign_patterns(Function *function, Program *program) {
                 instruction->memory.site = program->access_sites++;
                 instruction->memory.pattern = twin ? twin->memory.pattern : program->patterns++;
                 instruction->memory.repeats_lanes = twin != NULL;
+                const Register *spreading =
+                    &function->registers.items[spreading_register(function, instruction)];
+                instruction->memory.law = spreading->law;
+                instruction->sketched = spreading->sketched;
             }
 }

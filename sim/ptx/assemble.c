@@ -81,7 +81,8 @@ static BasicBlock describe_block(const Function *function, const Node *node, Reg
         const Register *live = &function->registers.items[reg];
         if (live->variation == UNIFORM)
             PUSH(block.live_uniforms, live->offset);
-        if (node->latch && live->variation != INVARIANT && set_has(steering, reg))
+        if (node->latch && live->variation != INVARIANT && live->law == LAW_NONE &&
+            set_has(steering, reg))
             PUSH(block.steering, program_register(function, reg));
     }
     return block;
@@ -111,9 +112,15 @@ static bool append_function(const Function *function, Program *program, bool cal
             Instruction instruction = *original;
             add_inputs(read, original);
             polls |= is_poll(original);
+            if (original->opcode == OP_COMPUTE || original->opcode == OP_BRANCH)
+                instruction.sketched =
+                    function->registers
+                        .items[(original->outputs ? original->out : original->in)->reg]
+                        .sketched;
             bind_operands(function, instruction.in, MAX_INPUTS);
             bind_operands(function, instruction.out, instruction.outputs);
             instruction.basic_block = (uint32_t)program->blocks.count;
+            instruction.block_length = block.count;
             PUSH(program->code, instruction);
         }
         PUSH(program->blocks, block);
@@ -183,5 +190,8 @@ void program_free(Program *program) {
     free(program->shared.items);
     free(program->locals.items);
     free(program->preset.items);
+    free(program->once_per_launch.items);
+    free(program->once_per_block.items);
+    free(program->provisos.items);
     free(program);
 }

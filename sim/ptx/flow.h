@@ -91,6 +91,7 @@ void propagate_copies(Function *function);                  /* simplify.c */
 void find_variation(Function *function);                    /* variation.c */
 void fold_addresses(Function *function);                    /* addresses.c */
 void remove_dead_code(Function *function);                  /* simplify.c */
+void find_laws(Function *function);                         /* laws.c */
 void assign_patterns(Function *function, Program *program); /* addresses.c */
 
 /* rows.c: places the registers of all the functions in one register file. */
@@ -98,6 +99,9 @@ void assign_rows(Function *const *functions, size_t count, Program *program);
 
 /* assemble.c: joins the functions, callees first, into the program's arrays. */
 void assemble(Function *const *functions, size_t count, Program *program);
+
+/* laws.c: lists, in the assembled program, what the engine does before a block begins. */
+void list_foreseen(Program *program);
 
 /* How often each register is written, and by which instruction if only once. */
 typedef struct Definitions {

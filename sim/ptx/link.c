@@ -113,6 +113,7 @@ static void run_passes(Decoder *decoder, Function *function) {
     find_variation(function);
     fold_addresses(function);
     remove_dead_code(function);
+    find_laws(function);
     assign_patterns(function, decoder->program);
 }
 
@@ -149,6 +150,7 @@ static bool link_kernel(Decoder *decoder, const Symbol *symbol) {
     assign_rows(order.items, order.count, program);
     assemble(order.items, order.count, program);
     list_function_addresses(&order, program);
+    list_foreseen(program);
     program->stack_bytes = kernel->stack_bytes;
     return true;
 }

@@ -91,6 +91,15 @@ typedef enum Order {
 /* Limits of the encoding of addresses, far above any device's. */
 enum { MAX_SHARED_VARIABLES = 2000, MAX_LOCAL_VARIABLES = 65535, MAX_STACK_BYTES = (1 << 20) - 16 };
 
+/* How a register follows from its thread's place in the grid, if it depends on nothing else. */
+typedef enum Law {
+    LAW_NONE,
+    LAW_FIXED,  /* the same in every block */
+    LAW_BLOCK,  /* the same in all threads of a block */
+    LAW_AFFINE, /* the sum of those two kinds, such as blockIdx.x * blockDim.x + threadIdx.x */
+    LAW_TEST,   /* from comparing such sums with bounds: in most blocks all threads agree */
+} Law;
+
 /* Where the operands of a load, store or atomic sit in Instruction.in. */
 enum { BASE, INDEX, DATA };
 
@@ -100,6 +109,7 @@ typedef struct MemoryOperation {
     uint32_t scale;   /* 0 if there is no index. The base and the index never both vary. */
     uint32_t site;    /* numbers the program's accesses from 0 */
     uint32_t pattern; /* shared by accesses whose lanes lie alike */
+    Law law;          /* of whichever of base and index varies */
     Space space;
     Order order;
     Scope scope;
@@ -134,6 +144,8 @@ typedef struct Register {
     uint8_t bytes; /* per lane: 4 or 8 */
     Variation variation;
     Origin origin;
+    Law law;
+    bool sketched;           /* only addresses and branches use it: see sim/exec/foresight.h */
     uint64_t value;          /* the constant, the parameter's offset, or the Special */
     uint8_t parameter_bytes; /* how much of the parameter to read */
     bool parameter_signed;
@@ -163,11 +175,13 @@ typedef void LaneLoop(const Instruction *instruction, const uint8_t *registers, 
 struct Instruction {
     Handler *run; /* these are bound by sim/exec */
     LaneLoop *loop;
-    const Instruction *next[2]; /* a terminator's `target` and `otherwise` */
+    const Instruction *next[2]; /* a terminator's `target` and `otherwise`; or past a skip */
     Operand out[MAX_OUTPUTS], in[MAX_INPUTS];
     uint8_t outputs, inputs;
     bool temporary; /* no output is live beyond the basic block, so idle lanes may be overwritten */
     bool aligned;   /* a barrier that all threads must reach at this very instruction */
+    bool sketched;  /* its result, its address or its condition is */
+    uint32_t block_length; /* of its basic block */
     Opcode opcode;
     Rounding rounding;
     uint32_t variant;
@@ -212,6 +226,12 @@ typedef struct Destination {
     uint32_t basic_block;
 } Destination;
 
+/* The laws hold in a gang if no such value wraps around between its lanes, or passes its bound. */
+typedef struct Proviso {
+    Operand value, bound;
+    bool has_bound, is_signed;
+} Proviso;
+
 typedef struct Parameter {
     uint32_t offset, size;
 } Parameter;
@@ -244,6 +264,10 @@ typedef struct Program {
     uint32_t register_file_bytes;
     uint32_t uniform_offset, uniform_rows; /* of UNIFORM registers, UNIFORM_ROW_BYTES each */
     VECTOR(uint32_t) preset;               /* the registers that are not COMPUTED */
+
+    /* The instructions whose results have a Law. They are skipped where they stand. */
+    VECTOR(const Instruction *) once_per_launch, once_per_block;
+    VECTOR(Proviso) provisos;
 } Program;
 
 void program_free(Program *program);

@@ -123,7 +123,7 @@ static void place(RegisterFile *file, Function *function, const Life *lives, Var
         if (lives[i].start == UNUSED || lives[i].reg < COMMON_REGISTERS ||
             reg->variation != variation)
             continue;
-        bool alone = reg->origin != COMPUTED || variation == INVARIANT;
+        bool alone = reg->law != LAW_NONE || variation == INVARIANT;
         reg->offset = alone ? new_row(file->program, reg) : shared_row(file, reg, &lives[i]);
     }
 }

@@ -17,7 +17,16 @@
 #define PASTE_EXPANDED(name, build) PASTE(name, build)
 #define BUILT(name) PASTE_EXPANDED(name, BUILD)
 
+enum { WARP_OCTETS = WARP_LANES / OCTET_LANES };
+
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* A result may replace an input, but only lane for lane. */
+#ifdef __clang__
+#define LANES_ARE_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define LANES_ARE_INDEPENDENT _Pragma("GCC ivdep")
+#endif
 
 /* A table, because not every host can shift each lane of a vector by its own count. */
 #define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)

@@ -2,13 +2,6 @@
 #include "sim/exec/vector/build.h"
 #include "sim/exec/vector/values.h"
 
-/* A result may replace an input, but only lane for lane. */
-#ifdef __clang__
-#define LANES_ARE_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define LANES_ARE_INDEPENDENT _Pragma("GCC ivdep")
-#endif
-
 #define INPUT_ROW(n)                                                                               \
     size_t step##n = instruction->in[n].step;                                                      \
     const uint8_t *row##n = registers + instruction->in[n].offset + first * step##n

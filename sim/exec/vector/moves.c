@@ -1,40 +1,66 @@
-/* Moves values between rows and memory: eight lanes at once wherever their addresses allow. */
+/* Moves values between rows and memory: many lanes at once wherever their addresses allow. */
 #include "sim/exec/vector/build.h"
 
-static inline uint32_t octet_lanes(const Shape *shape, uint32_t octet) {
-    return shape->pattern.lanes.warp[octet / 4] >> octet % 4 * OCTET_LANES & 0xff;
-}
+/* Runs the statements for each run, with its `first` lane, and its `length` as a constant. */
+#define EACH_RUN(runs, ...)                                                                        \
+    do {                                                                                           \
+        if ((runs).lanes == WARP_LANES)                                                            \
+            EACH_RUN_OF(runs, WARP_LANES, __VA_ARGS__)                                             \
+        else if ((runs).lanes == 2 * OCTET_LANES)                                                  \
+            EACH_RUN_OF(runs, 2 * OCTET_LANES, __VA_ARGS__)                                        \
+        else                                                                                       \
+            EACH_RUN_OF(runs, OCTET_LANES, __VA_ARGS__)                                            \
+    } while (0)
 
-/* `consecutive` names the octets whose elements, not only whose accesses, adjoin. */
+#define EACH_RUN_OF(runs, lanes, ...)                                                              \
+    EACH_BIT(octet, (runs).starts) {                                                               \
+        enum { length = (lanes) };                                                                 \
+        size_t first = (size_t)octet * OCTET_LANES;                                                \
+        __VA_ARGS__                                                                                \
+    }
+
+/* Runs the statement for each active `lane` of some octets. */
+#define EACH_LANE_OF(shape, octets, ...)                                                           \
+    EACH_BIT(octet, octets) {                                                                      \
+        size_t first = (size_t)octet * OCTET_LANES;                                                \
+        uint32_t lanes = (shape)->pattern.lanes.warp[first / WARP_LANES] >> first % WARP_LANES;    \
+        if ((lanes & 0xff) == 0xff)                                                                \
+            for (size_t nth = 0; nth < OCTET_LANES; nth++) {                                       \
+                size_t lane = first + nth;                                                         \
+                __VA_ARGS__                                                                        \
+            }                                                                                      \
+        else                                                                                       \
+            EACH_BIT(nth, lanes & 0xff) {                                                          \
+                size_t lane = first + nth;                                                         \
+                __VA_ARGS__                                                                        \
+            }                                                                                      \
+    }
+
+/* Consecutive lanes' elements adjoin only if the access is of a `single` element. */
 #define DEFINE_GATHER(name, Element, Cell)                                                         \
-    static void name(const Shape *restrict shape, uint32_t consecutive,                            \
-                     const uint8_t *restrict origin, uint8_t *restrict row) {                      \
+    static void name(const Shape *restrict shape, bool single, const uint8_t *restrict origin,     \
+                     uint8_t *restrict row) {                                                      \
         const int32_t *offset = shape->pattern.offset;                                             \
         Cell *cell = (Cell *)row;                                                                  \
-        EACH_BIT(octet, consecutive) {                                                             \
-            size_t first = (size_t)octet * OCTET_LANES;                                            \
-            Element values[OCTET_LANES];                                                           \
-            memcpy(values, origin + offset[first], sizeof values);                                 \
-            for (size_t lane = 0; lane < OCTET_LANES; lane++)                                      \
-                cell[first + lane] = (Cell)values[lane];                                           \
-        }                                                                                          \
-        EACH_BIT(octet, shape->pattern.same) {                                                     \
-            size_t first = (size_t)octet * OCTET_LANES;                                            \
-            Cell value = (Cell) * (const Element *)(origin + offset[first]);                       \
-            for (size_t lane = 0; lane < OCTET_LANES; lane++)                                      \
+        uint32_t rest = shape->octets & ~(single ? shape->pattern.consecutive : 0);                \
+        if (single)                                                                                \
+            EACH_RUN(shape->consecutive, {                                                         \
+                const Element *element = (const Element *)(origin + offset[first]);                \
+                LANES_ARE_INDEPENDENT for (size_t lane = 0; lane < length; lane++)                 \
+                    cell[first + lane] = (Cell)element[lane];                                      \
+            });                                                                                    \
+        if (!rest)                                                                                 \
+            return;                                                                                \
+        EACH_RUN(shape->same, {                                                                    \
+            const Element *element = (const Element *)(origin + offset[first]);                    \
+            Cell value = (Cell)*element;                                                           \
+            for (size_t lane = 0; lane < length; lane++)                                           \
                 cell[first + lane] = value;                                                        \
-        }                                                                                          \
-        EACH_BIT(octet, shape->octets & ~(consecutive | shape->pattern.same)) {                    \
-            size_t first = (size_t)octet * OCTET_LANES;                                            \
-            uint32_t lanes = octet_lanes(shape, octet);                                            \
-            if (lanes == 0xff)                                                                     \
-                for (size_t lane = first; lane < first + OCTET_LANES; lane++)                      \
-                    cell[lane] = (Cell) * (const Element *)(origin + offset[lane]);                \
-            else                                                                                   \
-                EACH_BIT(lane, lanes)                                                              \
-                    cell[first + lane] =                                                           \
-                        (Cell) * (const Element *)(origin + offset[first + lane]);                 \
-        }                                                                                          \
+        });                                                                                        \
+        EACH_LANE_OF(shape, rest & ~shape->pattern.same, {                                         \
+            const Element *element = (const Element *)(origin + offset[lane]);                     \
+            cell[lane] = (Cell)*element;                                                           \
+        })                                                                                         \
     }
 DEFINE_GATHER(gather_u8, uint8_t, uint32_t)
 DEFINE_GATHER(gather_s8, int8_t, int32_t)
@@ -55,45 +81,38 @@ static uint64_t read_uniform(const MemoryOperation *memory, const uint8_t *at) {
 void BUILT(load)(const Instruction *load, const Shape *shape, const uint8_t *origin,
                  uint8_t *registers) {
     const MemoryOperation *memory = &load->memory;
-    uint32_t consecutive = load->outputs == 1 ? shape->pattern.consecutive : 0;
+    bool single = load->outputs == 1;
     for (unsigned n = 0; n < load->outputs; n++, origin += memory->element_bytes) {
         uint8_t *row = registers + load->out[n].offset;
         if (!load->out[n].step)
             fill_row(row, read_uniform(memory, origin), load->out[n].bytes);
         else if (memory->element_bytes == 4)
-            gather_32(shape, consecutive, origin, row);
+            gather_32(shape, single, origin, row);
         else if (memory->element_bytes == 8)
-            gather_64(shape, consecutive, origin, row);
+            gather_64(shape, single, origin, row);
         else if (memory->element_bytes == 2)
-            (memory->signed_element ? gather_s16 : gather_u16)(shape, consecutive, origin, row);
+            (memory->signed_element ? gather_s16 : gather_u16)(shape, single, origin, row);
         else
-            (memory->signed_element ? gather_s8 : gather_u8)(shape, consecutive, origin, row);
+            (memory->signed_element ? gather_s8 : gather_u8)(shape, single, origin, row);
     }
 }
 
-/* A uniform row is read as its first octet over and over: `varying` is then 0, else all ones. */
+/* A uniform row is one warp long, so `varying` is then 0, and otherwise all ones. */
 #define DEFINE_SCATTER(name, Element, Cell)                                                        \
-    static void name(const Shape *restrict shape, uint32_t consecutive, uint8_t *restrict origin,  \
-                     const uint8_t *restrict row, uint32_t varying) {                              \
-        EACH_BIT(octet, consecutive) {                                                             \
-            const Cell *cell = (const Cell *)row + (size_t)(octet & varying) * OCTET_LANES;        \
-            Element values[OCTET_LANES];                                                           \
-            for (size_t lane = 0; lane < OCTET_LANES; lane++)                                      \
-                values[lane] = (Element)cell[lane];                                                \
-            memcpy(origin + shape->pattern.offset[(size_t)octet * OCTET_LANES], values,            \
-                   sizeof values);                                                                 \
-        }                                                                                          \
-        EACH_BIT(octet, shape->octets & ~consecutive) {                                            \
-            const Cell *cell = (const Cell *)row + (size_t)(octet & varying) * OCTET_LANES;        \
-            const int32_t *offset = shape->pattern.offset + (size_t)octet * OCTET_LANES;           \
-            uint32_t lanes = octet_lanes(shape, octet);                                            \
-            if (lanes == 0xff)                                                                     \
-                for (size_t lane = 0; lane < OCTET_LANES; lane++)                                  \
-                    *(Element *)(origin + offset[lane]) = (Element)cell[lane];                     \
-            else                                                                                   \
-                EACH_BIT(lane, lanes)                                                              \
-                    *(Element *)(origin + offset[lane]) = (Element)cell[lane];                     \
-        }                                                                                          \
+    static void name(const Shape *restrict shape, bool single, uint8_t *restrict origin,           \
+                     const uint8_t *restrict row, size_t varying) {                                \
+        const int32_t *offset = shape->pattern.offset;                                             \
+        if (single)                                                                                \
+            EACH_RUN(shape->consecutive, {                                                         \
+                const Cell *cell = (const Cell *)row + (first & varying);                          \
+                Element *element = (Element *)(origin + offset[first]);                            \
+                LANES_ARE_INDEPENDENT for (size_t lane = 0; lane < length; lane++) element[lane] = \
+                    (Element)cell[lane];                                                           \
+            });                                                                                    \
+        EACH_LANE_OF(shape, shape->octets & ~(single ? shape->pattern.consecutive : 0), {          \
+            const Cell *cell = (const Cell *)row + (first & varying);                              \
+            *(Element *)(origin + offset[lane]) = (Element)cell[nth];                              \
+        })                                                                                         \
     }
 DEFINE_SCATTER(scatter_8, uint8_t, uint32_t)
 DEFINE_SCATTER(scatter_16, uint16_t, uint32_t)
@@ -103,15 +122,15 @@ DEFINE_SCATTER(scatter_64, uint64_t, uint64_t)
 void BUILT(store)(const Instruction *store, const Shape *shape, uint8_t *origin,
                   const uint8_t *registers) {
     unsigned size = store->memory.element_bytes;
-    uint32_t consecutive = store->inputs == DATA + 1 ? shape->pattern.consecutive : 0;
+    bool single = store->inputs == DATA + 1;
     for (unsigned n = DATA; n < store->inputs; n++, origin += size) {
         const uint8_t *row = registers + store->in[n].offset;
-        uint32_t varying = store->in[n].step ? UINT32_MAX : 0;
+        size_t varying = store->in[n].step ? SIZE_MAX : 0;
         if (size == 4)
-            scatter_32(shape, consecutive, origin, row, varying);
+            scatter_32(shape, single, origin, row, varying);
         else if (size == 8)
-            scatter_64(shape, consecutive, origin, row, varying);
+            scatter_64(shape, single, origin, row, varying);
         else
-            (size == 2 ? scatter_16 : scatter_8)(shape, consecutive, origin, row, varying);
+            (size == 2 ? scatter_16 : scatter_8)(shape, single, origin, row, varying);
     }
 }

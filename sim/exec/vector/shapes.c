@@ -91,27 +91,42 @@ ALWAYS_INLINE uint32_t octets_with_any(uint32_t lanes) {
     return (tops >> 7) * 0x10204080U >> 28;
 }
 
-/* Four bits: the full octets of a warp in which each lane lies `step` beyond the one before. */
-ALWAYS_INLINE uint32_t octets_stepping(const int32_t *offset, uint32_t lanes, int32_t step) {
-    uint32_t follows[WARP_LANES];
+/* A bit for each of a warp's lanes from which the next lies `step` further on. */
+ALWAYS_INLINE uint32_t lanes_followed(const int32_t *offset, uint32_t step) {
+    uint32_t followed[WARP_LANES];
     for (unsigned lane = 0; lane < WARP_LANES; lane++)
-        follows[lane] =
-            0U - ((uint32_t)offset[lane + 1] - (uint32_t)offset[lane] == (uint32_t)step);
-    return octets_with_any(~((predicate_bits(follows) | 0x80808080U) & lanes)) ^ 0xf;
+        followed[lane] = 0U - ((uint32_t)offset[lane + 1] - (uint32_t)offset[lane] == step);
+    return predicate_bits(followed);
+}
+
+/* `joined` has a bit for each octet that leads on into the next. */
+static Runs join_octets(uint32_t octets, uint32_t joined) {
+    uint32_t pairs = octets & joined & 0x55555555U, warps = pairs & joined >> 1 & 0x11111111U;
+    return pairs * 3 != octets    ? (Runs){octets, OCTET_LANES}
+           : warps * 15 != octets ? (Runs){pairs, 2 * OCTET_LANES}
+                                  : (Runs){warps, WARP_LANES};
+}
+
+/* Returns the full octets in which each lane lies `step` beyond the one before. */
+static uint32_t find_runs(const Shape *shape, uint32_t step, Runs *runs) {
+    const uint32_t last_lanes = 0x80808080U;
+    uint32_t octets = 0, joined = 0;
+    EACH_BIT(warp, shape->warps) {
+        uint32_t followed = lanes_followed(shape->pattern.offset + (size_t)warp * WARP_LANES, step);
+        uint32_t broken = ~((followed | last_lanes) & shape->pattern.lanes.warp[warp]);
+        octets |= (octets_with_any(broken) ^ 0xf) << warp * WARP_OCTETS;
+        joined |= octets_with_any(followed & last_lanes) << warp * WARP_OCTETS;
+    }
+    *runs = join_octets(octets, joined);
+    return octets;
 }
 
 void BUILT(describe)(Shape *shape, uint32_t scale, unsigned bytes) {
     Pattern *pattern = &shape->pattern;
-    uint32_t octets = 0, consecutive = 0, same = 0;
     find_offsets(shape, scale);
-    EACH_BIT(warp, shape->warps) {
-        const int32_t *offset = pattern->offset + (size_t)warp * WARP_LANES;
-        uint32_t lanes = pattern->lanes.warp[warp], shift = warp * (WARP_LANES / OCTET_LANES);
-        octets |= octets_with_any(lanes) << shift;
-        consecutive |= octets_stepping(offset, lanes, (int32_t)bytes) << shift;
-        same |= octets_stepping(offset, lanes, 0) << shift;
-    }
-    shape->octets = octets;
-    pattern->consecutive = consecutive;
-    pattern->same = same;
+    pattern->consecutive = find_runs(shape, bytes, &shape->consecutive);
+    pattern->same = find_runs(shape, 0, &shape->same);
+    shape->octets = 0;
+    EACH_BIT(warp, shape->warps)
+        shape->octets |= octets_with_any(pattern->lanes.warp[warp]) << warp * WARP_OCTETS;
 }

@@ -1,6 +1,7 @@
 /* `cusim report`: a saved record as text or as a page. */
 #include "cli/commands.h"
 #include "cli/report/shared.h"
+#include "sim/report/advice.h"
 #include "sim/report/saved.h"
 #include "sim/report/text.h"
 
@@ -33,7 +34,7 @@ static json_t *load_merged(const Words *paths) {
 
 /* A run that says nothing is well; a command that was asked for a report should say so. */
 static bool has_nothing_to_report(const json_t *record) {
-    static const char *const fields[] = {"kernels", "exploration", "comparison", "notes"};
+    static const char *const fields[] = {"kernels", "exploration", "comparison"};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (json_object_get(record, fields[i]))
             return false;
@@ -61,11 +62,13 @@ int report_command(char **words) {
         protect_input(*path, html);
     }
     json_t *record = load_merged(&paths);
+    note_modelled_clock(record);
     save_record(record, json, html);
-    if (!html && !json && has_nothing_to_report(record))
-        puts("cusim: no findings. The run was not profiled, so there are no counters.");
-    else if (!html && !json)
+    if (!html && !json) {
+        if (has_nothing_to_report(record))
+            puts("cusim: no findings. The run was not profiled, so there are no counters.");
         (all ? report_print_all : report_print)(stdout, record);
+    }
     json_decref(record);
     words_free(&paths);
     return EXIT_SUCCESS;

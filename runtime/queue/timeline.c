@@ -149,9 +149,4 @@ void timeline_was_read(void) {
         return;
     noted = true;
     record_set(runtime.record, "clock_read", json_true());
-    if (runtime.options.profile)
-        record_append(runtime.record, "notes",
-                      json_text("The times that the program reads from events and from clock() in "
-                                "a kernel are modelled. The host's own timers measure the "
-                                "simulation instead."));
 }

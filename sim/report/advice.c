@@ -113,3 +113,15 @@ json_t *host_advice(const json_t *record) {
     advise_on_managed(list, json_object_get(record, "managed"));
     return list;
 }
+
+void note_modelled_clock(json_t *record) {
+    static const char sentence[] =
+        "The times that the program reads from events and from clock() in a kernel are modelled. "
+        "The host's own timers measure the simulation instead.";
+    EACH_JSON(note, json_object_get(record, "notes")) {
+        if (strcmp(text_of(note), sentence) == 0)
+            return;
+    }
+    if (flag_field(record, "clock_read"))
+        json_array_append_new(array_field(record, "notes"), json_string(sentence));
+}

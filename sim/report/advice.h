@@ -12,4 +12,8 @@ json_t *device_advice(const json_t *record);
 /* Many tiny copies, and managed pages that go back and forth. */
 json_t *host_advice(const json_t *record);
 
+/* If the program read the device's clock, adds a note on what it read. A plain run keeps quiet, so
+ * this is for a profile, and for a record that someone asks to see. */
+void note_modelled_clock(json_t *record);
+
 #endif

@@ -64,3 +64,10 @@ void input_free(Input *input) {
     free(input->text);
     *input = (Input){0};
 }
+
+char *take_line(char **rest) {
+    char *line = *rest, *end = line + strcspn(line, "\r\n");
+    *rest = *end ? end + 1 + (strncmp(end, "\r\n", 2) == 0) : NULL;
+    *end = 0;
+    return line;
+}

@@ -15,4 +15,7 @@ typedef struct Input {
 bool input_read(Input *input, const char *path, Error *error);
 void input_free(Input *input);
 
+/* Cuts the first line off in place, whatever ends it. After the last one, `rest` is null. */
+char *take_line(char **rest);
+
 #endif

@@ -1,7 +1,8 @@
 #include "sim/report/policy.h"
 
+#include "sim/report/input.h"
+
 #include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,24 +79,17 @@ static bool read_suppression_line(Policy *policy, char *text, Error *error) {
 }
 
 static bool read_suppression_file(Policy *policy, const char *path, Error *error) {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return fail(error, "cannot read %s: %s", path, strerror(errno));
-    char *text = NULL;
-    size_t capacity = 0, number = 0;
-    Error cause;
-    bool ok = true;
-    for (ssize_t length = 0; ok && (length = getline(&text, &capacity, file)) >= 0;) {
-        size_t mark = ++number == 1 && strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-        ok = strlen(text) == (size_t)length ? read_suppression_line(policy, text + mark, &cause)
-                                            : fail(&cause, "this is not UTF-8 text");
+    Input input;
+    if (!input_read(&input, path, error))
+        return false;
+    bool ok = strlen(input.text) == input.size || fail(error, "%s is not text", path);
+    char *rest = input.text;
+    for (size_t number = 1; ok && rest; number++) {
+        Error cause;
+        ok = read_suppression_line(policy, take_line(&rest), &cause) ||
+             fail(error, "%s:%zu: %s", path, number, cause.text);
     }
-    if (!ok)
-        fail(error, "%s:%zu: %s", path, number, cause.text);
-    else if (ferror(file))
-        ok = fail(error, "cannot read %s: %s", path, strerror(errno));
-    free(text);
-    fclose(file);
+    input_free(&input);
     return ok;
 }
 

@@ -1,6 +1,7 @@
 #include "sim/report/record.h"
 
 #include "config.h"
+#include "sim/report/advice.h"
 #include "sim/report/compare/compare.h"
 #include "sim/report/findings.h"
 #include "sim/report/kernels.h"
@@ -215,8 +216,10 @@ static json_t *assemble(Record *record) {
     json_t *root = json_copy(record->fields);
     /* Until the end, the distinct launches stand for them all. */
     json_object_set(root, "launches", record->launches.fields);
-    if (record->profile)
+    if (record->profile) {
         json_object_set_new(root, "kernels", kernels_list(&record->kernels));
+        note_modelled_clock(root);
+    }
     limits_report(&record->limits, &record->findings);
     visit_entries(record, root, want_host_line);
     size_t suppressed = 0;

@@ -2,6 +2,8 @@
 
 #include "sim/report/sections.h"
 
+#include <string.h>
+
 static void put_notes(Terminal *terminal, const json_t *notes) {
     if (json_array_size(notes))
         begin_section(terminal);
@@ -9,6 +11,14 @@ static void put_notes(Terminal *terminal, const json_t *notes) {
         put(terminal, STRONG, "cusim: note: ");
         put_paragraph(terminal, PLAIN, 2, "%s", text_of(note));
     }
+}
+
+static void put_unchecked(Terminal *terminal, const json_t *record) {
+    if (!flag_field(record, "profile") || strcmp(text_field(record, "checks"), "all") == 0)
+        return;
+    begin_section(terminal);
+    put_paragraph(terminal, PLAIN, 0,
+                  "Races and uninitialised data went unchecked; add --check for every check.");
 }
 
 /* Findings come last, where the eye is when the program ends. */
@@ -21,6 +31,7 @@ static void print(FILE *out, const json_t *record, bool everything) {
     put_exploration(&terminal, json_object_get(record, "exploration"));
     put_notes(&terminal, json_object_get(record, "notes"));
     put_findings(&terminal, record);
+    put_unchecked(&terminal, record);
     terminal_close(&terminal);
 }
 

@@ -49,15 +49,13 @@ static void put_advice(Terminal *terminal, const json_t *record, const json_t *a
     put_remark(terminal, GOOD, "cure", text_field(advice, "cure"));
 }
 
-/* A template's instances repeat one another, so a short report takes the worst of each. Returns
+/* A short report gives a line's cure once, however many accesses or instances need it. Returns
  * how many were left out, and takes the list over. */
 static size_t put_advice_list(Terminal *terminal, const json_t *record, json_t *list, size_t most) {
     json_t *seen = json_object();
     EACH_JSON(advice, list) {
-        char *key = format_text("%s:%lld %s %s %s %s", text_field(advice, "file"),
-                                integer_field(advice, "line"), text_field(advice, "space"),
-                                text_field(advice, "action"), text_field(advice, "name"),
-                                text_field(advice, "pattern"));
+        char *key = format_text("%s:%lld %s", text_field(advice, "file"),
+                                integer_field(advice, "line"), text_field(advice, "cure"));
         if (terminal->everything || (!json_object_get(seen, key) && json_object_size(seen) < most))
             put_advice(terminal, record, advice);
         json_object_set_new(seen, key, json_true());
@@ -329,9 +327,4 @@ void put_profile(Terminal *terminal, const json_t *record) {
     put_ranges(terminal, record);
     put_omission(terminal, put_advice_list(terminal, record, host_advice(record), MOST_HOST_LINES),
                  "slow spot");
-    if (*text_field(record, "checks") && strcmp(text_field(record, "checks"), "all") != 0) {
-        begin_section(terminal);
-        put_paragraph(terminal, PLAIN, 0,
-                      "Races and uninitialised data went unchecked; add --check for every check.");
-    }
 }

@@ -78,7 +78,7 @@ json_t *json_figure(double number) {
 }
 
 char *json_spelling(const json_t *value) {
-    char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    char *text = json_dumps(value ? value : json_null(), JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     if (!text)
         fatal("out of memory");
     return text;

@@ -50,6 +50,9 @@ class Compare(CommandTest):
         self.write("report.ncu-rep", b"NVR\0\1")
         self.assertIn("rotate<0> did not run",
                       self.cusim("compare", STORED, "other.csv", status=2).stderr)
+        self.write("odd.json", json.dumps({"format": 1, "findings": [], "launches": [
+            {"kernel": "transpose<0>", "grid": [9, 1, 1], "metrics": {}}]}))
+        self.assertIn("grid [9, 1, 1]", self.cusim("compare", "odd.json", DETAILS, status=2).stderr)
         for words, phrase in [((STORED,), "and then the profiler's export"),
                               ((DETAILS, STORED), "the program or record comes first"),
                               ((STORED, "absent.csv"), "cannot read absent.csv"),

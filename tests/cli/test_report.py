@@ -88,6 +88,11 @@ class SavedReport(CommandTest):
         self.assertIn("vendor's documents and were not checked on hardware", report)
         self.assertIn("Races and uninitialised data went unchecked", report)
 
+    def test_it_says_that_the_clock_is_modelled(self):
+        record = '{"format": 1, "launches": [], "findings": [], "clock_read": true}'
+        self.assertRegex(self.cusim("report", "-", stdin=record).stdout,
+                         r"no findings.*\ncusim: note: The times that the program reads")
+
     def test_a_record_as_windows_saves_it(self):
         text = json.dumps(json.loads(STORED.read_text()), indent=1).replace("\n", "\r\n")
         for encoding in ("utf-8-sig", "utf-16"):

@@ -42,24 +42,22 @@ static void note_chatter(Reader *reader, const char *line) {
         reader->export->nvprof = true;
 }
 
+static Claim read_line(Reader *reader, CsvLayout *csv, PlainLayout *plain, char *line) {
+    if (strlen(line) > LONGEST_LINE)
+        return claim_if(reader_fail(reader, "this line is longer than the limit of 4 MiB"));
+    note_chatter(reader, line);
+    Claim claim = strncmp(line, "==", 2) == 0 ? TAKEN : csv_layout_line(csv, reader, line);
+    return claim == NOT_MINE ? plain_layout_line(plain, reader, line) : claim;
+}
+
 static bool read_lines(Reader *reader, const char *text) {
     CsvLayout *csv = csv_layout_create();
     PlainLayout plain = {0};
     Claim claim = NOT_MINE;
-    for (reader->line = 1; *text && claim != REFUSED; reader->line++) {
-        size_t length = strcspn(text, "\r\n");
-        if (length > LONGEST_LINE) {
-            claim = claim_if(reader_fail(reader, "this line is longer than the limit of 4 MiB"));
-            break;
-        }
-        char *line = format_text("%.*s", (int)length, text);
-        note_chatter(reader, line);
-        claim = strncmp(line, "==", 2) == 0 ? TAKEN : csv_layout_line(csv, reader, line);
-        if (claim == NOT_MINE)
-            claim = plain_layout_line(&plain, reader, line);
-        free(line);
-        text += length + (text[length] != 0) + (strncmp(text + length, "\r\n", 2) == 0);
-    }
+    char *copy = copy_text(text), *rest = copy;
+    for (reader->line = 1; rest && claim != REFUSED; reader->line++)
+        claim = read_line(reader, csv, &plain, take_line(&rest));
+    free(copy);
     free(plain.nvprof_kernel);
     csv_layout_destroy(csv);
     return claim != REFUSED;

@@ -175,7 +175,9 @@ function lanePicture(access) {
   return [
     html("p", {}, html("b", {}, describeSample(access)),
          memory.units !== access.sample.units &&
-           ` The addresses alone, drawn here, account for ${memory.units}; this GPU’s rules differ.`),
+           ` The addresses alone account for ${memory.units}, as drawn; ` +
+           (access.action === "atomic" ? "lanes that update one word also take turns."
+                                       : "this GPU has further rules.")),
     svg("svg", { class: "lanes", viewBox: `0 0 ${LEFT + SPAN + 20} ${memory.height}`, role: "img",
                  tabindex: 0, "aria-label": describeSample(access), keydown },
         shapes, memory.shapes),

@@ -71,6 +71,7 @@ static LLVMTargetMachineRef device_machine(Module module, LLVMCodeGenOptLevel le
 
 static char *emit_ptx(Module module, LLVMTargetMachineRef machine) {
     unpin_variables(module);
+    fuse_narrow_arithmetic(module);
     keep_user_lines(module);
     wrap_pointer_variables(module);
     char *message = NULL;

@@ -67,6 +67,9 @@ void declare_remaining_locals(Module module);
 void lower_arithmetic(Module module);
 void wrap_pointer_variables(Module module);
 
+/* fuse.c: after inlining. */
+void fuse_narrow_arithmetic(Module module);
+
 /* managed.c */
 Words take_managed_variables(Module module); /* their names */
 void redirect_managed_variables(Module module, const Words *names);

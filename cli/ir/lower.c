@@ -111,16 +111,32 @@ static Value lowered_real(Value instruction) {
     return NULL;
 }
 
+/* Out of range, nvcc keeps the low bits of an int, and image filters come to rely on it. */
+static Value lowered_narrow(Value instruction) {
+    if (!LLVMIsAFPToUIInst(instruction) && !LLVMIsAFPToSIInst(instruction))
+        return NULL;
+    Builder builder = builder_before(instruction);
+    Value whole = LLVMBuildCast(builder, LLVMGetInstructionOpcode(instruction),
+                                LLVMGetOperand(instruction, 0), LLVMInt32Type(), "");
+    return LLVMBuildTrunc(builder, whole, LLVMTypeOf(instruction), "");
+}
+
+static Value lowered(Value instruction) {
+    Type type = LLVMTypeOf(instruction);
+    if (type == LLVMInt8Type() || type == LLVMInt16Type())
+        return lowered_narrow(instruction);
+    if (is_wide(type))
+        return lowered_wide(instruction);
+    return is_real(type) ? lowered_real(instruction) : NULL;
+}
+
 void lower_arithmetic(Module module) {
     EACH_FUNCTION(function, module)
         EACH_INSTRUCTION(instruction, function) {
-            Type type = LLVMTypeOf(instruction);
-            Value lowered = is_wide(type)   ? lowered_wide(instruction)
-                            : is_real(type) ? lowered_real(instruction)
-                                            : NULL;
-            if (!lowered)
+            Value replacement = lowered(instruction);
+            if (!replacement)
                 continue;
-            LLVMReplaceAllUsesWith(instruction, lowered);
+            LLVMReplaceAllUsesWith(instruction, replacement);
             LLVMInstructionEraseFromParent(instruction);
         }
 }

@@ -47,6 +47,12 @@ double maths_rcbrt(double x) {
     return 1 / SCALAR(cbrt)(x);
 }
 
+/* Far to the left it underflows, but still changes sign at each pole. */
+double maths_tgamma(double x) {
+    double gamma = SCALAR(tgamma)(x);
+    return gamma == 0 ? copysign(0, maths_sinpi(x)) : gamma;
+}
+
 double maths_erfcx(double x) {
     double square = x * x;
     if (x > 25) {

@@ -13,6 +13,7 @@ double maths_log1p(double x);
 double maths_cospi(double x);
 double maths_sinpi(double x);
 double maths_rcbrt(double x);
+double maths_tgamma(double x);
 
 double maths_erfcx(double x);
 double maths_erfinv(double x);

@@ -33,7 +33,7 @@ static const struct {
     VECTOR_ROW(exp10, -30, 30, 1),  VECTOR_ROW(exp2, -99, 99, 1),   VECTOR_ROW(expm1, -2, 2, 1),
     VECTOR_ROW(lgamma, 3, 1000, 1), VECTOR_ROW(log, 0, 9, 1),       VECTOR_ROW(log10, 0, 1e9, 1),
     VECTOR_ROW(log2, 0, 9, 1),      VECTOR_ROW(sin, -9, 9, 1),      VECTOR_ROW(tan, -99, 99, 1),
-    VECTOR_ROW(tanh, -9, 9, 1),     VECTOR_ROW(tgamma, -9, 30, 1),
+    VECTOR_ROW(tanh, -9, 9, 1),
 };
 
 START_TEST(the_elementary_functions_are_within_their_bounds) {
@@ -118,6 +118,7 @@ static const struct {
     {maths_sinpi, exact_sinpi, -0.9, 0.9, 1},
     {maths_cospi, exact_cospi, 0.6, 1.4, 1},
     {maths_rcbrt, exact_rcbrt, -99, 99, 2},
+    {maths_tgamma, tgammal, -9, 30, 1},
     {maths_erfcx, exact_erfcx, -20, 40, 6},
     {maths_normcdf, exact_normcdf, -30, 9, 6},
     {maths_erfinv, exact_erfinv, -0.99, 0.99, 5},

@@ -3,6 +3,7 @@
 #define CUSIM_C_LIBRARY_H
 #pragma clang system_header
 
+#include "barriers.h"
 #include "traits.h"
 
 /* The simulator serves these. clang turns printf into vprintf, with its arguments in a buffer. */
@@ -20,6 +21,15 @@ __device__ void __assertfail(const char *condition, const char *file, unsigned l
 CUSIM_DEVICE __attribute__((noreturn)) void __assert_fail(const char *condition, const char *file,
                                                           unsigned line, const char *function) {
     __assertfail(condition, file, line, function, 1);
+}
+
+/* What a table of virtual functions holds in place of one that is pure, or deleted. */
+extern "C" __device__ CUSIM_INLINE void __cxa_pure_virtual() {
+    __trap();
+}
+
+extern "C" __device__ CUSIM_INLINE void __cxa_deleted_virtual() {
+    __trap();
 }
 
 CUSIM_DEVICE void *memcpy(void *to, const void *from, size_t bytes) {

@@ -81,8 +81,10 @@ static char *emit_ptx(Module module, LLVMTargetMachineRef machine) {
     char *ptx = format_text("%.*s", (int)LLVMGetBufferSize(buffer), LLVMGetBufferStart(buffer));
     LLVMDisposeMemoryBuffer(buffer);
     LLVMDisposeTargetMachine(machine);
+    char *named = name_parameters(module, ptx);
+    free(ptx);
     LLVMDisposeModule(module);
-    return ptx;
+    return named;
 }
 
 char *build_checked(Module source) {

@@ -70,6 +70,9 @@ void wrap_pointer_variables(Module module);
 /* fuse.c: after inlining. */
 void fuse_narrow_arithmetic(Module module);
 
+/* parameters.c: returns the module's PTX again, with names. */
+char *name_parameters(Module module, const char *ptx);
+
 /* managed.c */
 Words take_managed_variables(Module module); /* their names */
 void redirect_managed_variables(Module module, const Words *names);

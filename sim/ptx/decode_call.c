@@ -86,7 +86,9 @@ static void place_kernel_arguments(Decoder *decoder) {
         program->parameter_bytes =
             place(decoder, *symbol, program->parameter_bytes, (*symbol)->alignment);
         uint32_t size = (uint32_t)(*symbol)->size;
-        PUSH(program->parameters, ((Parameter){program->parameter_bytes - size, size}));
+        const char *mark = strrchr((*symbol)->name, '$');
+        PUSH(program->parameters,
+             ((Parameter){program->parameter_bytes - size, size, mark ? mark + 1 : NULL}));
     }
     if (program->parameter_bytes > MAX_ARGUMENT_BYTES)
         refuse(decoder, "the kernel's arguments take %u bytes, and CUDA allows %d",

@@ -234,6 +234,7 @@ typedef struct Proviso {
 
 typedef struct Parameter {
     uint32_t offset, size;
+    const char *name; /* in the source; null unless cusim-cc wrote the PTX */
 } Parameter;
 
 typedef struct Program {

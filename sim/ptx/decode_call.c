@@ -86,7 +86,8 @@ static void place_kernel_arguments(Decoder *decoder) {
         program->parameter_bytes =
             place(decoder, *symbol, program->parameter_bytes, (*symbol)->alignment);
         uint32_t size = (uint32_t)(*symbol)->size;
-        const char *mark = strrchr((*symbol)->name, '$');
+        const char *number = strstr((*symbol)->name, "_param_");
+        const char *mark = number ? strchr(number, '$') : NULL;
         PUSH(program->parameters,
              ((Parameter){program->parameter_bytes - size, size, mark ? mark + 1 : NULL}));
     }

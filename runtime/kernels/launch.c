@@ -49,6 +49,18 @@ static cudaError_t sticky_error_for(ProblemKind failure) {
     }
 }
 
+/* A word that nvcc's grid barrier counts in, after one that it does not use. Streams share none. */
+static uint64_t stream_workspace(Stream *stream) {
+    if (!stream->workspace)
+        stream->workspace = memory_allocate(runtime.memory, MEMORY_VARIABLE, 2 * sizeof(uint32_t));
+    if (!stream->workspace)
+        return 0;
+    if (!stream->workspace->name) /* so that, like a variable, it is no leak */
+        stream->workspace->name = copy_text("grid_barrier");
+    memset(stream->workspace->bytes, 0, stream->workspace->size);
+    return stream->workspace->address;
+}
+
 static GpuLaunch request_for(const Task *task) {
     const Work *work = &task->work;
     const Kernel *kernel = work->launch.kernel;
@@ -63,6 +75,7 @@ static GpuLaunch request_for(const Task *task) {
                    .dynamic_shared_bytes = (uint32_t)shape.shared_bytes,
                    .arguments = work->data,
                    .cooperative = shape.cooperative,
+                   .workspace = shape.cooperative ? stream_workspace(task->stream) : 0,
                    .stack_limit = (uint32_t)runtime.limits[cudaLimitStackSize],
                    .start_cycle = (uint64_t)(start * 1e-6 * runtime.device->clock_khz),
                    .control = monitor_begin_launch(kernel->name, blocks),

@@ -20,6 +20,7 @@ typedef struct Stream {
     enum cudaSynchronizationPolicy policy;
     bool destroyed;
     bool polled;             /* since its latest task was issued */
+    Allocation *workspace;   /* of its cooperative launches */
     struct Capture *capture; /* of runtime/libraries */
 
     Task *first, *last; /* unfinished */

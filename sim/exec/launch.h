@@ -62,6 +62,7 @@ typedef struct Launch {
     uint32_t dynamic_shared_bytes;
     const void *arguments; /* program->parameter_bytes of them */
     bool cooperative;
+    uint64_t workspace;   /* of a cooperative launch: where nvcc's code keeps its grid barrier */
     uint32_t stack_limit; /* cudaLimitStackSize, for programs that recurse */
     uint64_t start_cycle; /* the device's clock when the launch begins */
     /* How far a warp's clock advances. Without them an instruction takes one cycle. */

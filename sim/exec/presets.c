@@ -31,6 +31,8 @@ static uint32_t special_value(const Block *block, Special special, unsigned thre
     case SPECIAL_MULTIPROCESSORS:      return device->multiprocessors;
     case SPECIAL_DYNAMIC_SHARED_BYTES: return launch->dynamic_shared_bytes;
     case SPECIAL_SHARED_BYTES:         return block->shared_bytes;
+    case SPECIAL_WORKSPACE_HIGH:       return (uint32_t)(launch->workspace >> 32);
+    case SPECIAL_WORKSPACE_LOW:        return (uint32_t)launch->workspace;
     case SPECIAL_COOPERATIVE:          return launch->cooperative;
     case SPECIAL_STACK_BYTES:          return block->stack_bytes;
     }

@@ -122,11 +122,12 @@ static inline uint32_t dot(uint32_t a, unsigned bits, bool a_signed, uint32_t b,
     return sum;
 }
 
-static inline uint32_t byte_distances(uint32_t a, uint32_t b) {
-    uint32_t sum = 0;
-    for (unsigned shift = 0; shift < 32; shift += 8) {
-        uint32_t x = a >> shift & 0xff, y = b >> shift & 0xff;
-        sum += x < y ? y - x : x - y;
+/* The distances between the fields of a and b: added up, or each left in its field. */
+static inline uint32_t distances(uint32_t a, uint32_t b, unsigned bits, bool in_place) {
+    uint32_t sum = 0, mask = (1U << bits) - 1;
+    for (unsigned shift = 0; shift < 32; shift += bits) {
+        uint32_t x = a >> shift & mask, y = b >> shift & mask;
+        sum += (x < y ? y - x : x - y) << (in_place ? shift : 0);
     }
     return sum;
 }

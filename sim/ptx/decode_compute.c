@@ -118,6 +118,11 @@ static uint32_t carry_register(Decoder *decoder) {
     return decoder->carry;
 }
 
+/* A subtraction sets the flag when it does not borrow. nvcc's 128-bit division relies on it. */
+static uint32_t as_borrow(Decoder *decoder, uint32_t flag, bool subtracts) {
+    return subtracts ? COMPUTE(decoder, "xor.u32", flag, constant(decoder, 1, 4)) : flag;
+}
+
 static void decode_with_carry(Decoder *decoder, const char *name, bool carries_out) {
     bool subtracts = name[0] == 's', high = take(decoder, "hi");
     bool multiplies = name[0] == 'm' && (high || take(decoder, "lo"));
@@ -129,11 +134,13 @@ static void decode_with_carry(Decoder *decoder, const char *name, bool carries_o
         a = APPLY(decoder, high ? "mul.hi" : "mul.lo", type_name, a, b);
         b = read_as(decoder, argument(decoder, 3), type);
     }
-    uint32_t carry = name[3] == 'c' ? carry_register(decoder) : constant(decoder, 0, 4);
+    uint32_t carry = name[3] == 'c' ? as_borrow(decoder, carry_register(decoder), subtracts)
+                                    : constant(decoder, 0, 4);
     uint32_t sum =
         APPLY(decoder, subtracts ? "sub_with_carry" : "add_with_carry", type_name, a, b, carry);
     if (carries_out) {
         carry = APPLY(decoder, subtracts ? "sub_carries" : "add_carries", type_name, a, b, carry);
+        carry = as_borrow(decoder, carry, subtracts);
         emit(decoder, copy_instruction(decoder->function, carry_register(decoder), carry));
     }
     assign(decoder, argument(decoder, 0), sum, type);

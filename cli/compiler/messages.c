@@ -14,6 +14,9 @@ static const struct {
 } known_errors[] = {
     {"error: reference to __global__ function",
      "launching a kernel from a kernel (dynamic parallelism) is not supported"},
+    {"error: no matching function for call to 'cudaDeviceSynchronize'",
+     "a kernel cannot launch or wait for others: dynamic parallelism is not supported"},
+    {"undeclared identifier 'cublas", LACKS("that part of cuBLAS, or cublas_v2.h is not included")},
     {"error: 'thrust/", "Thrust comes from the package libthrust-dev"},
     {"error: 'cub/", "CUB comes from the package libcub-dev"},
     {"error: 'cuda/std/", "libcu++ comes from the package libcu++-dev"},
@@ -26,15 +29,6 @@ static const struct {
     {"undefined reference to `main'", "none of the files defines main()"},
     {"error: 'cmath' file", "the C++ library comes from the package g++"},
     {"error: 'helper_", "that header is part of NVIDIA's samples: add -I and their Common folder"},
-    {"error: 'cufft", LACKS("cuFFT")},
-    {"error: 'cusparse", LACKS("cuSPARSE")},
-    {"error: 'cusolver", LACKS("cuSOLVER")},
-    {"error: 'cudnn", LACKS("cuDNN")},
-    {"error: 'cublasLt", LACKS("cuBLASLt")},
-    {"error: 'cublasXt", LACKS("cuBLASXt")},
-    {"error: 'nvrtc", LACKS("NVRTC")},
-    {"error: 'nccl", LACKS("NCCL")},
-    {"error: 'cuda_gl_interop", LACKS("OpenGL interoperation")},
     {"byte order mark detected", "save the file as UTF-8"},
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/core/ending.h"
 
 #include "runtime/core/monitor.h"
+#include "runtime/kernels/output.h"
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/residency.h"
 #include "runtime/queue/queue.h"
@@ -82,7 +83,9 @@ static void at_exit(int status, void *unused) {
     if (!current_call.in_callback && current_call.depth == 1)
         queue_finish();
     /* A program that gives up is not expected to tidy up. */
-    if (status == 0 && !runtime.sticky && runtime.options.check_bounds)
+    bool gave_up = status != 0 || runtime.sticky;
+    output_report_unawaited(gave_up);
+    if (!gave_up && runtime.options.check_bounds)
         allocations_report_leaks();
     int verdict = finish(status);
     if (verdict != status) {

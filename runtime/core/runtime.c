@@ -94,7 +94,7 @@ const void *call_site(void) {
     return current_call.site;
 }
 
-Description describe_allocation(const Allocation *allocation) {
+Description name_allocation(const Allocation *allocation) {
     static const char *const kinds[] = {
         [MEMORY_GLOBAL] = "device memory",      [MEMORY_VARIABLE] = "device memory",
         [MEMORY_CONSTANT] = "constant memory",  [MEMORY_HEAP] = "memory from a kernel's malloc",
@@ -102,16 +102,17 @@ Description describe_allocation(const Allocation *allocation) {
         [MEMORY_MANAGED] = "managed memory",
     };
     Description description;
-    const char *unit = allocation->size == 1 ? "byte" : "bytes";
-    if (allocation->name) {
-        char *name = readable_name(allocation->name);
-        snprintf(description.text, sizeof description.text, "the %zu %s of `%s`", allocation->size,
-                 unit, name);
-        free(name);
-    } else {
-        snprintf(description.text, sizeof description.text, "%zu %s of %s", allocation->size, unit,
-                 kinds[allocation->kind]);
-    }
+    char *name = allocation->name ? readable_name(allocation->name) : NULL;
+    snprintf(description.text, sizeof description.text, name ? "`%s`" : "%s",
+             name ? name : kinds[allocation->kind]);
+    free(name);
+    return description;
+}
+
+Description describe_allocation(const Allocation *allocation) {
+    Description description;
+    snprintf(description.text, sizeof description.text, "%zu %s of %.160s", allocation->size,
+             allocation->size == 1 ? "byte" : "bytes", name_allocation(allocation).text);
     return description;
 }
 

@@ -111,11 +111,12 @@ _Noreturn void cannot_run(const char *reason, ...) PRINTF_LIKE(1);
 /* Ends the run at once, after a finding that says why. */
 _Noreturn void stop_run(void);
 
-/* "the 256 bytes of device memory" or "the variable `table`", for a message. */
 typedef struct Description {
     char text[200];
 } Description;
 
+/* For a message: "device memory" or "`table`", and the same after "256 bytes of". */
+Description name_allocation(const Allocation *allocation);
 Description describe_allocation(const Allocation *allocation);
 
 /* Adds the lines that allocated and freed it to the finding's places, where there is room. */

@@ -52,8 +52,10 @@ static Loose *note(const Task *task) {
     return &loose.items[loose.count - 1];
 }
 
+/* Nothing is lost with a fill, and cudaMemset does not look as if it were queued. */
 void output_note_unawaited(const Task *task) {
-    note(task);
+    if (task->work.kind < WORK_PREFETCH && task->work.kind != WORK_FILL)
+        note(task);
 }
 
 void output_keep(const Task *task, const GpuOutcome *outcome) {
@@ -94,10 +96,10 @@ static void report(const Loose *task) {
     free(name);
 }
 
-void output_report_unawaited(void) {
+void output_report_unawaited(bool gave_up) {
     if (!runtime.options.check_bounds)
         return;
     EACH(task, loose)
-        if (task->printed || !was_awaited(task))
+        if (task->printed || !(gave_up || was_awaited(task)))
             report(task);
 }

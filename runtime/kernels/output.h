@@ -11,7 +11,8 @@ void output_flush(void);
 /* The task has run although the host was not waiting for it. */
 void output_note_unawaited(const Task *task);
 
-/* At exit: reports the tasks that the host never waited for, and the text that it never got. */
-void output_report_unawaited(void);
+/* At exit: reports the text that the host never got and, unless it gave up, the tasks that it never
+ * waited for. */
+void output_report_unawaited(bool gave_up);
 
 #endif

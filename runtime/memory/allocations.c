@@ -79,8 +79,7 @@ cudaError_t allocation_to_free(const void *pointer, const char *freed_with,
         return refuse_about(found, cudaErrorInvalidValue, "the memory has been freed already");
     if (!right_way || strcmp(right_way, freed_with) != 0)
         return refuse_about(found, cudaErrorInvalidValue, "the pointer is to %s, which %s %s",
-                            describe_allocation(found).text,
-                            right_way ? "needs" : "the host cannot",
+                            name_allocation(found).text, right_way ? "needs" : "the host cannot",
                             right_way ? right_way : "free");
     if (found->address != (uintptr_t)pointer)
         return refuse_about(found, cudaErrorInvalidValue,
@@ -127,11 +126,11 @@ void allocations_explain_fault(uint64_t address, const void *site) {
         finding.cure = "The host reaches device memory only through CUDA: copy it with cudaMemcpy "
                        "and free it with cudaFree, or allocate it with cudaMallocManaged.";
         finding.places[0].role = "the program crashes here, as it would with a GPU";
-        fail(&text, "host code follows a pointer to %s", describe_allocation(allocation).text);
+        fail(&text, "host code follows a pointer to %s", name_allocation(allocation).text);
     } else if (allocation) {
         finding.kind = allocation->freed ? FINDING_USE_AFTER_FREE : FINDING_OUT_OF_BOUNDS;
         fail(&text, "host code touches %s%s%s", allocation->freed ? "" : "memory outside ",
-             describe_allocation(allocation).text, allocation->freed ? " that has been freed" : "");
+             name_allocation(allocation).text, allocation->freed ? " that has been freed" : "");
     } else if (current_call.depth && current_call.caller) {
         finding.kind = FINDING_OUT_OF_BOUNDS;
         finding.cure = "Check that each host pointer is set, and its buffer as large as the size.";

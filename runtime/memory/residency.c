@@ -1,13 +1,14 @@
 #include "runtime/memory/residency.h"
 
 #include "runtime/kernels/modules.h"
+#include "runtime/queue/events.h"
 #include "runtime/queue/timeline.h"
 #include "runtime/races/watch.h"
 
 /* The driver moves pages in groups of at least this size. */
 enum { PAGE_BYTES = 64 * 1024 };
 
-/* Nanoseconds beyond the copy itself. docs/runtime.md says where the figure comes from. */
+/* Nanoseconds beyond the copy itself. It is an assumption, not a measurement. */
 #define FAULT_COST 6000.0
 
 /* A page that nothing has touched is on neither side, and a read-mostly one may be on both. */
@@ -33,7 +34,7 @@ typedef struct Traffic {
 } Traffic;
 
 static size_t allocations;
-static size_t pages_not_on_host;
+static size_t pages_on_device, pages_not_on_host;
 
 static void set_held(Residency *residency, Page *page, Side side, bool held) {
     size_t change = (size_t)held - (size_t)page->held[side];
@@ -41,6 +42,8 @@ static void set_held(Residency *residency, Page *page, Side side, bool held) {
     residency->held[side] += change;
     if (side == HOST)
         pages_not_on_host -= change;
+    else
+        pages_on_device += change;
 }
 
 void residency_add(Allocation *allocation) {
@@ -83,6 +86,7 @@ void residency_remove(Allocation *allocation) {
     if (runtime.options.profile)
         report(allocation);
     pages_not_on_host -= residency->count - residency->held[HOST];
+    pages_on_device -= residency->held[DEVICE];
     allocations--;
     free(residency);
     allocation->residency = NULL;
@@ -101,9 +105,10 @@ bool residency_wants_footprints(void) {
     return runtime.options.profile && allocations;
 }
 
-/* A write to a page that both sides hold goes unseen unless some other page is away. */
+/* Watching slows the host down, so it is done only if someone will ask what the faults cost. */
 bool residency_host_may_fault(void) {
-    return pages_not_on_host > 0;
+    return pages_on_device + pages_not_on_host > 0 &&
+           (runtime.options.profile || events_are_timing());
 }
 
 /* Moving pages. */
@@ -216,7 +221,7 @@ void residency_host(const HostAccess *access, Interval *alike) {
     bring(allocation, moved.offset, moved.end - moved.offset, HOST,
           access->writes ? BY_WRITE : BY_READ, &traffic);
     timeline_host_spends(duration_of(traffic));
-    if (!pages_not_on_host)
+    if (!residency_host_may_fault())
         watch_refresh();
 }
 

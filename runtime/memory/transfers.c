@@ -135,7 +135,7 @@ static bool is_gone(const Task *task, const End *end) {
     if (!end->allocation || !end->allocation->freed)
         return false;
     char *message = format_text("%s uses %s that has been freed", task->work.name,
-                                describe_allocation(end->allocation).text);
+                                name_allocation(end->allocation).text);
     Finding finding = {.kind = FINDING_USE_AFTER_FREE,
                        .message = message,
                        .cure = "Free the memory after its last use, in the same stream.",

@@ -142,7 +142,7 @@ static void run_task(Task *task, bool awaited) {
     order_raise(&queue.finished, stream->slot, task->number);
     queue.pending--;
     queue.pending_callbacks -= task->work.kind == WORK_HOST;
-    if (!awaited && task->work.kind < WORK_PREFETCH)
+    if (!awaited)
         output_note_unawaited(task);
     if (task->contended)
         hazards_conclude();
@@ -383,8 +383,6 @@ void queue_reset(void) {
 
 void queue_finish(void) {
     queue.exiting = true;
-    if (queue.running_callbacks)
-        return; /* one may be waiting for the thread that is leaving */
-    queue_run_all();
-    output_report_unawaited();
+    if (!queue.running_callbacks) /* one may be waiting for the thread that is leaving */
+        queue_run_all();
 }

@@ -88,7 +88,7 @@ bool queue_is_settled(void); /* the host has waited for everything */
 /* For Launch.host_may_write. It takes the lock itself. */
 bool queue_host_may_write(void *unused);
 
-/* At exit: runs what is pending, and reports it. */
+/* At exit: runs what is pending. */
 void queue_finish(void);
 
 /* For cudaDeviceReset, once the device is idle. */

@@ -74,10 +74,9 @@ static void report(const Race *race) {
                          : second->touch == TOUCH_READ ? "read-after-write"
                                                        : "write-after-write";
     char *earlier = name_party(first), *later = name_party(second);
-    char *message =
-        format_text("%s %s byte %" PRIu64 " of %s while %s may still be %s it (%s)", later,
-                    verbs[second->touch], race->offset, describe_allocation(race->allocation).text,
-                    earlier, deeds[first->touch], hazard);
+    char *message = format_text("%s %s %s, at byte %" PRIu64 ", while %s may still be %s it (%s)",
+                                later, verbs[second->touch], name_allocation(race->allocation).text,
+                                race->offset, earlier, deeds[first->touch], hazard);
     Finding finding = {
         .kind = FINDING_STREAM_RACE,
         .message = message,
@@ -87,7 +86,7 @@ static void report(const Race *race) {
         .count = 1,
         .details = json_pack("{ss}", "hazard", hazard),
     };
-    add_places(add_places(finding.places, first), second);
+    add_places(add_places(finding.places, second), first);
     record_finding(runtime.record, &finding);
     free(message);
     free(earlier);

@@ -115,7 +115,7 @@ class Scenes(CommandTest):
 
     def test_abort_and_exit_leave_a_record(self):
         self.assertEqual(len(self.play("aborts", status=-signal.SIGABRT)[1]["launches"]), 1)
-        self.assert_finds(self.play("exits", status=5)[1], "missing-sync")
+        self.assert_finds(self.play("gives_up", status=5)[1], "missing-sync", "lost")
 
     def test_crashes_are_explained(self):
         for scene, kind, mark in (("frees_device_memory_itself", "device-pointer-on-host", "libc"),

@@ -25,6 +25,10 @@ __global__ void appendDigit(int *number, int digit) {
     *number = *number * 10 + digit;
 }
 
+__global__ void greet() {
+    printf("hello\n");
+}
+
 __global__ void count() {
     tally++;
 }
@@ -287,8 +291,10 @@ SCENE(aborts) {
     abort();
 }
 
-SCENE(exits) {
+SCENE(gives_up) {
+    zeroed<int>(1);
     nothing<<<1, 1>>>();
+    greet<<<1, 1>>>(); // at: lost
     exit(5);
 }
 

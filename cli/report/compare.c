@@ -170,7 +170,7 @@ static json_t *profile_program(Request *request) {
     int status = process_wait(program_start(&request->program, &options, streams));
     if (lseek(file, 0, SEEK_END) == 0)
         fatal("the program ended with status %d, and left no record", status);
-    json_t *record = load_record(options.json);
+    json_t *record = load_record(options.json, true);
     free(options.json);
     close(file);
     return record;
@@ -180,7 +180,7 @@ static json_t *load_profile(const Request *request) {
     const Program *program = &request->program;
     if (program->build_words.count > 1 || program->arguments.count)
         fatal("%s is a record, so it takes no other files, flags or arguments", request->subject);
-    json_t *record = load_record(request->subject);
+    json_t *record = load_record(request->subject, true);
     if (!json_object_get(record, "kernels"))
         fatal("%s has no counters; make it with `cusim run --profile --json`", request->subject);
     return record;

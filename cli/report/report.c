@@ -18,13 +18,13 @@ void report_help(FILE *stream) {
           stream);
 }
 
-static json_t *load_merged(const Words *paths) {
+static json_t *load_merged(const Words *paths, bool with_launches) {
     if (paths->count == 1)
-        return load_record(paths->items[0]);
+        return load_record(paths->items[0], with_launches);
     json_t *merged = json_object();
     EACH(path, *paths) {
         Error error;
-        json_t *record = load_record(*path);
+        json_t *record = load_record(*path, with_launches);
         if (!record_merge(merged, record, &error))
             fatal("%s: %s", *path, error.text);
         json_decref(record);
@@ -61,7 +61,7 @@ int report_command(char **words) {
     EACH(path, paths) {
         protect_input(*path, html);
     }
-    json_t *record = load_merged(&paths);
+    json_t *record = load_merged(&paths, json != NULL);
     note_modelled_clock(record);
     save_record(record, json, html);
     if (!html && !json) {

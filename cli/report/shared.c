@@ -25,9 +25,9 @@ void protect_input(const char *input, const char *output) {
         fatal("%s is an input, and would be overwritten", output);
 }
 
-json_t *load_record(const char *path) {
+json_t *load_record(const char *path, bool with_launches) {
     Error error;
-    json_t *record = record_load(path, &error);
+    json_t *record = (with_launches ? record_load : record_load_for_report)(path, &error);
     if (!record)
         fatal("%s", error.text);
     return record;

@@ -16,7 +16,7 @@ bool take_value(char ***words, const char *name, const char **value);
 /* Refuses an output, which may be null, that would replace this input. */
 void protect_input(const char *input, const char *output);
 
-json_t *load_record(const char *path);
+json_t *load_record(const char *path, bool with_launches);
 
 /* Either path may be null. */
 void save_record(const json_t *record, const char *json_path, const char *html_path);

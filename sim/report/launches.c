@@ -167,7 +167,7 @@ json_t *launches_list(const Launches *launches) {
 
 void launches_write(FILE *out, const Launches *launches) {
     char *text = NULL;
-    fputc('[', out);
+    fputs(LAUNCHES_OPENING, out);
     for (size_t i = 0; i < launches->list.count; i++) {
         if (!repeats_previous(launches, i)) {
             json_t *launch = launches_get(launches, i);
@@ -177,6 +177,6 @@ void launches_write(FILE *out, const Launches *launches) {
         }
         fprintf(out, "%s\n%s", i ? "," : "", text);
     }
-    fputc(']', out);
+    fputs(LAUNCHES_CLOSING, out);
     free(text);
 }

@@ -25,8 +25,12 @@ void launches_update(Launches *launches, size_t index, json_t *fields);
 /* A new object, or null if there is no such launch. Its members are shared: change none. */
 json_t *launches_get(const Launches *launches, size_t index);
 
-/* The record's "launches", as a value and as text. Only the second takes little memory. */
+/* The record's "launches". */
 json_t *launches_list(const Launches *launches);
+
+/* Ends the text of a record with them, one a line between these two, and takes little memory. */
+#define LAUNCHES_OPENING ",\n\"launches\": ["
+#define LAUNCHES_CLOSING "]}\n"
 void launches_write(FILE *out, const Launches *launches);
 
 #endif

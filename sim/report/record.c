@@ -247,9 +247,7 @@ static bool save_json(const Record *record, const json_t *root, Error *error) {
     char *text = json_spelling(root);
     fwrite(text, 1, strlen(text) - strlen("}"), output.out);
     free(text);
-    fputs(",\n\"launches\": ", output.out);
     launches_write(output.out, &record->launches);
-    fputs("}\n", output.out);
     return output_close(&output, error);
 }
 

@@ -3,6 +3,7 @@
 #include "sim/report/findings.h"
 #include "sim/report/input.h"
 #include "sim/report/kernels.h"
+#include "sim/report/launches.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -32,12 +33,58 @@ static void sum_launches(json_t *record) {
     kernels_free(&kernels);
 }
 
-json_t *record_load(const char *path, Error *error) {
+/* The launches as a run writes them, one a line; equal lines become one value. Without a list
+ * they are only checked. Returns false if the text is anything else. */
+static bool parse_launches(json_t *launches, const char *text, const char *end) {
+    json_t *known = json_object();
+    bool ok = true;
+    while (ok && text < end) {
+        const char *stop = memmem(text, (size_t)(end - text), ",\n", 2);
+        size_t length = (size_t)((stop ? stop : end) - text);
+        char *line = format_text("%.*s", (int)length, text);
+        json_t *launch = json_incref(json_object_get(known, line));
+        if (!launch)
+            launch = json_loadb(text, length, 0, NULL);
+        ok = launch != NULL;
+        if (ok && launches) {
+            json_object_set(known, line, launch);
+            json_array_append(launches, launch);
+        }
+        json_decref(launch);
+        free(line);
+        text += length + (stop != NULL);
+    }
+    json_decref(known);
+    return ok;
+}
+
+/* A million launches take a gigabyte as separate values, so a record that is still laid out as a
+ * run wrote it is read in pieces. Null if it is not. */
+static json_t *parse_in_pieces(const Input *input, bool with_launches) {
+    const char *list = strstr(input->text, LAUNCHES_OPENING);
+    if (!list)
+        return NULL;
+    const char *end = input->text + input->size - strlen(LAUNCHES_CLOSING);
+    char *head = format_text("%.*s}", (int)(list - input->text), input->text);
+    json_t *record = strcmp(end, LAUNCHES_CLOSING) == 0 ? json_loads(head, 0, NULL) : NULL;
+    free(head);
+    json_t *launches = array_field(record, "launches");
+    bool needed =
+        with_launches || (flag_field(record, "profile") && !json_object_get(record, "kernels"));
+    if (record && parse_launches(needed ? launches : NULL, list + strlen(LAUNCHES_OPENING), end))
+        return record;
+    json_decref(record);
+    return NULL;
+}
+
+static json_t *load(const char *path, bool with_launches, Error *error) {
     Input input;
     if (!input_read(&input, path, error))
         return NULL;
     json_error_t cause;
-    json_t *record = json_loadb(input.text, input.size, 0, &cause);
+    json_t *record = parse_in_pieces(&input, with_launches);
+    if (!record)
+        record = json_loadb(input.text, input.size, 0, &cause);
     input_free(&input);
     if (!record) {
         fail(error, "%s:%d: this is not a cusim record, as `cusim run --json` writes one: %s", path,
@@ -51,6 +98,14 @@ json_t *record_load(const char *path, Error *error) {
     if (!json_object_get(record, "kernels"))
         sum_launches(record);
     return record;
+}
+
+json_t *record_load(const char *path, Error *error) {
+    return load(path, true, error);
+}
+
+json_t *record_load_for_report(const char *path, Error *error) {
+    return load(path, false, error);
 }
 
 static json_int_t range_end(const json_t *range, size_t end) {

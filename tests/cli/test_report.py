@@ -100,6 +100,11 @@ class SavedReport(CommandTest):
             self.assertEqual(self.cusim("report", saved).stdout,
                              self.cusim("report", STORED).stdout)
 
+    def test_a_record_is_rewritten_whole(self):
+        self.cusim("report", STORED, "--json", "copy.json")
+        self.assertEqual(json.loads((self.folder / "copy.json").read_text()),
+                         json.loads(STORED.read_text()))
+
     def test_colour_is_for_terminals(self):
         def on_terminal(**settings):
             ours, theirs = pty.openpty()
@@ -116,6 +121,7 @@ class SavedReport(CommandTest):
 
     def test_what_is_no_record_is_refused(self):
         for content, phrase in [(STORED.read_bytes()[:500], "bad.json:1: this is not a cusim"),
+                                (STORED.read_bytes()[:-500] + b"]}\n", "this is not a cusim"),
                                 ('{"format": 2}', "format 2, and this cusim reads format 1"),
                                 ("[]", 'no "format"'), ('{"format": 1}', "is damaged")]:
             self.write("bad.json", content)

@@ -1,8 +1,8 @@
 # The course is installed as it stands, for learners to copy.
 course_files = $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/samples/*.md $(srcdir)/samples/*.h \
 	$(foreach suffix,md cu h txt,$(srcdir)/samples/*/*.$(suffix))))
-EXTRA_DIST += README.md $(course_files)
-dist_doc_DATA += README.md
+EXTRA_DIST += $(course_files)
+dist_doc_DATA += README.md docs/teaching.md
 
 install_steps += install-course
 uninstall_steps += uninstall-course

@@ -1,19 +1,23 @@
 // Marks the exercise of lesson 15.
 #include "../course.h"
 
-constexpr int COLUMNS = 256, WINDOW = 6;
+constexpr int COLUMNS = 256, RANK = 8;
 
-__global__ void moving_sum(const int *in, int *out, int rows);
+__global__ void eighth_largest(const int *in, int *out, int rows);
 
 int main() {
-    const int rows = 40, n = rows * COLUMNS;
-    std::vector<int> table = random_numbers<int>(n, 1000), expected(n);
-    for (int i = 0; i < n; i++)
-        for (int back = 0; back < WINDOW && back <= i / COLUMNS; back++)
-            expected[i] += table[i - back * COLUMNS];
-    int *in = upload(table), *out = allocate<int>(n);
-    moving_sum<<<1, COLUMNS>>>(in, out, rows);
-    int wrong = verify("moving_sum", out, expected);
+    const int rows = 40;
+    std::vector<int> table = random_numbers<int>(rows * COLUMNS, 1000), expected(COLUMNS);
+    for (int i = 0; i < rows * COLUMNS; i++) {
+        int column = i % COLUMNS, no_less = 0;
+        for (int row = 0; row < rows; row++)
+            no_less += table[row * COLUMNS + column] >= table[i];
+        if (no_less >= RANK && table[i] > expected[column])
+            expected[column] = table[i];
+    }
+    int *in = upload(table), *out = allocate<int>(COLUMNS);
+    eighth_largest<<<1, COLUMNS>>>(in, out, rows);
+    int wrong = verify("eighth_largest", out, expected);
     CHECK(cudaFree(in));
     CHECK(cudaFree(out));
     return wrong != 0;

@@ -1,13 +1,18 @@
-// Each thread goes down its column and writes the sum of the last WINDOW values.
-// Keep the window in registers, and still load each value only once.
+// Each thread finds the eighth largest value in its column. No value is negative.
+// Keep `best` in registers, and still load each value only once.
 #include "exercise.h"
 
-__global__ void moving_sum(const int *in, int *out, int rows) {
-    int window[WINDOW] = {}, sum = 0;
+__global__ void eighth_largest(const int *in, int *out, int rows) {
+    int best[RANK] = {};
     for (int row = 0; row < rows; row++) {
-        int value = in[row * COLUMNS + threadIdx.x];
-        sum += value - window[row % WINDOW];
-        window[row % WINDOW] = value;
-        out[row * COLUMNS + threadIdx.x] = sum;
+        int value = in[row * COLUMNS + threadIdx.x], weakest = 0;
+        for (int k = 1; k < RANK; k++)
+            if (best[k] < best[weakest])
+                weakest = k;
+        best[weakest] = max(best[weakest], value);
     }
+    int least = best[0];
+    for (int k = 1; k < RANK; k++)
+        least = min(least, best[k]);
+    out[threadIdx.x] = least;
 }

@@ -89,7 +89,7 @@ static void exchange(Reference *reference, const Event *event) {
     }
     Thread *thread = &reference->threads[event->thread];
     Times *published[SCOPES] = {&flag->near[event->thread / reference->block_threads], &flag->far};
-    for (unsigned scope = 0; scope <= event->instruction->memory.scope; scope++) {
+    for (unsigned scope = 0; scope <= event->instruction->memory.scope && scope < SCOPES; scope++) {
         if (event->instruction->outputs)
             join(&thread->pending[scope], published[scope]);
         join(published[scope], &thread->fenced[scope]);

@@ -1,0 +1,143 @@
+"""Findings about device code, --trace, --max-instructions and `cusim explore`."""
+import json
+import re
+import shlex
+
+from support import TOP, CommandTest
+
+LOST_UPDATE = """
+    #include <cstdio>
+    __device__ int total = 5;
+    __global__ void add() {
+        total += 1;
+    }
+    int main() {
+        int result;
+        add<<<2, 1>>>();
+        cudaMemcpyFromSymbol(&result, total, sizeof result);
+        printf("%d\\n", result);
+    }
+    """
+
+
+def marks_of(findings, first_only=False):
+    return {(finding["kind"], place["line"]) for finding in findings
+            for place in finding["locations"][:1 if first_only else None]}
+
+
+class ManyBugs(CommandTest):
+    def test_one_run_finds_them_all_and_nothing_else(self):
+        source = TOP / "tests" / "cli" / "data" / "many_bugs.cu"
+        expected = {(mark[1], number)
+                    for number, line in enumerate(source.read_text().splitlines(), 1)
+                    if (mark := re.search(r"// expect: ([\w-]+)", line))}
+        self.execute("cusim-cc", source, "-o", "bugs")
+        for options in ([], ["--seed", 3], ["--profile", "--check"]):
+            with self.subTest(options):
+                findings = self.record(*options, "--jobs", 1, "bugs", status=66)[1]["findings"]
+                self.assertEqual(expected - marks_of(findings), set())
+                self.assertEqual(marks_of(findings, first_only=True) - expected, set())
+                again = self.record(*options, "--jobs", 5, "bugs", status=66)[1]["findings"]
+                self.assertEqual(findings, again)
+
+
+class Wording(CommandTest):
+    def test_race_names_threads_element_and_cure(self):
+        self.write("shift.cu", """
+            __global__ void shift(int *out) {
+                __shared__ int tile[64];
+                tile[threadIdx.x] = threadIdx.x;
+                out[threadIdx.x] = tile[63 - threadIdx.x];
+            }
+            int main() {
+                int *out;
+                cudaMalloc(&out, 256);
+                shift<<<1, 64>>>(out);
+                cudaFree(out);
+            }
+            """)
+        done, record = self.record("shift.cu", status=66)
+        (race,) = record["findings"]
+        self.assertEqual((race["hazard"], race["count"]), ("read-after-write", 64))
+        self.assertIn("thread 63 of block 0 writes __shared__ tile[63] and thread 0 of block 0 "
+                      "reads it", race["message"])
+        self.assertIn("__syncthreads()", race["cure"])
+        self.assertIn("tile[threadIdx.x] = threadIdx.x;", done.stderr)
+
+
+class Modes(CommandTest):
+    SOURCE = """
+        #include <cstdio>
+        __device__ int data[64] = {1, 2, 3, 4};
+        __global__ void sum() {
+            volatile int *v = data;
+            if (threadIdx.x >= 2)
+                return;
+            for (int step = 2; step > 0; step /= 2)
+                v[threadIdx.x] = v[threadIdx.x] + v[threadIdx.x + step];
+            __syncthreads();
+        }
+        int main() {
+            int result;
+            for (int i = 0; i < 2; i++)
+                sum<<<1, 32>>>();
+            cudaMemcpyFromSymbol(&result, data, sizeof result);
+            printf("%d\\n", result);
+        }
+        """
+
+    def kinds(self, *words, status):
+        done, record = self.record(*words, "sum", status=status)
+        return done.stdout, [finding["kind"] for finding in record["findings"]]
+
+    def test_modes(self):
+        self.execute("cusim-cc", self.write("sum.cu", self.SOURCE), "-o", "sum")
+        self.assertEqual(self.kinds(status=66), ("26\n", ["race"]))
+        self.assertEqual(self.kinds("--profile", "--check", status=66), ("26\n", ["race"]))
+        self.assertEqual(self.kinds("--profile", status=0), ("26\n", []))
+        self.assertEqual(self.kinds("--device", "geforce-8400gs", status=0), ("26\n", []))
+        self.assertEqual(self.kinds("--strict", status=66), ("26\n", ["race", "portability"]))
+        self.assertIn("stopped", self.kinds("--max-instructions", 5, status=None)[1])
+
+        trace = self.cusim("run", "--trace", "0,(1,0)", "--no-check", "sum").stderr
+        self.assertEqual(trace.count("trace of kernel sum: thread 1 of block 0"), 2)
+        self.assertIn("sum.cu:8: v[threadIdx.x] = v[threadIdx.x] + v[threadIdx.x + step];\n"
+                      "    reads 2 from __device__ data[1]\n"
+                      "    reads 4 from __device__ data[3]\n"
+                      "    writes 6 to __device__ data[1]\n", trace)
+        checked = self.cusim("run", "--trace", "0,1", "sum", status=66).stderr
+        self.assertEqual(checked.count("reads 2 from"), 1)
+        self.assert_refused(self.cusim("run", "--trace", "7", "sum", status=None), "--trace")
+        self.assert_refused(self.cusim("run", "--focus", "sum.cu", "sum", status=None), "--focus")
+
+
+class Explore(CommandTest):
+    def search(self, name, seeds):
+        done = self.cusim("explore", "--seeds", seeds, "--json", name, "add it.cu", status=66)
+        return done.stdout, json.loads((self.folder / name).read_text())
+
+    def test_outcomes_replay_and_parts_merge(self):
+        self.write("add it.cu", LOST_UPDATE)
+        text, whole = self.search("whole.json", "0..19")
+        outcomes = whole["exploration"]["outcomes"]
+        self.assertEqual({outcome["output"] for outcome in outcomes}, {"6\n", "7\n"})
+        self.assertEqual(sum(outcome["count"] for outcome in outcomes), 20)
+        for outcome in outcomes:
+            self.assertIn(outcome["command"], text)
+            replay = self.execute(*shlex.split(outcome["command"]), status=66)
+            self.assertEqual(replay.stdout, outcome["output"])
+
+        story = whole["findings"][0]["story"]
+        self.assertEqual([(step["action"], step["value"]) for step in story["steps"]],
+                         [("read", "5"), ("read", "5"), ("write", "6"), ("write", "6")])
+        self.assertEqual(story["expected"], "7")
+
+        self.search("a.json", "0..6")
+        self.search("b.json", "7..19")
+        self.assertEqual(self.cusim("report", "b.json", "a.json", status=None).stdout,
+                         self.cusim("report", "whole.json", status=None).stdout)
+
+    def test_bad_seeds_are_refused(self):
+        for seeds in ("5", "9..2", "1..x", "-1..4", "0..99999999999999999999"):
+            self.assert_refused(self.cusim("explore", "--seeds", seeds, "a.cu", status=None), seeds)
+        self.assert_refused(self.cusim("explore", "--seed", "3", "a.cu", status=None), "--seeds")

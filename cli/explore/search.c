@@ -56,26 +56,42 @@ static void start(const Search *search, Slot *slot, uint64_t seed) {
                                 (Streams){search->input, slot->output, slot->errors});
 }
 
-static char *replay_command(const Search *search, uint64_t seed) {
-    const Program *program = search->program;
-    Options options = options_for(search, seed), defaults;
+static Words spell(const Options *options) {
+    Words words = {0};
+    Error error;
+    char *line = options_format(options);
+    if (!words_split(&words, line, &error))
+        fatal("%s", error.text);
+    free(line);
+    return words;
+}
+
+/* Adds the options that differ from the defaults. */
+static void add_options(Words *command, Options options) {
+    Options defaults;
     options_default(&defaults);
     options.jobs = defaults.jobs;
     options.quiet = false;
+    Words usual = spell(&defaults), wanted = spell(&options);
+    EACH(word, wanted)
+        if (!words_contain(&usual, *word))
+            words_add(command, *word);
+    words_free(&usual);
+    words_free(&wanted);
+    options_free(&defaults);
+}
+
+static char *replay_command(const Search *search, uint64_t seed) {
+    const Program *program = search->program;
     Words words = {0};
-    Error error;
-    char *spelled = options_format(&options);
     WORDS_ADD(&words, "cusim", "run");
-    if (!words_split(&words, spelled, &error))
-        fatal("%s", error.text);
+    add_options(&words, options_for(search, seed));
     words_extend(&words, &program->build_words);
     if (program->arguments.count)
         words_add(&words, "--");
     words_extend(&words, &program->arguments);
     char *command = words_join(&words);
-    free(spelled);
     words_free(&words);
-    options_free(&defaults);
     return command;
 }
 
@@ -154,6 +170,16 @@ static Slot *next_to_finish(Search *search, json_t **record) {
     return NULL;
 }
 
+/* Some seed will really run in the wrong order. A story without values gives way to that one. */
+static void prefer_observed_stories(json_t *record) {
+    EACH_JSON(finding, json_object_get(record, "findings")) {
+        json_t *story = json_object_get(finding, "story");
+        EACH_JSON(step, flag_field(story, "observed") ? NULL : json_object_get(story, "steps")) {
+            json_object_del(step, "value");
+        }
+    }
+}
+
 /* Takes the record over. */
 static void merge(Search *search, const Slot *slot, json_t *record) {
     json_int_t seed = (json_int_t)slot->seed;
@@ -161,6 +187,7 @@ static void merge(Search *search, const Slot *slot, json_t *record) {
                         json_pack("{s:[[II]], s:[o]}", "seeds", seed, seed, "outcomes",
                                   outcome_of(search, slot, record)));
     json_object_set_new(record, "launches", json_array());
+    prefer_observed_stories(record);
     json_object_del(record, "seed");
     json_object_del(record, "program_status");
     Error error;

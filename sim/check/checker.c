@@ -17,11 +17,11 @@ struct Checker {
     Table dossier_numbers;
     VECTOR(Dossier *) dossiers;
     Screen *screen;
+    uint64_t last_swept; /* no heap block up to this serial number is live */
 
     Dossier *dossier;
     Watch watch;
-    bool exact;
-    Detector *detector; /* during an exact attempt */
+    Detector *detector; /* during its attempt, else null */
     Verdict verdict;
 };
 
@@ -42,6 +42,7 @@ void checker_destroy(Checker *checker) {
     table_free(&checker->dossier_numbers);
     screen_destroy(checker->screen);
     free((void *)checker->watch.targets.allocations.items);
+    table_free(&checker->watch.disputed);
     verdict_clear(&checker->verdict);
     free(checker);
 }
@@ -57,14 +58,28 @@ static Dossier *dossier_of(Checker *checker, const Program *program) {
 }
 
 bool checker_can_undo(Checker *checker, const Program *program) {
-    return !program->uses_heap && !dossier_of(checker, program)->survey.may_talk_to_host;
+    return !dossier_of(checker, program)->survey.may_talk_to_host &&
+           !(program->uses_heap && memory_used(checker->machine->memory, MEMORY_HEAP));
+}
+
+/* A kernel that uses the heap is undone only if the heap was empty. */
+void checker_undo(Checker *checker) {
+    Memory *memory = checker->machine->memory;
+    journal_undo(checker->watch.journal);
+    while (checker->watch.survey->program->uses_heap && memory_used(memory, MEMORY_HEAP)) {
+        Allocation *allocation = memory_by_serial(memory, ++checker->last_swept);
+        if (allocation->kind == MEMORY_HEAP && !allocation->freed)
+            memory_free(memory, allocation);
+    }
 }
 
 void checker_begin(Checker *checker, const Launch *launch, bool once) {
     Watch *watch = &checker->watch;
-    once |= !checker_can_undo(checker, launch->program);
+    once |= launch->program->uses_heap || !checker_can_undo(checker, launch->program);
     checker->dossier = dossier_of(checker, launch->program);
-    checker->exact = once || launch->program->uses_grid_barrier;
+    watch->final = once;
+    watch->stage = once || launch->program->uses_grid_barrier ? STAGE_DETECT : STAGE_SCREEN;
+    table_clear(&watch->disputed);
     watch->survey = &checker->dossier->survey;
     watch->targets.all = once || checker->dossier->unpredictable;
     targets_predict(&watch->targets, watch->survey, launch, checker->machine->memory);
@@ -73,9 +88,12 @@ void checker_begin(Checker *checker, const Launch *launch, bool once) {
 Observer checker_attempt(Checker *checker, unsigned *jobs) {
     verdict_clear(&checker->verdict);
     atomic_store(&checker->watch.surprised, false);
-    if (!checker->exact)
+    checker->watch.outgrown = false;
+    Stage stage = checker->watch.stage;
+    if (stage != STAGE_SCREEN)
+        *jobs = 1;
+    if (stage == STAGE_SCREEN || stage == STAGE_MAP)
         return screen_begin(checker->screen);
-    *jobs = 1;
     checker->detector =
         detector_create(&checker->watch, &checker->verdict, checker->machine->device->lockstep);
     return detector_observer(checker->detector);
@@ -85,18 +103,26 @@ static bool was_interrupted(const LaunchResult *result) {
     return !result->abandoned && result->failure && result->failure->kind == PROBLEM_INTERRUPTED;
 }
 
+static bool settles_the_launch(const Checker *checker) {
+    Stage stage = checker->watch.stage;
+    if (stage == STAGE_SCREEN || stage == STAGE_MAP)
+        return screen_passed(checker->screen);
+    return !checker->watch.outgrown;
+}
+
 bool checker_retry(Checker *checker, const LaunchResult *result) {
-    if (checker->exact) {
+    if (checker->detector) {
         detector_destroy(checker->detector);
+        checker->detector = NULL;
         verdict_drop_early_reads(&checker->verdict);
     }
     if (atomic_load(&checker->watch.surprised))
         checker->dossier->unpredictable = checker->watch.targets.all = true;
-    else if (checker->exact || screen_passed(checker->screen) || was_interrupted(result))
+    else if (settles_the_launch(checker) || was_interrupted(result))
         return false;
     else
-        checker->exact = true;
-    journal_undo(checker->watch.journal);
+        checker->watch.stage++;
+    checker_undo(checker);
     journal_clear(checker->watch.journal);
     return true;
 }

@@ -23,8 +23,11 @@ typedef struct Checker Checker;
 Checker *checker_create(Machine *machine, Journal *journal);
 void checker_destroy(Checker *checker);
 
-/* False if a run cannot be taken back: the kernel uses the heap, or may talk to the host. */
+/* False if the kernel may talk to the host, or free heap blocks that are older than the launch. */
 bool checker_can_undo(Checker *checker, const Program *program);
+
+/* Takes back the last attempt's writes and allocations. */
+void checker_undo(Checker *checker);
 
 /* With `once`, the first attempt is the last. */
 void checker_begin(Checker *checker, const Launch *launch, bool once);

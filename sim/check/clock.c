@@ -87,13 +87,13 @@ uint32_t clock_time(const Clock *clock, uint64_t key) {
     return clock && clock->prefix == key ? clock->time : 0;
 }
 
-void clock_assign(Clock **clock, Clock *value) {
+void clock_replace(Clock **clock, Clock *value) {
     hold(value);
     release(*clock);
     *clock = value;
 }
 
-void clock_join(Clock **clock, Clock *other) {
+void clock_merge(Clock **clock, Clock *other) {
     Clock *joined = merge(*clock, other);
     release(*clock);
     *clock = joined;

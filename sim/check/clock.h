@@ -14,8 +14,19 @@ typedef struct Clock Clock;
 uint32_t clock_time(const Clock *clock, uint64_t key);
 
 /* Each replaces *clock, which owns a reference. Assigning null releases it. */
-void clock_assign(Clock **clock, Clock *value);
-void clock_join(Clock **clock, Clock *other);
+void clock_replace(Clock **clock, Clock *value);
+void clock_merge(Clock **clock, Clock *other);
 void clock_raise(Clock **clock, uint64_t key, uint32_t time);
+
+/* The threads of a block mostly share their clocks, so these mostly have nothing to do. */
+static inline void clock_assign(Clock **clock, Clock *value) {
+    if (*clock != value)
+        clock_replace(clock, value);
+}
+
+static inline void clock_join(Clock **clock, Clock *other) {
+    if (other && *clock != other)
+        clock_merge(clock, other);
+}
 
 #endif

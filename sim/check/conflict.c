@@ -70,14 +70,19 @@ static uint64_t changed_bytes(const Visit *visit, const Mark *old, uint64_t over
             simultaneous ? theirs[byte] : visit->region->bytes[visit->cell_start + byte];
         changed |= (uint64_t)(before != mine[byte]) << byte;
     }
-    return changed;
+    if (survey_of(visit)->narrow_writes ||
+        (visit->region->address + (uint64_t)visit->cell_start) % 4)
+        return changed;
+    /* Every store is of whole words, so one byte speaks for its word. */
+    return ((changed | changed >> 1 | changed >> 2 | changed >> 3) & 0x1111111111111111U) * 0xf;
 }
 
 static Party party_of(const Visit *visit, Deed deed) {
     const Mark *mark = deed.mark;
     return (Party){{mark->block, mark->warp * WARP_LANES + deed.lane},
                    &survey_of(visit)->program->code.items[mark->site],
-                   (Role)mark->role};
+                   (Role)mark->role,
+                   survey_of(visit)->sites[mark->site].other_half};
 }
 
 /* The instruction with which the visiting lane has read this byte since the last barrier. */
@@ -139,17 +144,26 @@ static void describe_race(const Visit *visit, const Clash *clash, const Instruct
     story_begin(race, old->time == visit->mark.time, value_stands(visit, old, clash->byte), read);
 }
 
-/* The first race between two lines is described, unless a later one shows two stale reads. */
+static Distance distance_between(const Mark *a, const Mark *b) {
+    if (a->block != b->block)
+        return ACROSS_BLOCKS;
+    return a->warp != b->warp ? ACROSS_WARPS : WITHIN_A_WARP;
+}
+
+/* Of the races between two lines, the first is told that shows two stale reads, or else that is
+ * between the farthest threads. */
 static void report(const Visit *visit, const Clash *clash) {
     const Mark *old = clash->earlier.mark;
     Party parties[] = {party_of(visit, clash->earlier), party_of(visit, clash->later)};
     Race *race = verdict_race(visit->verdict, parties);
+    Distance distance = distance_between(old, &visit->mark);
     const Instruction *read = NULL;
-    if (!race->both_read && !role_writes(old->role) && visit->instruction->opcode == OP_STORE &&
-        value_stands(visit, old, clash->byte))
+    if (!race->both_read && parties[0].other_half && parties[1].other_half &&
+        !role_writes(old->role) && value_stands(visit, old, clash->byte))
         read = own_read(visit, clash->later.lane, clash->byte);
-    if (!race->count || read)
+    if (!race->count || read || (!race->both_read && distance > race->distance))
         describe_race(visit, clash, read, race);
+    race->distance = distance > race->distance ? distance : race->distance;
     uint64_t moment = (uint64_t)visit->mark.time << 8 | visit->mark.warp;
     if (race->moment != moment)
         race->counted = 0;

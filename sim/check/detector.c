@@ -9,6 +9,9 @@
 /* A launch with findings is checked only until this many marks have brought no new one. */
 enum { PATIENCE = 1 << 23 };
 
+/* The marks on global memory may take 48 MB, and twice as much as the pages that they are about. */
+enum { FREE_MARKS = (48 << 20) / sizeof(Mark), MARKS_PER_PAGE = 2 * PAGE_BYTES / sizeof(Mark) };
+
 /* Times are 32 bits wide. Short of their end, checking stops. */
 #define LAST_TIME 0xf0000000U
 
@@ -24,6 +27,7 @@ struct Detector {
     VECTOR(Histories) pages;
     size_t findings;
     uint64_t quiet_marks;
+    uint64_t global_marks; /* that there is room for */
 };
 
 typedef struct DetectorSeat {
@@ -117,6 +121,26 @@ static History *global_history(Detector *detector, Page *page, uint64_t offset) 
     return &page->histories[offset % PAGE_BYTES / CELL_BYTES];
 }
 
+static bool may_race(const Watch *watch, const Allocation *allocation, uint64_t offset) {
+    uint32_t ignored;
+    return watch->stage != STAGE_DETECT_MAPPED || allocation->address % CELL_BYTES ||
+           table_find(&watch->disputed, (allocation->address + offset) / PAGE_BYTES, &ignored);
+}
+
+static void judge_global(DetectorSeat *seat, Visit *visit, Page *page) {
+    Detector *detector = seat->detector;
+    Watch *watch = detector->watch;
+    History *history = global_history(detector, page, (uint64_t)visit->cell_start);
+    detector->global_marks -= history_capacity(history);
+    judge(seat, visit, history, detector->order.barrier);
+    detector->global_marks += history_capacity(history);
+    if (detector->global_marks > FREE_MARKS + MARKS_PER_PAGE * detector->pages.count &&
+        watch->stage == STAGE_DETECT && !watch->final) {
+        watch->outgrown = true;
+        launch_abandon(visit->gang->block);
+    }
+}
+
 static void visit_global(DetectorSeat *seat, Visit *visit, bool target) {
     Journal *journal = seat->detector->watch->journal;
     Allocation *allocation = visit->region->allocation;
@@ -129,9 +153,8 @@ static void visit_global(DetectorSeat *seat, Visit *visit, bool target) {
     Page *page = journal_page(journal, allocation, shadow, offset, writes(visit));
     if (writes(visit))
         journal_write(journal, page, offset, visit->mark.bytes, written_undefined(seat, visit));
-    if (!has_stopped(seat))
-        judge(seat, visit, global_history(seat->detector, page, offset),
-              seat->detector->order.barrier);
+    if (!has_stopped(seat) && may_race(seat->detector->watch, allocation, offset))
+        judge_global(seat, visit, page);
 }
 
 /* Gathers the lanes of one access into as few marks as will describe them. */

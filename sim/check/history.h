@@ -45,6 +45,13 @@ struct History {
     Marks *lists[TOUCHES];
 };
 
+static inline uint64_t history_capacity(const History *history) {
+    uint64_t marks = 0;
+    for (unsigned touch = 0; touch < TOUCHES; touch++)
+        marks += history->lists[touch] ? history->lists[touch]->capacity : 0;
+    return marks;
+}
+
 /* Forgets the lists in which nothing has happened since that time. */
 static inline void history_forget(History *history, uint32_t time) {
     for (unsigned touch = 0; touch < TOUCHES; touch++)

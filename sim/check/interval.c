@@ -51,12 +51,17 @@ static uint32_t *cell_owners(Interval *interval, uint64_t cell) {
     return interval->owners + number * grains;
 }
 
+void interval_note_clash(Interval *interval, uint64_t address) {
+    interval->suspect = true;
+    if (interval->disputed)
+        table_number(interval->disputed, address / PAGE_BYTES);
+}
+
 static void take_lanes(Interval *interval, const LogEntry *entry) {
     const Pattern *pattern = &entry->outline->pattern;
     unsigned bits = interval->grain_bits, grains = ((entry->outline->bytes - 1) >> bits) + 1;
     uint32_t touches = (1U << RECENT_SHIFT | 1U << EVER_SHIFT) << entry->touch, *owners = NULL;
     uint64_t origin = entry->start - (uint64_t)(int64_t)pattern->low, cell = 0;
-    bool clash = false;
     for (unsigned warp = 0; warp < GANG_WARPS; warp++) {
         uint32_t first = (uint32_t)entry->phases.warp[warp] << PHASE_SHIFT | touches |
                          (entry->gang * GANG_LANES + warp * WARP_LANES);
@@ -69,10 +74,10 @@ static void take_lanes(Interval *interval, const LogEntry *entry) {
             }
             uint32_t *owner = owners + (address % CELL_BYTES >> bits);
             for (unsigned grain = 0; grain < grains; grain++)
-                clash |= take_grain(owner + grain, first + lane, entry->touch);
+                if (take_grain(owner + grain, first + lane, entry->touch))
+                    interval_note_clash(interval, address);
         }
     }
-    interval->suspect |= clash;
 }
 
 static void empty_log(Interval *interval, Log *log) {

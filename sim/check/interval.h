@@ -35,6 +35,7 @@ typedef struct Interval {
     Outlines *outlines;
     unsigned grain_bits; /* owners are kept per word, or per byte if the kernel writes bytes */
     bool suspect;
+    Table *disputed; /* gets the pages of the clashes, unless it is null */
     Phases phases[MAX_GANGS];
     VECTOR(Log *) logs; /* those in use */
     VECTOR(const LogEntry *) sorted;
@@ -51,6 +52,8 @@ void interval_add(Interval *interval, Log *log, Outline *outline, uint64_t addre
 static inline void interval_meet(Interval *interval, unsigned gang, unsigned warp) {
     interval->phases[gang].warp[warp]++;
 }
+
+void interval_note_clash(Interval *interval, uint64_t address);
 
 /* Sets `suspect` if there may have been a race, and begins the next interval. */
 void interval_end(Interval *interval);

@@ -81,11 +81,14 @@ void journal_save_page(Journal *journal, Page *page) {
             sched_yield();
         return;
     }
-    if (!is_blank(page)) {
+    const uint8_t *bytes = page->allocation->bytes + page->offset;
+    bool blank = is_blank(page);
+    page->fill = blank ? 0 : *bytes;
+    if (!blank && memcmp(bytes, bytes + 1, page->size - 1) != 0) {
         pthread_mutex_lock(&journal->lock);
         page->before = carve(journal, page->size);
         pthread_mutex_unlock(&journal->lock);
-        memcpy(page->before, page->allocation->bytes + page->offset, page->size);
+        memcpy(page->before, bytes, page->size);
     }
     atomic_store_explicit(&page->saving, PAGE_SAVED, memory_order_release);
 }
@@ -126,8 +129,8 @@ uint64_t journal_undefined(const Shadow *shadow, uint64_t offset) {
 }
 
 static void undo_page(const Page *page) {
-    static const uint8_t blank[PAGE_BYTES];
-    const uint8_t *before = page->before ? page->before : blank;
+    uint8_t filled[PAGE_BYTES];
+    const uint8_t *before = page->before ? page->before : memset(filled, page->fill, page->size);
     uint8_t *bytes = page->allocation->bytes + page->offset;
     for (size_t at = 0; at < page->size; at += CELL_BYTES) {
         uint64_t written = written_bytes(&page->cells[at / CELL_BYTES]);

@@ -27,7 +27,8 @@ struct Page {
     uint64_t offset;
     uint32_t size;
     _Atomic Saving saving;
-    uint8_t *before;         /* null if nothing had written the page */
+    uint8_t fill;
+    uint8_t *before;         /* null if every byte was `fill` */
     uint64_t *undefined;     /* the bytes last written with an undefined value, or null */
     History *histories;      /* the detector's, one for each cell; or null */
     _Atomic(Trail *) trails; /* likewise, if footprints are wanted */

@@ -30,6 +30,7 @@ static ThreadOrder *thread_order(BlockOrder *order, unsigned thread) {
         order->thread_count = order->block->threads;
         order->threads = allocate(order->thread_count, sizeof *order->threads);
     }
+    order->unsettled = true;
     return &order->threads[thread];
 }
 
@@ -156,7 +157,11 @@ static void gather_fences(const BlockOrder *order, const Group *group, Reach rea
             unsigned number = warp * WARP_LANES + lane;
             const ThreadOrder *thread = &order->threads[number];
             clock_join(clock, thread->handed[reach]);
-            add_fence(order, clock, &thread->fences[reach], together ? WARP_KEYS + warp : number);
+            if (together && lane)
+                clock_join(clock, thread->fences[reach].known);
+            else
+                add_fence(order, clock, &thread->fences[reach],
+                          together ? WARP_KEYS + warp : number);
         }
     }
 }
@@ -254,9 +259,10 @@ void order_barrier(BlockOrder *order, const Lanes *arrived, bool whole) {
     }
     order->barrier = order->grid->now;
     order->interval++;
-    if (order->threads) {
+    if (order->unsettled) {
         unite(order, &group, NULL);
         lend_lock(order);
+        order->unsettled = false;
     }
 }
 

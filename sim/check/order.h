@@ -78,6 +78,7 @@ typedef struct BlockOrder {
     uint16_t interval;
     ThreadOrder *threads; /* null while barriers are all the order that there is */
     unsigned thread_count;
+    bool unsettled; /* some thread may have learnt something since the last barrier */
     WarpMeetings meetings[MAX_BLOCK_THREADS / WARP_LANES];
     Channels channels;
 } BlockOrder;

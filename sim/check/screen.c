@@ -20,6 +20,7 @@ typedef struct Area {
 /* The bytes of one cell of global memory that the running block has touched. */
 typedef struct Claim {
     Cell *cell;
+    uint64_t address;
     uint64_t touched[TOUCHES];
 } Claim;
 
@@ -48,7 +49,8 @@ struct Screen {
 
 static void give_up(ScreenSeat *seat) {
     atomic_store(&seat->screen->suspect, true);
-    launch_abandon(seat->block);
+    if (seat->screen->watch->stage == STAGE_SCREEN)
+        launch_abandon(seat->block);
 }
 
 static Area *add_area(ScreenSeat *seat, uint32_t number, const Region *region) {
@@ -94,7 +96,8 @@ static Claim *claim_cell(ScreenSeat *seat, const Area *area, uint64_t cell, bool
         if (number == seat->claims.capacity)
             seat->claims.items =
                 vector_grow(seat->claims.items, number, &seat->claims.capacity, sizeof(Claim));
-        seat->claims.items[seat->claims.count++] = (Claim){.cell = shared_cell};
+        seat->claims.items[seat->claims.count++] =
+            (Claim){.cell = shared_cell, .address = area->region.address + offset};
     }
     return &seat->claims.items[number];
 }
@@ -247,12 +250,12 @@ static bool stake(const Claim *claim) {
 /* Returns whether the block is in the clear. */
 static bool finish_block(ScreenSeat *seat) {
     interval_end(&seat->interval);
-    bool clash = seat->interval.suspect;
     EACH(claim, seat->claims)
-        clash |= stake(claim);
+        if (stake(claim))
+            interval_note_clash(&seat->interval, claim->address);
     seat->claims.count = 0;
     table_clear(&seat->claim_numbers);
-    return !clash;
+    return !seat->interval.suspect;
 }
 
 static bool begin_block(void *state, Block *block) {
@@ -290,6 +293,7 @@ static void *open_seat(void *state, Block *block) {
     seat->interval.outlines = &seat->outlines;
     seat->interval.grain_bits = survey->narrow_writes ? 0 : 2;
     seat->interval.suspect = false;
+    seat->interval.disputed = screen->watch->stage == STAGE_MAP ? &screen->watch->disputed : NULL;
     seat->taint.survey = survey;
     seat->taint.verdict = &seat->verdict;
     return seat;

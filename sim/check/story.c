@@ -63,6 +63,34 @@ void stories_end(Verdict *verdict, uint64_t block) {
                 race->progress[party] = PROGRESS_OVER;
 }
 
+static void tell_lost_update(Race *race) {
+    for (unsigned i = 0; i < 2; i++) {
+        const Party *party = &race->parties[i];
+        bool stores = party->instruction->opcode == OP_STORE;
+        race->story[i] = (Step){i, stores ? party->other_half : party->instruction, 0, false};
+        race->story[2 + i] = (Step){i, stores ? party->instruction : party->other_half, 0, false};
+    }
+    race->steps = MAX_STEPS;
+}
+
+bool story_rearrange(Race *race) {
+    const Party *first = &race->parties[0], *second = &race->parties[1];
+    if (race->both_read)
+        return false;
+    if (race_is_update(race)) {
+        tell_lost_update(race);
+        return true;
+    }
+    if (race->steps < 2 || !role_writes(first->role) || first->instruction >= second->instruction)
+        return false;
+    Step write = race->story[0];
+    race->story[0] = (Step){1, second->instruction, race->story[1].value,
+                            race->story[1].value_known && role_writes(second->role)};
+    race->story[1] = write;
+    race->steps = 2;
+    return true;
+}
+
 /* The instruction in the same basic block that computes an input. */
 static const Instruction *definition(const Program *program, const Instruction *user, unsigned in) {
     const Instruction *first = &program->code.items[program->blocks.items[user->basic_block].first];

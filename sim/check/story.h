@@ -17,6 +17,12 @@ void stories_follow(Verdict *verdict, const Access *access);
 /* After a barrier, what the block's threads do is another story. */
 void stories_end(Verdict *verdict, uint64_t block);
 
+/*
+ * If the accesses happened to run in the order that the author must have meant, puts them in the
+ * one that goes wrong, without the values that would then differ. Returns whether it did.
+ */
+bool story_rearrange(Race *race);
+
 /* For an update that was lost, of the form x += y: what x would be had the two taken turns. */
 bool story_expected(const Race *race, const Program *program, uint64_t *value);
 

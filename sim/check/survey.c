@@ -11,6 +11,8 @@ enum {
     FATE_STORE_ADDRESS = 16,
 };
 
+enum { MAX_UPDATE_LENGTH = 64 }; /* instructions */
+
 static bool is_named(const Instruction *instruction, const char *prefix) {
     return instruction->operation &&
            strncmp(instruction->operation->name, prefix, strlen(prefix)) == 0;
@@ -178,6 +180,24 @@ static void find_peeled_polls(Survey *survey) {
                 survey->sites[test].role = ROLE_POLL;
 }
 
+static bool same_address(const Instruction *a, const Instruction *b) {
+    return a->in[BASE].reg == b->in[BASE].reg && a->in[INDEX].reg == b->in[INDEX].reg &&
+           a->memory.offset == b->memory.offset && a->memory.scale == b->memory.scale &&
+           a->memory.space == b->memory.space && a->memory.bytes == b->memory.bytes;
+}
+
+/* Looks back from a store for a load of the same address. */
+static void find_update(Survey *survey, size_t store) {
+    const Instruction *code = survey->program->code.items;
+    for (size_t load = store; load-- > 0 && store - load < MAX_UPDATE_LENGTH;)
+        if (code[load].opcode == OP_LOAD && same_address(&code[load], &code[store]) &&
+            code[load].basic_block == code[store].basic_block) {
+            survey->sites[load].other_half = &code[store];
+            survey->sites[store].other_half = &code[load];
+            return;
+        }
+}
+
 void survey_init(Survey *survey, const Program *program) {
     *survey = (Survey){.program = program, .sites = allocate(program->code.count, sizeof(Site))};
     uint8_t *fates = trace_fates(program);
@@ -185,6 +205,8 @@ void survey_init(Survey *survey, const Program *program) {
         const Instruction *instruction = &program->code.items[i];
         unsigned fate = result_fate(fates, instruction);
         Site site = survey->sites[i] = survey_site(program, instruction, fate);
+        if (instruction->opcode == OP_STORE)
+            find_update(survey, i);
         survey->narrow_writes |= role_writes(site.role) && instruction->memory.bytes < 4 &&
                                  instruction->memory.space != SPACE_LOCAL;
         survey->undefined_values |= instruction->opcode == OP_UNDEFINED && site.used;

@@ -33,6 +33,7 @@ typedef struct Site {
     bool compared;     /* and compares it: the thread acts on what it saw */
     bool locks;        /* a swap that takes a lock if it finds the value `unlocked` */
     uint64_t unlocked;
+    const Instruction *other_half; /* of an update such as x += y: its load, or its store */
 } Site;
 
 typedef struct Survey {

@@ -17,6 +17,7 @@ typedef struct Party {
     ThreadId id;
     const Instruction *instruction;
     Role role;
+    const Instruction *other_half; /* as in its Site */
 } Party;
 
 /* One access by a party to the disputed value. */
@@ -40,10 +41,13 @@ typedef enum Cause {
     CAUSE_NO_ACQUIRE, /* likewise after it is seen, or after a lock is taken */
 } Cause;
 
+typedef enum Distance { WITHIN_A_WARP, ACROSS_WARPS, ACROSS_BLOCKS } Distance;
+
 /* Every race between two source lines, with the details of one. */
 typedef struct Race {
     Party parties[2]; /* in the order that they ran */
     Cause cause;
+    Distance distance; /* the greatest among them all */
     Region region;
     uint64_t offset;
     unsigned bytes; /* of the disputed value, 8 at most */
@@ -57,6 +61,11 @@ typedef struct Race {
     Progress progress[2];
     bool both_read; /* the same value, before either wrote */
 } Race;
+
+/* Whether both threads read the element and write it back, as `x += y` does. */
+static inline bool race_is_update(const Race *race) {
+    return race->parties[0].other_half && race->parties[1].other_half;
+}
 
 /* Where an undefined value came from, and what has become of it. */
 typedef struct Doubt {

@@ -4,8 +4,21 @@
 
 #include "sim/check/journal.h"
 #include "sim/check/survey.h"
+#include "sim/check/table.h"
+
+/* The kinds of attempt, in the order that a launch may need them. */
+typedef enum Stage {
+    STAGE_SCREEN,
+    STAGE_DETECT,
+    STAGE_MAP,           /* the detector has outgrown its memory: the screen maps the disputes */
+    STAGE_DETECT_MAPPED, /* and the detector looks for races in those pages alone */
+} Stage;
 
 typedef struct Watch {
+    Stage stage;
+    bool final;     /* there can be no other attempt */
+    bool outgrown;  /* the detector has given up */
+    Table disputed; /* addresses divided by PAGE_BYTES */
     const Survey *survey;
     Targets targets;
     Journal *journal;

@@ -170,7 +170,7 @@ static void run_both(Gpu *gpu, const GpuLaunch *request, const Program *checked,
         return;
     }
     discard_attempt(&first);
-    journal_undo(&gpu->journal);
+    checker_undo(gpu->checker);
 
     Pass second = plan_pass(gpu, request, optimised);
     second.checks = second.traces = second.leaves_trail = false;

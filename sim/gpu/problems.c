@@ -64,7 +64,7 @@ static void out_of_bounds(Draft *draft) {
     Phrase deed = deed_phrase(draft);
     add_place(&draft->finding, region_place(draft->launch, region));
     if (offset < 0) {
-        conclude(draft, FINDING_OUT_OF_BOUNDS, phrase("%s, before its start", deed.text),
+        conclude(draft, FINDING_OUT_OF_BOUNDS, phrase("%s, which lies before the start", deed.text),
                  "Check the index at the first threads: a neighbour to the left, or an index that "
                  "overflows, goes below 0.");
         return;
@@ -79,10 +79,10 @@ static void out_of_bounds(Draft *draft) {
         cure = "Guard the access with `if (i < n)`, since a grid is rounded up to whole blocks, "
                "and check that the size was allocated in bytes, not elements.";
     }
+    uint64_t room = elements_within(draft->launch, region, offset, bytes);
     conclude(draft, FINDING_OUT_OF_BOUNDS,
-             phrase("%s, which has room for only %" PRIu64 " element%s of %u byte%s", deed.text,
-                    region->size / bytes, region->size / bytes == 1 ? "" : "s", bytes,
-                    bytes == 1 ? "" : "s"),
+             phrase("%s, but there is room for only %" PRIu64 " element%s of %u byte%s", deed.text,
+                    room, room == 1 ? "" : "s", bytes, bytes == 1 ? "" : "s"),
              cure);
 }
 

@@ -100,8 +100,9 @@ static void print_line(Tracer *tracer, const Instruction *instruction) {
     const json_t *location = json_array_get(json_object_get(tracer->sources, "locations"),
                                             (size_t)(instruction - tracer->quoted->code.items));
     const char *text = quoted_line(tracer->sources, location);
-    (void)fprintf(stderr, "%s:%u: %s\n", text_field(location, "file"), source.line,
-                  text ? text + strspn(text, " \t") : "");
+    text = text ? text + strspn(text, " \t") : "";
+    if (strcmp(text, "}") != 0)
+        (void)fprintf(stderr, "%s:%u: %s\n", text_field(location, "file"), source.line, text);
 }
 
 /* A basic block runs from its start, so the lines that lead up to an event can be told then. */

@@ -21,46 +21,26 @@ static const char *hazard_of(const Race *race) {
     return role_writes(race->parties[1].role) ? "write-after-write" : "read-after-write";
 }
 
-static bool in_one_block(const Race *race) {
-    return race->parties[0].id.block == race->parties[1].id.block;
-}
-
-static bool in_one_warp(const Race *race) {
-    return in_one_block(race) &&
-           race->parties[0].id.thread / WARP_LANES == race->parties[1].id.thread / WARP_LANES;
-}
-
-/* Whether one statement reads and writes the very element that others do, as `x += y` does. */
-static bool is_update(const Race *race, const Program *program) {
-    uint64_t ignored;
-    return story_expected(race, program, &ignored) ||
-           (race->steps >= 3 && race->progress[0] == PROGRESS_OVER &&
-            race->progress[1] == PROGRESS_OVER &&
-            race->story[race->steps - 1].instruction->opcode == OP_STORE &&
-            race->story[race->steps - 1].instruction == race->story[race->steps - 2].instruction) ||
-           (race->steps == 3 && race->story[0].instruction == race->story[2].instruction);
-}
-
-static const char *plain_cure(const Race *race, const Program *program) {
+static const char *plain_cure(const Race *race) {
     const Party *a = &race->parties[0], *b = &race->parties[1];
-    if (is_update(race, program))
+    if (race_is_update(race))
         return "Update it with an atomic function such as atomicAdd, or give each thread its own "
                "element and combine them afterwards.";
     if (a->instruction == b->instruction)
         return "Give each thread its own element (does the index use both blockIdx and "
                "threadIdx?), "
                "or let one thread alone write it.";
-    if (!in_one_block(race))
+    if (race->distance == ACROSS_BLOCKS)
         return "Blocks run in any order, and __syncthreads() orders only the threads of one. Write "
                "to a second array, or do the later access in a second kernel.";
-    if (in_one_warp(race))
+    if (race->distance == WITHIN_A_WARP)
         return "Put __syncthreads() between the two accesses, or __syncwarp() if they only ever "
                "meet within a warp: lanes do not run in lockstep, and volatile does not make them.";
     return "Put __syncthreads() between the two accesses. In a loop, one is needed after the reads "
            "as well as after the writes.";
 }
 
-static const char *race_cure(const Race *race, const Program *program) {
+static const char *race_cure(const Race *race) {
     switch (race->cause) {
     case CAUSE_ATOMIC_SCOPE:
         return "An atomic of block scope is atomic only within its block. Use the device-wide one, "
@@ -73,7 +53,7 @@ static const char *race_cure(const Race *race, const Program *program) {
         return "Call __threadfence() after taking the lock or seeing the flag, and before touching "
                "the data. __threadfence_block() reaches only one block.";
     default:
-        return plain_cure(race, program);
+        return plain_cure(race);
     }
 }
 
@@ -81,33 +61,34 @@ static json_t *json_value(uint64_t bits, unsigned size) {
     return json_text(value_phrase((const uint8_t *)&bits, size).text);
 }
 
-static json_t *json_step(const Step *step, unsigned size, bool with_values) {
+static json_t *json_step(const Step *step, unsigned size) {
     Opcode opcode = step->instruction->opcode;
     const char *action = opcode == OP_STORE ? "write" : "read";
     json_t *json = json_location(step->instruction->source);
     json_object_set_new(json, "thread", json_integer(step->party));
     json_object_set_new(json, "action", json_string(opcode == OP_ATOMIC ? "atomic" : action));
-    if (with_values && step->value_known)
+    if (step->value_known)
         json_object_set_new(json, "value", json_value(step->value, size));
     return json;
 }
 
-static json_t *json_story(const Launch *launch, const Race *race, const char *variable) {
-    /* A read that happens to follow its write is the order that the author had in mind. */
-    bool with_values =
-        launch->seed || !role_writes(race->parties[0].role) || role_writes(race->parties[1].role);
+static json_t *json_story(const Launch *launch, const Race *observed) {
+    Race race = *observed;
+    bool rearranged = story_rearrange(&race);
+    Phrase variable = element_label(launch, &race.region, (int64_t)race.offset, race.bytes);
     json_t *steps = json_array();
-    for (unsigned i = 0; i < race->steps; i++)
-        json_array_append_new(steps, json_step(&race->story[i], race->bytes, with_values));
-    json_t *story = json_pack("{s:o, s:[ss], s:o}", "variable", json_text(variable), "threads",
-                              who(launch, race->parties[0].id).text,
-                              who(launch, race->parties[1].id).text, "steps", steps);
-    const Step *first = &race->story[0];
+    for (unsigned i = 0; i < race.steps; i++)
+        json_array_append_new(steps, json_step(&race.story[i], race.bytes));
+    json_t *story =
+        json_pack("{s:o, s:[ss], s:o, s:b}", "variable", json_text(variable.text), "threads",
+                  who(launch, race.parties[0].id).text, who(launch, race.parties[1].id).text,
+                  "steps", steps, "observed", !rearranged);
+    const Step *first = &race.story[0];
     uint64_t expected;
-    if (race->steps && first->value_known && first->instruction->opcode == OP_LOAD)
-        json_object_set_new(story, "initial", json_value(first->value, race->bytes));
-    if (story_expected(race, launch->program, &expected))
-        json_object_set_new(story, "expected", json_value(expected, race->bytes));
+    if (race.steps && first->value_known && first->instruction->opcode == OP_LOAD)
+        json_object_set_new(story, "initial", json_value(first->value, race.bytes));
+    if (story_expected(&race, launch->program, &expected))
+        json_object_set_new(story, "expected", json_value(expected, race.bytes));
     return story;
 }
 
@@ -122,22 +103,29 @@ static void report_race(const Scene *scene, const Verdict *verdict, const Race *
     const Launch *launch = scene->launch;
     const Party *first = &race->parties[0], *second = &race->parties[1];
     Phrase element = element_phrase(launch, &race->region, (int64_t)race->offset, race->bytes);
-    Phrase message =
-        phrase("%s: %s %s %s and %s %s it, with nothing to order the two", hazard_of(race),
-               who(launch, first->id).text, access_verb(first->instruction), element.text,
-               who(launch, second->id).text, access_verb(second->instruction));
+    Phrase hazard = phrase(race_is_update(race) ? "lost update (%s)" : "%s", hazard_of(race));
+    Phrase other =
+        first->id.block == second->id.block
+            ? phrase("thread %s",
+                     position_phrase(launch->block, dim3_at(launch->block, second->id.thread)).text)
+            : who(launch, second->id);
+    Phrase message = phrase("%s: %s %s %s while %s %s it", hazard.text, who(launch, first->id).text,
+                            access_verb(first->instruction), element.text, other.text,
+                            access_verb(second->instruction));
     Finding finding = {
         .kind = FINDING_RACE,
         .message = message.text,
-        .cure = race_cure(race, launch->program),
+        .cure = race_cure(race),
         .count = race->count,
         .details = json_pack("{s:s, s:[oo], s:o}", "hazard", hazard_of(race), "threads",
                              identity(launch, first->id), identity(launch, second->id), "story",
-                             json_story(launch, race, element.text)),
+                             json_story(launch, race)),
     };
+    /* The places go in source order, so that it is one finding whichever access comes first. */
+    unsigned earlier = second->instruction->source.line < first->instruction->source.line;
     Phrase roles[2];
     for (unsigned i = 0; i < 2; i++) {
-        const Party *party = &race->parties[i];
+        const Party *party = &race->parties[i ^ earlier];
         roles[i] = phrase("%s %s it", who(launch, party->id).text, access_verb(party->instruction));
         add_place(&finding, (Place){.source = party->instruction->source, .role = roles[i].text});
     }

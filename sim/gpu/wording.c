@@ -16,7 +16,7 @@ Phrase phrase(const char *format, ...) {
     return result;
 }
 
-static Phrase position_phrase(Dim3 size, Dim3 at) {
+Phrase position_phrase(Dim3 size, Dim3 at) {
     if (size.z > 1)
         return phrase("(%u,%u,%u)", at.x, at.y, at.z);
     return size.y > 1 ? phrase("(%u,%u)", at.x, at.y) : phrase("%u", at.x);
@@ -27,18 +27,27 @@ Phrase thread_phrase(const Launch *launch, Dim3 block, Dim3 thread) {
                   position_phrase(launch->grid, block).text);
 }
 
-/* The number, from 1, of the first argument that points into the region; or 0. */
-static size_t argument_for(const Launch *launch, const Region *region) {
-    const Program *program = launch->program;
-    EACH(parameter, program->parameters) {
-        uint64_t pointer;
-        if (parameter->size != sizeof pointer)
+/* A kernel's argument that points `offset` bytes into a region. */
+typedef struct Pointer {
+    const Parameter *parameter; /* null if there is none */
+    int64_t offset;
+} Pointer;
+
+/* Of several, the last that points at or before the offset. */
+static Pointer argument_for(const Launch *launch, const Region *region, int64_t offset) {
+    Pointer best = {0};
+    EACH(parameter, launch->program->parameters) {
+        uint64_t address;
+        if (parameter->size != sizeof address || !region->allocation)
             continue;
-        memcpy(&pointer, (const uint8_t *)launch->arguments + parameter->offset, sizeof pointer);
-        if (pointer - region->address < region->size)
-            return (size_t)(parameter - program->parameters.items) + 1;
+        memcpy(&address, (const uint8_t *)launch->arguments + parameter->offset, sizeof address);
+        int64_t within = (int64_t)(address - region->address);
+        if ((uint64_t)within < region->size &&
+            (!best.parameter ||
+             (within <= offset && (within > best.offset || best.offset > offset))))
+            best = (Pointer){parameter, within};
     }
-    return 0;
+    return best;
 }
 
 static Phrase allocation_phrase(const Launch *launch, const Region *region) {
@@ -49,10 +58,12 @@ static Phrase allocation_phrase(const Launch *launch, const Region *region) {
         [MEMORY_MANAGED] = "managed allocation",
     };
     const char *noun = nouns[region->allocation->kind];
-    size_t argument = argument_for(launch, region);
-    if (argument)
-        return phrase("the %" PRIu64 "-byte %s passed as argument %zu", region->size, noun,
-                      argument);
+    const Parameter *parameter = argument_for(launch, region, 0).parameter;
+    if (parameter && parameter->name)
+        return phrase("the %" PRIu64 "-byte %s passed as %s", region->size, noun, parameter->name);
+    if (parameter)
+        return phrase("the %" PRIu64 "-byte %s passed as argument %td", region->size, noun,
+                      parameter - launch->program->parameters.items + 1);
     return phrase("the %" PRIu64 "-byte %s", region->size, noun);
 }
 
@@ -83,16 +94,45 @@ Phrase region_phrase(const Launch *launch, const Region *region) {
     return phrase("%s", region->space == SPACE_SHARED ? "shared memory" : "the thread's stack");
 }
 
-Phrase element_phrase(const Launch *launch, const Region *region, int64_t offset, unsigned bytes) {
-    Phrase whole = region_phrase(launch, region);
+/* The element as the kernel would write it; empty if it has no name, or no whole index. */
+static Phrase subscript(const Launch *launch, const Region *region, int64_t offset, int64_t bytes) {
     const char *name = variable_name(region);
+    Pointer pointer = name && *name ? (Pointer){0} : argument_for(launch, region, offset);
+    offset -= pointer.offset;
+    if (!bytes || offset % bytes)
+        return (Phrase){0};
+    if (pointer.parameter && pointer.parameter->name)
+        return phrase("%s[%" PRId64 "]", pointer.parameter->name, offset / bytes);
+    if (!name || !*name)
+        return (Phrase){0};
+    char *readable = readable_name(name);
+    Phrase element = offset == 0 && (int64_t)region->size == bytes
+                         ? phrase("%s", readable)
+                         : phrase("%s[%" PRId64 "]", readable, offset / bytes);
+    free(readable);
+    return element;
+}
+
+Phrase element_phrase(const Launch *launch, const Region *region, int64_t offset, unsigned bytes) {
+    Phrase element = subscript(launch, region, offset, bytes);
+    if (*element.text)
+        return variable_name(region) ? phrase("%s %s", qualifier(region), element.text) : element;
+    Phrase whole = region_phrase(launch, region);
     if (!bytes || offset % (int64_t)bytes)
         return phrase("byte %" PRId64 " of %s", offset, whole.text);
-    if (offset == 0 && region->size == bytes)
-        return whole;
-    if (name && *name)
-        return phrase("%s[%" PRId64 "]", whole.text, offset / (int64_t)bytes);
     return phrase("element %" PRId64 " of %s", offset / (int64_t)bytes, whole.text);
+}
+
+Phrase element_label(const Launch *launch, const Region *region, int64_t offset, unsigned bytes) {
+    Phrase element = subscript(launch, region, offset, bytes);
+    return *element.text ? element : phrase("memory[%" PRId64 "]", offset / (int64_t)bytes);
+}
+
+uint64_t elements_within(const Launch *launch, const Region *region, int64_t offset,
+                         unsigned bytes) {
+    Pointer pointer = variable_name(region) ? (Pointer){0} : argument_for(launch, region, offset);
+    bool named = pointer.parameter && pointer.parameter->name;
+    return (region->size - (named ? (uint64_t)pointer.offset : 0)) / bytes;
 }
 
 const char *access_verb(const Instruction *instruction) {

@@ -19,14 +19,24 @@ typedef struct Scene {
     const void *launched_at;
 } Scene;
 
+/* "5" or "(1,2)": as many coordinates as the size has. */
+Phrase position_phrase(Dim3 size, Dim3 at);
+
 /* "thread 5 of block 2", or "thread (1,2) of block (0,3)": as many dimensions as the launch has. */
 Phrase thread_phrase(const Launch *launch, Dim3 block, Dim3 thread);
 
-/* "shared array tile", "the 256-byte allocation passed as argument 2". */
+/* "__shared__ tile", "the 256-byte allocation passed as out". */
 Phrase region_phrase(const Launch *launch, const Region *region);
 
-/* "shared tile[3]", "element 3 of the 256-byte allocation passed as argument 2". */
+/* "__shared__ tile[3]", "out[3]", "element 3 of the 256-byte allocation". */
 Phrase element_phrase(const Launch *launch, const Region *region, int64_t offset, unsigned bytes);
+
+/* The same as briefly as can be: "tile[3]", "out[3]", "memory[3]". */
+Phrase element_label(const Launch *launch, const Region *region, int64_t offset, unsigned bytes);
+
+/* The first index, as element_phrase() counts them, that is past the end. */
+uint64_t elements_within(const Launch *launch, const Region *region, int64_t offset,
+                         unsigned bytes);
 
 /* "reads", "writes" or "atomically updates". */
 const char *access_verb(const Instruction *instruction);

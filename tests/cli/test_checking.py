@@ -59,8 +59,8 @@ class Wording(CommandTest):
         done, record = self.record("shift.cu", status=66)
         (race,) = record["findings"]
         self.assertEqual((race["hazard"], race["count"]), ("read-after-write", 64))
-        self.assertIn("thread 63 of block 0 writes __shared__ tile[63] and thread 0 of block 0 "
-                      "reads it", race["message"])
+        self.assertIn("thread 63 of block 0 writes __shared__ tile[63] while thread 0 reads it",
+                      race["message"])
         self.assertIn("__syncthreads()", race["cure"])
         self.assertIn("tile[threadIdx.x] = threadIdx.x;", done.stderr)
 

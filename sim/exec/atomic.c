@@ -1,13 +1,22 @@
 /* Read-modify-write instructions. The lanes of a gang take effect in their order. */
 #include "sim/exec/access.h"
 
+/* One warp's part of an atomic. */
 typedef struct Update {
     ScalarOperation *operation;
-    unsigned bytes;
-    size_t count;
-    int32_t offset[GANG_LANES];
-    uint64_t first[GANG_LANES], second[GANG_LANES], old[GANG_LANES];
+    uint8_t *origin;
+    const int32_t *offset;
+    const void *first, *second; /* rows of operands */
+    uint32_t lanes;
+    uint64_t old[WARP_LANES];
 } Update;
+
+static inline uint64_t apply(const Update *update, unsigned bytes, unsigned lane, uint64_t old) {
+    return bytes == 8 ? update->operation(old, ((const uint64_t *)update->first)[lane],
+                                          ((const uint64_t *)update->second)[lane], 0)
+                      : update->operation(old, ((const uint32_t *)update->first)[lane],
+                                          ((const uint32_t *)update->second)[lane], 0);
+}
 
 static inline void write_element(void *at, unsigned bytes, uint64_t bits) {
     if (bytes == 4)
@@ -30,91 +39,80 @@ static uint64_t replace_if_unchanged(void *at, unsigned bytes, uint64_t expected
                         : REPLACE(uint8_t);
 }
 
-static uint64_t read_shared_with_others(void *at, unsigned bytes) {
+static uint64_t read_beside_host(void *at, unsigned bytes) {
     return bytes == 4   ? __atomic_load_n((uint32_t *)at, __ATOMIC_RELAXED)
            : bytes == 8 ? __atomic_load_n((uint64_t *)at, __ATOMIC_RELAXED)
                         : replace_if_unchanged(at, bytes, 0, 0);
 }
 
 /* These two return whether memory has changed. */
-static bool update_alone(Update *update, uint8_t *origin) {
+static inline __attribute__((always_inline)) bool update_alone(Update *update, unsigned bytes) {
     uint64_t changed = 0;
-    for (size_t i = 0; i < update->count; i++) {
-        uint8_t *at = origin + update->offset[i];
-        uint64_t old = update->old[i] = read_element(at, update->bytes);
-        uint64_t bits = update->operation(old, update->first[i], update->second[i], 0);
-        write_element(at, update->bytes, bits);
+    EACH_BIT(lane, update->lanes) {
+        uint8_t *at = update->origin + update->offset[lane];
+        uint64_t old = update->old[lane] = read_element(at, bytes);
+        uint64_t bits = apply(update, bytes, lane, old);
+        write_element(at, bytes, bits);
         changed |= old ^ bits;
     }
     return changed != 0;
 }
 
 /* Neighbouring lanes on one address are one step for the host, whose atomics are slow. */
-static bool update_among_others(Update *update, uint8_t *origin) {
+static bool update_beside_host(Update *update, unsigned bytes) {
     uint64_t changed = 0;
-    for (size_t start = 0, end = 0; start < update->count; start = end) {
-        uint8_t *at = origin + update->offset[start];
-        uint64_t found = read_shared_with_others(at, update->bytes), expected = 0, bits = 0;
+    for (uint32_t lanes = update->lanes, rest = 0; lanes; lanes = rest) {
+        int32_t offset = update->offset[__builtin_ctz(lanes)];
+        uint8_t *at = update->origin + offset;
+        uint64_t found = read_beside_host(at, bytes), expected = 0, bits = 0;
         do {
             bits = expected = found;
-            for (end = start; end < update->count && update->offset[end] == update->offset[start];
-                 end++) {
-                update->old[end] = bits;
-                bits = update->operation(bits, update->first[end], update->second[end], 0);
-                changed |= update->old[end] ^ bits;
+            for (rest = lanes; rest && update->offset[__builtin_ctz(rest)] == offset;
+                 rest &= rest - 1) {
+                unsigned lane = (unsigned)__builtin_ctz(rest);
+                update->old[lane] = bits;
+                bits = apply(update, bytes, lane, bits);
+                changed |= update->old[lane] ^ bits;
             }
         } while (bits != expected &&
-                 (found = replace_if_unchanged(at, update->bytes, expected, bits)) != expected);
+                 (found = replace_if_unchanged(at, bytes, expected, bits)) != expected);
     }
     return changed != 0;
 }
 
-static bool others_may_write(const Access *access) {
-    const Run *run = seat_of(access->gang)->run;
-    const Allocation *allocation = access->region->allocation;
-    return allocation &&
-           (host_can_reach(allocation) || (run->workers > 1 && !run->program->order_matters));
-}
-
-static void list_values(uint64_t *values, const Gang *gang, const Operand *operand,
-                        const Lanes *lanes) {
-    EACH_BIT(warp, lanes_warps(lanes)) {
-        const void *row = lane_cell(gang, operand, warp * WARP_LANES);
-        if (lanes->warp[warp] == FULL_WARP && operand->bytes == 4)
-            for (unsigned lane = 0; lane < WARP_LANES; lane++)
-                *values++ = ((const uint32_t *)row)[lane];
-        else
-            EACH_BIT(lane, lanes->warp[warp])
-                *values++ = lane_value(gang, operand, warp * WARP_LANES + lane);
-    }
-}
-
-static size_t list_offsets(int32_t *offsets, const Pattern *pattern) {
-    size_t count = 0;
-    for (size_t warp = 0; warp < GANG_WARPS; warp++)
-        EACH_BIT(lane, pattern->lanes.warp[warp])
-            offsets[count++] = pattern->offset[warp * WARP_LANES + lane];
-    return count;
+/* One lock for a whole gang costs far less than the host's atomics would, lane by lane. */
+static void exclude_other_workers(Run *run) {
+    for (unsigned looks = 0; atomic_load_explicit(&run->updating, memory_order_relaxed) ||
+                             atomic_exchange_explicit(&run->updating, true, memory_order_acquire);)
+        wait_a_little(++looks);
 }
 
 void apply_atomic(const Access *access) {
     const Instruction *instruction = access->instruction;
-    const Lanes *lanes = &access->pattern->lanes;
     Gang *gang = access->gang;
-    uint8_t *origin = access->region->bytes + access->origin;
+    unsigned bytes = instruction->memory.bytes;
+    const Allocation *allocation = access->region->allocation;
+    Run *run = seat_of(gang)->run;
+    bool with_host = allocation && host_can_reach(allocation), changed = false;
+    bool locks = allocation && run->workers > 1 && !run->program->order_matters;
+    if (locks)
+        exclude_other_workers(run);
     Update update;
     update.operation = operation_routines(instruction->operation).scalar;
-    update.bytes = instruction->memory.bytes;
-    update.count = list_offsets(update.offset, access->pattern);
-    list_values(update.first, gang, &instruction->in[DATA], lanes);
-    if (instruction->inputs > DATA + 1)
-        list_values(update.second, gang, &instruction->in[DATA + 1], lanes);
-    else
-        memset(update.second, 0, update.count * sizeof *update.second);
-    seat_of(gang)->changes += others_may_write(access) ? update_among_others(&update, origin)
-                                                       : update_alone(&update, origin);
-    const uint64_t *old = update.old;
-    if (instruction->outputs)
-        EACH_LANE(lane, lanes)
-            set_lane_value(gang, &instruction->out[0], lane, *old++);
+    update.origin = access->region->bytes + access->origin;
+    EACH_BIT(warp, lanes_warps(&access->pattern->lanes)) {
+        unsigned start = warp * WARP_LANES;
+        update.offset = access->pattern->offset + start;
+        update.first = lane_cell(gang, &instruction->in[DATA], start);
+        update.second = lane_cell(gang, &instruction->in[DATA + 1], start);
+        update.lanes = access->pattern->lanes.warp[warp];
+        changed |= with_host    ? update_beside_host(&update, bytes)
+                   : bytes == 4 ? update_alone(&update, 4)
+                                : update_alone(&update, bytes);
+        EACH_BIT(lane, instruction->outputs ? update.lanes : 0)
+            set_lane_value(gang, &instruction->out[0], start + lane, update.old[lane]);
+    }
+    if (locks)
+        atomic_store_explicit(&run->updating, false, memory_order_release);
+    seat_of(gang)->changes += changed;
 }

@@ -182,8 +182,51 @@ void collectives_resolve(Gang *gang) {
     let_go(gang, &met);
 }
 
+/* The usual case: whole warps are here, and all their lanes shuffle by one rule or only meet. */
+static bool is_plain(const Gang *gang, const Instruction *instruction) {
+    const Operand *in = instruction->in;
+    return instruction->variant <= SHUFFLE_XOR && !in[0].step && !in[2].step && !in[3].step &&
+           lane_value(gang, &in[0], 0) == FULL_WARP &&
+           lanes_count(&gang->active) == gang->active_warp_count * WARP_LANES;
+}
+
+static void shuffle_warp(Gang *gang, const Instruction *instruction, unsigned warp,
+                         const uint8_t *source, const uint32_t *found) {
+    const uint32_t *value = warp_row(gang, &instruction->in[1], warp);
+    uint32_t shuffled[WARP_LANES];
+    for (unsigned lane = 0; lane < WARP_LANES; lane++)
+        shuffled[lane] = value[source[lane]];
+    for (unsigned n = 0; n < instruction->outputs; n++)
+        memcpy(lane_cell(gang, &instruction->out[n], warp * WARP_LANES), n ? found : shuffled,
+               sizeof shuffled);
+}
+
+static void meet_plainly(Gang *gang, const Instruction *instruction) {
+    Collective kind = (Collective)instruction->variant;
+    uint32_t selector = (uint32_t)lane_value(gang, &instruction->in[2], 0);
+    uint32_t bounds = (uint32_t)lane_value(gang, &instruction->in[3], 0), found[WARP_LANES];
+    const Instruction *instructions[WARP_LANES];
+    uint8_t source[WARP_LANES];
+    for (int lane = 0; lane < WARP_LANES; lane++) {
+        int from = shuffle_source(kind, lane, selector, bounds);
+        source[lane] = (uint8_t)(from < 0 ? lane : from);
+        found[lane] = from < 0 ? 0 : UINT32_MAX;
+        instructions[lane] = instruction;
+    }
+    EACH_BIT(warp, gang->active_warps) {
+        NOTIFY(seat_of(gang), meeting,
+               &(Meeting){gang, warp, FULL_WARP, instructions, kind == WARP_SYNC ? NULL : source});
+        if (kind != WARP_SYNC)
+            shuffle_warp(gang, instruction, warp, source, found);
+    }
+}
+
 const Instruction *run_collective(Gang *gang, const Instruction *instruction) {
     end_basic_block(gang, instruction, NULL);
+    if (is_plain(gang, instruction)) {
+        meet_plainly(gang, instruction);
+        return go_to(gang, instruction, instruction->next[0]);
+    }
     if (!gang->offers)
         gang->offers = allocate(GANG_WARPS, sizeof(Offers));
     EACH_BIT(warp, gang->active_warps)

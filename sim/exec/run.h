@@ -45,6 +45,7 @@ typedef struct Run {
     size_t assertion_bytes;
 
     _Alignas(CACHE_LINE) atomic_uint_fast64_t next_block;
+    _Alignas(CACHE_LINE) atomic_bool updating; /* a worker is in an atomic that takes no turn */
 } Run;
 
 static inline bool run_stopped(Run *run) {
@@ -56,6 +57,9 @@ void run_halt(Run *run, ProblemKind kind);
 
 /* Halts the run if it has been interrupted. Returns whether it is to go on. */
 bool run_goes_on(Run *run);
+
+/* For a worker that has looked that many times for something that another is about to do. */
+void wait_a_little(unsigned looks);
 
 /* Counts blocks for the progress bar. */
 void run_note_started(Run *run, uint64_t blocks);

@@ -10,7 +10,7 @@
 
 enum { EAGER_LOOKS = 2000, PATIENT_LOOKS = 2200, NAP_NANOSECONDS = 50000 };
 
-static void wait_a_little(unsigned looks) {
+void wait_a_little(unsigned looks) {
     if (looks > PATIENT_LOOKS)
         nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
     else if (looks > EAGER_LOOKS)

@@ -55,11 +55,13 @@ __global__ void special(float *x, long long *ticks) {
 }
 
 __global__ void branch(int *x, int turns, long long *ticks) {
+    int value = *x;
     long long start = clock64();
 #pragma unroll 1
     for (int k = threadIdx.x; k < turns; k++)
-        asm volatile("");
+        value ^= value << 1;
     *ticks = clock64() - start;
+    *x = value;
 }
 
 __global__ void barrier(long long *ticks){TIMED(__syncthreads())}
@@ -92,7 +94,7 @@ static void latencies() {
     special<<<1, 32>>>((float *)arena, ticks);
     print_ticks("special function");
     branch<<<1, 1>>>((int *)arena, STEPS, ticks);
-    print_ticks("a turn of an empty loop");
+    print_ticks("a turn of a short loop");
     for (int threads : {32, 256, 1024}) {
         barrier<<<1, threads>>>(ticks);
         printf("%4d threads: ", threads);

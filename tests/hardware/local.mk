@@ -7,8 +7,8 @@ DEVICE = h100
 
 gpu_sources = $(wildcard $(srcdir)/samples/*/*.cu)
 gpu_programs = $(patsubst $(srcdir)/samples/%.cu,gpu/%,$(gpu_sources))
-# A program with a bug in it has no counters worth comparing, and might hang the GPU.
-COMPARED = $(filter-out %_broken %/starter,$(gpu_programs))
+# The lessons' own programs, but for one whose pages the profiler would move as it replays.
+COMPARED = $(filter-out %_broken %/starter %/solution %/managed,$(gpu_programs))
 
 staged_cusim = CUSIM_CACHE="$(abs_builddir)/cache" bin/cusim
 ncu_command = ncu --csv --page raw --print-units base --clock-control none

@@ -6,6 +6,7 @@
 #include "cli/ir/ir.h"
 
 #include <llvm/Config/llvm-config.h>
+#include <string.h>
 
 enum { WIDEST_ACCESS = 16, MOST_ELEMENTS = 4, LARGEST_COPY = 256 };
 
@@ -64,13 +65,34 @@ static Value piece_of(Builder builder, Value pointer, Type type, unsigned index)
     return LLVMBuildInBoundsGEP2(builder, type, typed, &offset, 1, "");
 }
 
-/* The width of the accesses that a memcpy may be made of. */
-static unsigned access_width(Value copy) {
-    unsigned width = WIDEST_ACCESS;
-    for (unsigned side = 0; side < 2; side++)
-        if (alignment_of_argument(copy, side) < width)
-            width = alignment_of_argument(copy, side);
-    return width;
+/* CUDA's vectors of two and four are aligned to their size, which an LLVM type does not say. */
+static bool is_aligned_vector(Type type) {
+    static const char *const families[] = {"float", "double",   "int",
+                                           "uint",  "longlong", "ulonglong"};
+    const char *name =
+        type && LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMGetStructName(type) : NULL;
+    if (!name || strncmp(name, "struct.", 7) != 0)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        size_t length = strlen(families[i]);
+        if (strncmp(name + 7, families[i], length) == 0 &&
+            (strcmp(name + 7 + length, "2") == 0 || strcmp(name + 7 + length, "4") == 0))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * The width of the accesses that a memcpy may be made of. For *(float4 *)&array[i], clang states
+ * the alignment of the array, where nvcc trusts the cast. Both sides of an assignment have one
+ * type.
+ */
+static unsigned access_width(Value copy, uint64_t size) {
+    unsigned to = alignment_of_argument(copy, 0), from = alignment_of_argument(copy, 1);
+    uint64_t width = to < from ? to : from;
+    if (width >= 4 && LLVMGetMetadata(copy, LLVMGetMDKindID("tbaa.struct", 11)))
+        width = is_aligned_vector(pointee(LLVMGetOperand(copy, 0))) ? size : to > from ? to : from;
+    return width < WIDEST_ACCESS ? (unsigned)width : WIDEST_ACCESS;
 }
 
 static void vectorise(Module module, Value copy) {
@@ -80,11 +102,16 @@ static void vectorise(Module module, Value copy) {
         (LLVMIsAAllocaInst(base_of(to)) && LLVMIsAAllocaInst(base_of(from))))
         return;
     uint64_t size = LLVMConstIntGetZExtValue(length);
-    unsigned width = access_width(copy);
+    unsigned width = access_width(copy, size);
     Type type = size <= LARGEST_COPY && size % width == 0 ? access_type(module, copy, width) : NULL;
     if (!type)
         return;
 
+    for (unsigned side = 0; side < 2; side++) {
+        Value variable = base_of(LLVMGetOperand(copy, side));
+        if (LLVMIsAAllocaInst(variable) && LLVMGetAlignment(variable) < width)
+            LLVMSetAlignment(variable, width);
+    }
     bool is_volatile = !LLVMIsNull(LLVMGetOperand(copy, 3));
     Builder builder = builder_before(copy);
     Value pieces[LARGEST_COPY];

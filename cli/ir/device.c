@@ -19,8 +19,11 @@
 
 static const char *const tuning[] = {
     "cusim-ir",
-    "-inline-threshold=2000",  /* nvcc inlines nearly everything */
-    "-unroll-threshold=1200",  /* the assembler merges accesses only in unrolled loops */
+    "-inline-threshold=2000", /* nvcc inlines nearly everything */
+    "-unroll-threshold=1200", /* the assembler merges accesses only in unrolled loops */
+    "-unroll-max-count=4",    /* these three unroll other loops as far as nvcc does */
+    "-unroll-partial-threshold=150",
+    "-scev-cheap-expansion-budget=24",
     "-disable-vector-combine", /* would narrow the load of a float4 with an unused field */
     "-use-unknown-locations=Disable",
 };
@@ -52,6 +55,16 @@ static void unpin_variables(Module module) {
         }
 }
 
+/* clang takes any asm for a warp's collective, and would not unroll a loop around expf(). */
+static void free_arithmetic(Value function) {
+    const LLVMAttributeIndex itself = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
+    EACH_INSTRUCTION(call, function)
+        if (LLVMIsACallInst(call) && LLVMIsAInlineAsm(LLVMGetCalledValue(call)) &&
+            (LLVMGetCallSiteEnumAttribute(call, itself, attribute_kind("readnone")) ||
+             LLVMGetCallSiteEnumAttribute(call, itself, attribute_kind("memory"))))
+            LLVMRemoveCallSiteEnumAttribute(call, itself, attribute_kind("convergent"));
+}
+
 void prepare_device_code(Module module, Module host) {
     pin_variables(module, host);
     LLVMParseCommandLineOptions((int)COUNT_OF(tuning), tuning, "");
@@ -60,9 +73,11 @@ void prepare_device_code(Module module, Module host) {
     /* Inlined, a library's code takes the line of the user's call. */
     EACH_FUNCTION(function, module)
         if (!LLVMIsDeclaration(function) && is_library_function(function) &&
-            !has_attribute(function, "noinline"))
+            !has_attribute(function, "noinline")) {
             LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
                                     attribute("alwaysinline"));
+            free_arithmetic(function);
+        }
 }
 
 static LLVMTargetMachineRef device_machine(Module module, LLVMCodeGenOptLevel level) {

@@ -13,33 +13,6 @@
 
 enum { MAX_STRUCTURE_BYTES = 256 };
 
-/* The distance that most neighbouring lanes keep, per lane. */
-typedef struct Spacing {
-    int64_t stride;
-    bool regular; /* most keep it */
-    bool exact;   /* all do */
-} Spacing;
-
-static Spacing spacing_of(const Request *request) {
-    int64_t steps[WARP_LANES];
-    unsigned count = 0, most = 0, previous = (unsigned)__builtin_ctz(request->lanes);
-    EACH_BIT(lane, request->lanes & (request->lanes - 1)) {
-        steps[count++] = (int64_t)(request->address[lane] - request->address[previous]) /
-                         (int64_t)(lane - previous);
-        previous = lane;
-    }
-    Spacing spacing = {0};
-    for (unsigned i = 0; i < count; i++) {
-        unsigned alike = 0;
-        for (unsigned j = i; j < count; j++)
-            alike += steps[j] == steps[i];
-        if (alike > most)
-            spacing = (Spacing){llabs(steps[i]), 2 * alike > count, alike == count};
-        most = alike > most ? alike : most;
-    }
-    return spacing;
-}
-
 /* What the sentences are made from. */
 typedef struct Evidence {
     const SourceAccess *access;
@@ -48,6 +21,7 @@ typedef struct Evidence {
     const Sample *sample;
     const Architecture *architecture;
     Spacing spacing;
+    bool has_rows; /* the block has two dimensions, and so presumably its tiles */
     const char *verb, *name;
     const char *brackets; /* after a variable's name, but not after a description */
     char *price;          /* "32 sectors where 4 would do" */
@@ -55,6 +29,12 @@ typedef struct Evidence {
 
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
+}
+
+/* Whether most of the access's requests cost what the sample does. */
+static bool is_steady(const Evidence *e) {
+    return ratio(e->access->cost.units, e->access->cost.requests, 0) >=
+           0.9 * (double)e->sample->cost.units;
 }
 
 static Advice scattered(const Evidence *e) {
@@ -71,7 +51,10 @@ static Advice misaligned(const Evidence *e) {
     unsigned lane = (unsigned)__builtin_ctz(request->lanes);
     unsigned unit = e->architecture->half_warps ? 16 * request->width : SECTOR_BYTES;
     unsigned past = (unsigned)(request->address[lane] % unit);
-    if (e->traffic->reuse >= WELL_REUSED)
+    const Cost *all = &e->access->cost;
+    bool habitual = e->spacing.exact ? is_steady(e)
+                                     : ratio(all->ideal, all->units, 1) < 1 - 2 * NOTABLE_IN_ACCESS;
+    if (!habitual || e->traffic->reuse >= WELL_REUSED)
         return (Advice){0};
     if (e->architecture->half_warps && (!past || request->width < WORD_BYTES))
         return (Advice){"misaligned",
@@ -101,13 +84,14 @@ static Advice strided(const Evidence *e) {
     long long stride = e->spacing.stride;
     unsigned width = e->sample->request.width;
     if (picks_a_field(e))
-        return (Advice){"structures",
-                        format_text("%s %u byte%s of each %lld-byte structure in %s%s: %s.",
-                                    e->verb, width, plural(width), stride, e->name, e->brackets,
-                                    e->price),
-                        "Keep each field in an array of its own, or move whole structures as "
-                        "aligned vectors such as float4.",
-                        0};
+        return (Advice){
+            "structures",
+            format_text(
+                "%s %s%s like an array of %lld-byte structures, %u byte%s of each at a time: %s.",
+                e->verb, e->name, e->brackets, stride, width, plural(width), e->price),
+            "Keep each field in an array of its own, or move whole structures as "
+            "aligned vectors such as float4.",
+            0};
     if (e->traffic->density > 0.5 && stride >= BURST_BYTES)
         return (Advice){"column",
                         format_text("%s %s%s down a column, its lanes %lld bytes apart: %s.",
@@ -122,6 +106,8 @@ static Advice strided(const Evidence *e) {
 }
 
 static Advice on_global(const Evidence *e) {
+    if (e->sample->cost.units <= LINE_BYTES / SECTOR_BYTES)
+        return (Advice){0}; /* no more than a coalesced read of words takes */
     if (!e->spacing.regular || (e->site->indirect && !e->spacing.exact))
         return scattered(e);
     return e->spacing.stride > e->sample->request.width ? strided(e) : misaligned(e);
@@ -147,13 +133,12 @@ static Advice on_shared(const Evidence *e) {
                         format_text("%s %s%s at different words of the same banks: %s.", e->verb,
                                     e->name, e->brackets, e->price),
                         "Lay the data out so that a warp's lanes fall in different banks.", 0};
-    const Cost *all = &e->access->cost;
-    bool steady = all->units == all->requests * e->sample->cost.units;
-    bool column = steady && words >= 16 && words % 8 == 0;
+    bool steady = is_steady(e);
+    bool column = steady && words >= 16 && words % 8 == 0 && (e->spacing.exact || e->has_rows);
     char *banks = banks_in_words(e);
     Advice advice = {column ? "column" : "stride",
                      format_text("%s %s%s%s with a stride of %s%lld words: %s, %s.", e->verb,
-                                 e->name, e->brackets, column ? e->brackets : "",
+                                 e->name, e->brackets, column && e->has_rows ? e->brackets : "",
                                  steady ? "" : "up to ", words, banks, e->price),
                      column ? "Pad each row by one element."
                             : "Give neighbouring threads neighbouring elements, or pad the array "
@@ -234,8 +219,8 @@ static char *price_in_words(const Sample *sample, const Cost *all) {
     unsigned long long worst = sample->cost.units, ideal = sample->cost.ideal;
     double mean = ratio(all->units, all->requests, 0);
     if (mean < 0.9 * (double)worst)
-        return format_text("%llu %s where %llu would do (%.1f on average)", worst, unit, ideal,
-                           mean);
+        return format_text("up to %llu %s where %llu would do, and %.1f on average", worst, unit,
+                           ideal, mean);
     return format_text("%llu %s where %llu would do", worst, unit, ideal);
 }
 
@@ -259,7 +244,8 @@ Advice advise_on_access(const Model *model, const SourceAccess *access, const Co
                          .traffic = &model->traffic[access->tally],
                          .sample = sample,
                          .architecture = plan->architecture,
-                         .spacing = spacing_of(&sample->request),
+                         .spacing = request_spacing(&sample->request),
+                         .has_rows = model->profile->launch->block.y > 1,
                          .verb = verbs[tally->site->action],
                          .name = access->name ? access->name : unnamed[tally->space],
                          .brackets = access->name && !strchr(access->name, ' ') ? "[]" : "",

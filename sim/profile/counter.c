@@ -2,6 +2,7 @@
 #include "sim/base/random.h"
 #include "sim/exec/block.h"
 #include "sim/profile/cache.h"
+#include "sim/profile/regroup.h"
 
 #include <stdlib.h>
 
@@ -35,8 +36,10 @@ typedef struct Counter {
     size_t memo_mask;
     Turns *turns; /* by basic block */
     uint64_t block_weight;
-    Parts *parts; /* made when first needed */
-    Cache *cache; /* likewise */
+    Parts *parts;                          /* made when first needed */
+    Cache *cache;                          /* likewise */
+    Regrouping *(*regroupings)[MAX_GANGS]; /* by basic block, likewise */
+    bool in_step;                          /* lanes that can run together do */
     bool sampled;
 } Counter;
 
@@ -51,6 +54,9 @@ static void *open_counter(void *state, Block *block) {
                          .counts = counts_create(profile->plan),
                          .memos = allocate(memos, sizeof(Memo)),
                          .memo_mask = memos - 1,
+                         .regroupings =
+                             allocate(block->program->blocks.count, sizeof *counter->regroupings),
+                         .in_step = profile->launch->seed == 0,
                          .turns = allocate(block->program->blocks.count, sizeof(Turns))};
     return counter;
 }
@@ -68,6 +74,10 @@ static void close_counter(void *state, void *seat) {
     counts_add(&profile->counts, &counter->counts, profile->plan);
     counts_free(&counter->counts);
     cache_free(counter->cache);
+    for (size_t b = 0; b < profile->plan->program->blocks.count; b++)
+        for (unsigned g = 0; g < MAX_GANGS; g++)
+            free(counter->regroupings[b][g]);
+    free(counter->regroupings);
     free(counter->parts);
     free(counter->turns);
     free(counter->memos);
@@ -143,7 +153,7 @@ static void count_whole(Counter *counter, const SitePlan *site, uint32_t tally,
         (uint32_t)access_origin(access) & (period_of(counter, access->region->space) - 1);
     uint64_t key = version ^ (uint64_t)tally << 20 ^ (uint64_t)alignment << 12;
     Memo *memo = &counter->memos[key * 0x9e3779b97f4a7c15U >> 48 & counter->memo_mask];
-    if (!memo->times || memo->version != version || memo->tally != tally ||
+    if (!version || memo->version != version || memo->tally != tally ||
         memo->alignment != alignment) {
         settle_memo(counter, memo);
         *memo = (Memo){version, tally, alignment, 0,
@@ -191,6 +201,20 @@ static void note_extent(Tally *tally, const Access *access) {
     tally->high = high > tally->high ? high : tally->high;
 }
 
+static Regrouping *regrouping_of(Counter *counter, const Gang *gang, uint32_t loop) {
+    const Program *program = gang->block->program;
+    Regrouping **regrouping = &counter->regroupings[loop][gang->index];
+    if (!*regrouping)
+        *regrouping = regrouping_create(program, &program->blocks.items[loop]);
+    return *regrouping;
+}
+
+static void count_regrouped(void *seat, const Access *access) {
+    Counter *counter = seat;
+    const SitePlan *site = &counter->sites[access->instruction->memory.site];
+    count_whole(counter, site, site->tally, access);
+}
+
 static void count_access(void *seat, const Access *access) {
     Counter *counter = seat;
     const SitePlan *site = &counter->sites[access->instruction->memory.site];
@@ -199,7 +223,10 @@ static void count_access(void *seat, const Access *access) {
         return;
     if (space != SPACE_PARAMETER) {
         uint32_t tally = site_tally(site, space);
-        if (access->whole)
+        if (access->whole && site->regrouped && counter->in_step)
+            regrouping_hold(regrouping_of(counter, access->gang, access->instruction->basic_block),
+                            access);
+        else if (access->whole)
             count_whole(counter, site, tally, access);
         else
             collect_part(counter, site, access);
@@ -237,6 +264,14 @@ static void count_basic_block(void *seat, Gang *gang, const Instruction *termina
     visits->divergent += divergent;
     visits->lanes += lanes_count(&gang->active);
     count_turn(counter, gang, terminator->basic_block);
+    if (taken && counter->profile->plan->blocks[terminator->basic_block].regroups &&
+        counter->in_step) {
+        Lanes staying = terminator->target == terminator->basic_block
+                            ? *taken
+                            : lanes_without(gang->active, taken);
+        regrouping_turn(regrouping_of(counter, gang, terminator->basic_block), &gang->active,
+                        &staying, count_regrouped, counter);
+    }
 }
 
 Observer profile_observer(Profile *profile) {

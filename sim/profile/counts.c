@@ -56,15 +56,18 @@ static void add_heat(Heat *sum, const Heat *part) {
     }
 }
 
+void visits_add(Visits *sum, const Visits *part) {
+    sum->warps += part->warps;
+    sum->lanes += part->lanes;
+    sum->divergent += part->divergent;
+    sum->turns += part->turns;
+}
+
 void counts_add(Counts *sum, const Counts *part, const Plan *plan) {
     for (size_t t = 0; t < plan->tallies.count; t++)
         add_tally(&sum->tallies[t], &part->tallies[t]);
-    for (size_t b = 0; b < plan->program->blocks.count; b++) {
-        sum->visits[b].warps += part->visits[b].warps;
-        sum->visits[b].lanes += part->visits[b].lanes;
-        sum->visits[b].divergent += part->visits[b].divergent;
-        sum->visits[b].turns += part->visits[b].turns;
-    }
+    for (size_t b = 0; b < plan->program->blocks.count; b++)
+        visits_add(&sum->visits[b], &part->visits[b]);
     if (part->heat) {
         sum->heat = sum->heat ? sum->heat : allocate(1, sizeof(HeatMap));
         add_heat(sum->heat->units, part->heat->units);

@@ -38,6 +38,8 @@ typedef struct Visits {
     uint64_t turns;     /* how often the busiest gang of each block ran it */
 } Visits;
 
+void visits_add(Visits *sum, const Visits *part);
+
 /* Sampled atomics, by a hash of their address. */
 typedef struct Heat {
     uint64_t visits;

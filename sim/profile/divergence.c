@@ -28,10 +28,35 @@ static size_t culprit_for(const Profile *profile, size_t block) {
     return before > 0 ? before - 1 : block;
 }
 
-static Advice on_branch(const Profile *profile, size_t block, double idle, double issued) {
+/* One branch in the source, which unrolling may have copied. */
+typedef struct Split {
+    Visits visits;
+    double idle; /* lanes, times the instructions that they sat out */
+} Split;
+
+static size_t first_copy(const Profile *profile, size_t block) {
+    const Instruction *branch = terminator_of(profile->plan->program, block);
+    for (size_t b = 0; b < block && branch->source.line; b++) {
+        const Instruction *other = terminator_of(profile->plan->program, b);
+        if (other->opcode == OP_BRANCH && compare_lines(other, branch) == 0)
+            return b;
+    }
+    return block;
+}
+
+/* The edge of the data and one thread's job split one warp of a block, or idle few lanes. */
+static bool is_notable(const Profile *profile, size_t block, const Split *split, double issued) {
+    bool guards = profile->plan->program->blocks.items[block].loop_depth == 0 &&
+                  split->visits.turns <= profile->counts.blocks;
+    return split->visits.divergent > split->visits.turns &&
+           split->idle >= (guards ? 2 : 1) * NOTABLE_IDLENESS * issued;
+}
+
+static Advice on_branch(const Profile *profile, size_t block, const Split *split, double issued) {
     const Program *program = profile->plan->program;
     const Instruction *branch = terminator_of(program, block);
-    const Visits *visits = &profile->counts.visits[block];
+    const Visits *visits = &split->visits;
+    double idle = split->idle;
     uint32_t depth = program->blocks.items[block].loop_depth;
     bool leaves_loop = program->blocks.items[branch->target].loop_depth < depth ||
                        program->blocks.items[branch->otherwise].loop_depth < depth;
@@ -54,19 +79,22 @@ void advise_on_branches(const Model *model, Advice *advice) {
     const Profile *profile = model->profile;
     const Visits *visits = profile->counts.visits;
     size_t count = profile->plan->program->blocks.count;
-    double *idle = allocate(count, sizeof *idle), issued = 0;
+    Split *splits = allocate(count, sizeof *splits);
+    double issued = 0;
     for (size_t b = 0; b < count; b++) {
         double weight = profile->plan->blocks[b].weight;
         double lanes = (double)visits[b].warps * warp_size(profile->launch);
         issued += lanes * weight;
         if (lanes > (double)visits[b].lanes)
-            idle[culprit_for(profile, b)] += (lanes - (double)visits[b].lanes) * weight;
+            splits[first_copy(profile, culprit_for(profile, b))].idle +=
+                (lanes - (double)visits[b].lanes) * weight;
+        if (visits[b].divergent)
+            visits_add(&splits[first_copy(profile, b)].visits, &visits[b]);
     }
-    /* A branch that splits one warp of each block is the edge of the data, or one thread's job. */
     for (size_t b = 0; b < count; b++)
-        if (visits[b].divergent > visits[b].turns && idle[b] >= NOTABLE_IDLENESS * issued)
-            advice[b] = on_branch(profile, b, idle[b], issued);
-    free(idle);
+        if (is_notable(profile, b, &splits[b], issued))
+            advice[b] = on_branch(profile, b, &splits[b], issued);
+    free(splits);
 }
 
 char *advise_on_shape(const Profile *profile) {

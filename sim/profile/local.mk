@@ -16,6 +16,7 @@ libsim_la_SOURCES += \
     sim/profile/model.c sim/profile/model.h \
     sim/profile/plan.c sim/profile/plan.h \
     sim/profile/profile.c sim/profile/profile.h \
+    sim/profile/regroup.c sim/profile/regroup.h \
     sim/profile/request.c sim/profile/request.h \
     sim/profile/stretch.c \
     sim/profile/traffic.c \

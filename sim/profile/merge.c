@@ -103,7 +103,7 @@ static unsigned used_elements(const Values *values, const Instruction *access) {
 }
 
 /* Every access is aligned to its own size, which may say more than the bits do. */
-static void join(Group *group, SitePlan *site, const Values *values, uint32_t offset) {
+static void join(Group *group, SitePlan *site, Values *values, uint32_t offset) {
     const Instruction *access = site->instruction;
     LowBits low =
         access->memory.space == SPACE_SHARED ? address_low_bits(values, access) : (LowBits){0};
@@ -164,7 +164,7 @@ static void add_shared(Plan *plan, Values *values, Groups *groups, const Instruc
          like.address.constant);
 }
 
-static void narrow(Plan *plan, const Values *values, const Instruction *load) {
+static void narrow(Plan *plan, Values *values, const Instruction *load) {
     SitePlan *site = &plan->sites[load->memory.site];
     if (load->opcode == OP_LOAD && site->piece_count && can_change_width(load)) {
         Group alone = group_for(load);

@@ -119,12 +119,15 @@ Model model_create(const Profile *profile, const LaunchResult *result) {
     double blocks = (double)dim3_volume(profile->launch->grid);
     double rounds = ceil(blocks / device->multiprocessors),
            waves = ceil(rounds / profile->resident);
-    double share = fmax(rounds, imbalance(&model)) / blocks; /* of the busiest multiprocessor */
+    double excess =
+        fmax(0, imbalance(&model) - 1);        /* the heaviest block may be the last to start */
+    double share = (rounds + excess) / blocks; /* of the busiest multiprocessor */
     add_arithmetic(&model, share);
     add_memory(&model, share);
     model.cycles[BOUND_ATOMICS] = atomic_cycles(&model);
-    model.cycles[BOUND_LATENCY] = fmax(model_block_latency(&model) * fmax(waves, imbalance(&model)),
-                                       (double)result->longest_warp_cycles);
+    model.cycles[BOUND_LATENCY] =
+        fmax(model_block_latency(&model) * (waves + excess) + (waves - 1) * BLOCK_TURNOVER_CYCLES,
+             (double)result->longest_warp_cycles);
     model.cycles[BOUND_BLOCKS] = (rounds - 1) * BLOCK_START_CYCLES;
     model.cycles[BOUND_LAUNCH] = LAUNCH_NANOSECONDS * cycles_per_nanosecond(device);
 

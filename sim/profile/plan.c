@@ -37,7 +37,11 @@ static bool has_neighbour(const Program *program, const Instruction *access) {
     for (size_t i = at > NEARBY_INSTRUCTIONS ? at - NEARBY_INSTRUCTIONS : 0;
          i < program->code.count && i < at + NEARBY_INSTRUCTIONS; i++) {
         const Instruction *other = &program->code.items[i];
-        if (same_registers(access, other) && other->memory.offset != access->memory.offset)
+        bool another_turn = program->blocks.items[access->basic_block].loop_depth &&
+                            other->source.column == access->source.column &&
+                            compare_lines(access, other) == 0;
+        if (same_registers(access, other) && other->memory.offset != access->memory.offset &&
+            !another_turn)
             return true;
     }
     return false;

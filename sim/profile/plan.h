@@ -28,6 +28,7 @@ typedef struct SitePlan {
     bool floating;      /* an atomic on floating-point numbers */
     bool has_neighbour; /* another access nearby goes a few bytes further on, or back */
     bool indirect;      /* its address was computed from loaded data */
+    bool regrouped;     /* it is in a loop that `regroups` */
     bool walks; /* a shared load that merges with its next turns once its loop is unrolled */
 } SitePlan;
 
@@ -41,6 +42,7 @@ typedef struct BlockPlan {
     uint32_t predecessors;
     uint32_t guard;   /* the block whose every warp issues this one: itself, unless predicated */
     bool branch_free; /* it ends in a branch that becomes a predicate, or a predicated exit */
+    bool regroups;    /* it is a loop as regroup.h describes, whose lanes may leave apart */
     uint32_t weight;  /* its machine instructions, rounded up */
 } BlockPlan;
 

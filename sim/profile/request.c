@@ -2,6 +2,8 @@
 
 #include "sim/exec/block.h"
 
+#include <stdlib.h>
+
 enum { HALF_WARP = WARP_LANES / 2 };
 
 static unsigned log2_of(unsigned power) {
@@ -96,7 +98,9 @@ static Cost global_cost(const Architecture *architecture, const Request *request
         cost.units = atomic_visits(request, addresses);
     else
         cost.units = count_pieces(addresses, count, log2_of(SECTOR_BYTES));
-    uint64_t packed = (count * request->width + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    unsigned span =
+        (unsigned)(WARP_LANES - __builtin_clz(request->lanes) - __builtin_ctz(request->lanes));
+    uint64_t packed = (span * request->width + SECTOR_BYTES - 1) / SECTOR_BYTES;
     cost.ideal = packed < cost.units ? packed : cost.units;
     return cost;
 }
@@ -284,6 +288,26 @@ double request_cycles(const Architecture *architecture, const Request *request, 
         return architecture->half_warps ? units
                                         : global_cycles(request) * architecture->wavefront_cycles;
     }
+}
+
+Spacing request_spacing(const Request *request) {
+    int64_t steps[WARP_LANES];
+    unsigned count = 0, most = 0, previous = (unsigned)__builtin_ctz(request->lanes);
+    EACH_BIT(lane, request->lanes & (request->lanes - 1)) {
+        steps[count++] = (int64_t)(request->address[lane] - request->address[previous]) /
+                         (int64_t)(lane - previous);
+        previous = lane;
+    }
+    Spacing spacing = {0};
+    for (unsigned i = 0; i < count; i++) {
+        unsigned alike = 0;
+        for (unsigned j = i; j < count; j++)
+            alike += steps[j] == steps[i];
+        if (alike > most)
+            spacing = (Spacing){llabs(steps[i]), 3 * alike > 2 * count, alike == count};
+        most = alike > most ? alike : most;
+    }
+    return spacing;
 }
 
 void request_gather(Request *request, const Access *access, unsigned warp, int shift) {

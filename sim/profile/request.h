@@ -24,8 +24,9 @@ typedef struct Request {
 /* Of one request, or the sum over many. */
 typedef struct Cost {
     uint64_t requests;
-    uint64_t units;      /* global and local: sectors; shared: wavefronts; constant: addresses */
-    uint64_t ideal;      /* the units that as many lanes would take if they lay side by side */
+    uint64_t units; /* global and local: sectors; shared: wavefronts; constant: addresses */
+    uint64_t
+        ideal; /* the units that it would take if neighbouring lanes used neighbouring elements */
     uint64_t bytes;      /* distinct ones that the lanes asked for, in global memory */
     uint64_t collisions; /* lanes of an atomic whose address an earlier lane has too */
     uint64_t retries;    /* further turns of ACTION_SPIN's loop, whose loads make the `units` */
@@ -47,6 +48,15 @@ static inline bool is_atomic(Action action) {
 }
 
 Cost request_cost(const Architecture *architecture, const Request *request);
+
+/* The distance that most neighbouring lanes keep, per lane. */
+typedef struct Spacing {
+    int64_t stride;
+    bool regular; /* most keep it */
+    bool exact;   /* all do */
+} Spacing;
+
+Spacing request_spacing(const Request *request);
 
 /* How many adjacent lanes of a request to shared memory are served together. */
 unsigned phase_lanes(const Architecture *architecture, const Request *request);

@@ -42,14 +42,16 @@ static void leave_l1(const Model *model, const Tally *tally, Action action, Traf
         traffic->dram_bytes = 0;
 }
 
-/* The stacks of resident threads compete for L1. What does not fit goes on to L2. */
+/* The stacks of resident threads compete for L1. What does not fit, and all that is written, goes
+ * on to L2. */
 static void spill_stacks(const Model *model, const Tally *tally, Traffic *traffic) {
     const Profile *profile = model->profile;
     double stacks = (double)profile->launch->program->stack_bytes * profile->resident *
                     (double)dim3_volume(profile->launch->block);
     double missed = fmax(0, 1 - profile->plan->architecture->l1_bytes / fmax(stacks, 1));
     const Latencies *latencies = &profile->plan->architecture->latencies;
-    double sectors = missed * (double)tally->cost.units * model->scale;
+    bool stores = tally->worst.request.action != ACTION_LOAD;
+    double sectors = (stores ? 1 : missed) * (double)tally->cost.units * model->scale;
     if (profile->device->l2_bytes) {
         traffic->l2_sectors = sectors;
         traffic->l2_lines = sectors / 4;
@@ -70,6 +72,9 @@ static Traffic first_level(const Model *model, size_t index) {
         leave_l1(model, tally, site->action, &traffic);
         return traffic;
     }
+    const Plan *plan = model->profile->plan;
+    if (plan->work[site->instruction - plan->program->code.items].instructions == 0)
+        return (Traffic){0}; /* a constant at a fixed address is an operand */
     traffic.l1_cycles =
         model->scale * request_cycles(architecture, &tally->worst.request, &tally->cost);
     if (site->action == ACTION_SPIN)
@@ -107,10 +112,13 @@ static void share_extent(Model *model, const Extent *extents, size_t count, doub
     double first_time = l2_bytes > 0 && uncached > bytes ? bytes / uncached : 1;
     for (size_t i = 0; i < count; i++) {
         Traffic *traffic = &model->traffic[extents[i].tally];
-        bool random = site_of(model, extents[i].tally)->indirect;
+        const Request *sample = &model->profile->counts.tallies[extents[i].tally].worst.request;
+        bool random = bytes > l2_bytes && !request_spacing(sample).regular;
         double evicted = random ? fmax(0, 1 - l2_bytes / bytes) : 0;
         double from_dram = first_time + (1 - first_time) * evicted;
         traffic->dram_bytes *= from_dram;
+        if (sample->action != ACTION_LOAD && l2_bytes > 0 && asked < fmin(uncached, bytes) * 0.9)
+            traffic->dram_bytes *= 2; /* a sector that is written in part must first be read */
         traffic->latency = global_latency(model, extents[i].tally, from_dram);
         traffic->density = asked / bytes;
         traffic->reuse = passed > 0 ? needed / passed : 1;

@@ -115,6 +115,48 @@ static uint32_t overlap_limit(const Instruction *code, size_t count, uint32_t fa
     return factor;
 }
 
+/* The front end has unrolled it four times. The loop that it leaves for the rest counts by ones. */
+static bool is_unrolled_again(const Instruction *code, const Work *work, const bool *bookkeeping,
+                              size_t count, const Turns *turns) {
+    enum { MAX_SIZE = 52 };
+
+    EACH(turn, *turns)
+        if (turn->counts && (turn->step == 1 || turn->step == UINT32_MAX))
+            return false;
+    unsigned accesses = 0;
+    float size = 0;
+    for (size_t i = 0; i < count; i++) {
+        Space space = code[i].memory.space;
+        if (is_access(&code[i]) &&
+            (code[i].opcode == OP_ATOMIC || code[i].memory.order != ORDER_PLAIN ||
+             (space != SPACE_GLOBAL && space != SPACE_SHARED)))
+            return false;
+        accesses += is_access(&code[i]);
+        size += is_access(&code[i]) ? 2.5F : bookkeeping[i] ? 0 : work[i].instructions;
+    }
+    return accesses && accesses % 4 == 0 && size <= MAX_SIZE;
+}
+
+/* Whether the exit tests a counter that advances by a constant, and each lane's differently. */
+static bool lanes_count_apart(const Instruction *code, size_t count, const Turns *turns) {
+    const Instruction *branch = &code[count - 1];
+    for (const Instruction *test = code; branch->opcode == OP_BRANCH && test < branch; test++)
+        if (test->outputs && test->out[0].reg == branch->in[0].reg && branch->in[0].step)
+            for (unsigned i = 0; i < test->inputs; i++) {
+                const Turn *turn = turn_of(turns, test->in[i].reg);
+                if (turn && turn->counts)
+                    return true;
+            }
+    return false;
+}
+
+static void mark_regrouped(Plan *plan, const Stretch *stretch) {
+    plan->blocks[stretch->first_block].regroups = true;
+    for (uint32_t i = stretch->first; i < stretch->end; i++)
+        if (is_access(&plan->program->code.items[i]))
+            plan->sites[plan->program->code.items[i].memory.site].regrouped = true;
+}
+
 void plan_unrolling(Plan *plan, Values *values, Stretch *stretch) {
     if (!is_loop(plan, stretch))
         return;
@@ -124,8 +166,13 @@ void plan_unrolling(Plan *plan, Values *values, Stretch *stretch) {
     Sum addresses[MAX_LOOP_INSTRUCTIONS];
     bool bookkeeping[MAX_LOOP_INSTRUCTIONS];
     Turns turns = find_counters(code, count, values, addresses);
-    if (find_bookkeeping(plan, code, count, &turns, bookkeeping))
+    if (find_bookkeeping(plan, code, count, &turns, bookkeeping)) {
         stretch->unroll = overlap_limit(code, count, unroll_factor(work, bookkeeping, count));
+        if (stretch->end_block == stretch->first_block + 1 && !plan->architecture->half_warps &&
+            lanes_count_apart(code, count, &turns) &&
+            is_unrolled_again(code, work, bookkeeping, count, &turns))
+            mark_regrouped(plan, stretch);
+    }
     for (size_t i = 0; stretch->unroll > 1 && i < count; i++) {
         if (bookkeeping[i]) {
             work[i].instructions /= (float)stretch->unroll;

@@ -30,7 +30,8 @@ struct Values {
     const Program *program;
     Value *of;   /* by register */
     Rule *rules; /* by instruction */
-    uint32_t epoch, unknowns;
+    uint32_t epoch;
+    VECTOR(LowBits) unknowns; /* what is known of each */
 };
 
 static Rule rule_for(const Instruction *instruction) {
@@ -170,6 +171,7 @@ Values *values_create(const Program *program) {
 void values_free(Values *values) {
     free(values->of);
     free(values->rules);
+    free(values->unknowns.items);
     free(values);
 }
 
@@ -177,15 +179,9 @@ bool register_is_read(const Values *values, uint32_t reg) {
     return values->of[reg].read;
 }
 
-LowBits address_low_bits(const Values *values, const Instruction *access) {
-    LowBits scaled = low_product(values->of[access->in[INDEX].reg].low,
-                                 low_bits(ALL_BITS, access->memory.scale));
-    return low_sum(low_sum(values->of[access->in[BASE].reg].low, scaled),
-                   low_bits(ALL_BITS, (uint32_t)access->memory.offset));
-}
-
-static Sum new_unknown(Values *values) {
-    return (Sum){.count = 1, .terms = {{++values->unknowns, 1}}};
+static Sum new_unknown(Values *values, LowBits low) {
+    PUSH(values->unknowns, low);
+    return (Sum){.count = 1, .terms = {{(uint32_t)values->unknowns.count - 1, 1}}};
 }
 
 /* a + b * factor. */
@@ -200,7 +196,7 @@ static Sum add_multiple(Values *values, const Sum *a, const Sum *b, uint32_t fac
         if (from_b == term.unknown)
             term.factor += b->terms[j++].factor * factor;
         if (term.factor && sum.count == MAX_TERMS)
-            return new_unknown(values);
+            return new_unknown(values, (LowBits){0});
         if (term.factor)
             sum.terms[sum.count++] = term;
     }
@@ -212,7 +208,7 @@ Sum register_sum(Values *values, uint32_t reg) {
     if (value->low.count == ALL_BITS)
         return (Sum){.constant = value->low.value};
     if (!value->epoch || (value->writes > 1 && value->epoch != values->epoch)) {
-        value->sum = new_unknown(values);
+        value->sum = new_unknown(values, value->low);
         value->epoch = values->epoch;
     }
     return value->sum;
@@ -223,6 +219,20 @@ Sum address_sum(Values *values, const Instruction *access) {
     Sum index = register_sum(values, access->in[INDEX].reg);
     base.constant += (uint32_t)access->memory.offset;
     return add_multiple(values, &base, &index, access->memory.scale);
+}
+
+/* x + x is even, which the sum shows and the bits of its operands do not. */
+LowBits address_low_bits(Values *values, const Instruction *access) {
+    LowBits scaled = low_product(values->of[access->in[INDEX].reg].low,
+                                 low_bits(ALL_BITS, access->memory.scale));
+    LowBits always = low_sum(low_sum(values->of[access->in[BASE].reg].low, scaled),
+                             low_bits(ALL_BITS, (uint32_t)access->memory.offset));
+    Sum sum = address_sum(values, access);
+    LowBits here = low_bits(ALL_BITS, sum.constant);
+    for (uint32_t t = 0; t < sum.count; t++)
+        here = low_sum(here, low_product(values->unknowns.items[sum.terms[t].unknown],
+                                         low_bits(ALL_BITS, sum.terms[t].factor)));
+    return here.count > always.count ? here : always;
 }
 
 /* Compilers write x + c as x | c where they know that no bit carries. */
@@ -249,7 +259,7 @@ static Sum result_sum(Values *values, const Instruction *instruction, Rule rule)
                         : add_multiple(values, c, b, a->constant);
     if (rule == SHL && !b->count && b->constant < ALL_BITS)
         return add_multiple(values, &zero, a, 1U << b->constant);
-    return new_unknown(values);
+    return new_unknown(values, values->of[instruction->out[0].reg].low);
 }
 
 void values_advance(Values *values, const Instruction *instruction) {

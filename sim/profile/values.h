@@ -31,9 +31,6 @@ void values_free(Values *values);
 /* Whether any instruction reads the register. */
 bool register_is_read(const Values *values, uint32_t reg);
 
-/* These hold wherever the program is. */
-LowBits address_low_bits(const Values *values, const Instruction *access);
-
 /* Sums follow a walk through straight code. Where paths join, forget what may have changed. */
 void values_advance(Values *values, const Instruction *instruction);
 void values_forget(Values *values);
@@ -41,6 +38,7 @@ void values_forget_outputs(Values *values, const Instruction *instruction);
 
 Sum register_sum(Values *values, uint32_t reg);
 Sum address_sum(Values *values, const Instruction *access);
+LowBits address_low_bits(Values *values, const Instruction *access);
 
 /* Whether a - b is a constant. */
 bool sums_run_parallel(const Sum *a, const Sum *b);

@@ -125,6 +125,10 @@ static void latencies() {
 
 __global__ void nothing() {}
 
+__global__ void store_once(int *out) {
+    out[blockIdx.x * 32 + threadIdx.x] = 0;
+}
+
 __constant__ float table[1024];
 
 __global__ void read_constants(float *out) {
@@ -174,6 +178,11 @@ static void rates() {
     double sms = gpu.multiProcessorCount;
     printf(format, "cycles between block starts",
            cycles_of([] { nothing<<<many, 32>>>(); }) * sms / many);
+    int alone = gpu.sharedMemPerBlockOptin;
+    cudaFuncSetAttribute(store_once, cudaFuncAttributeMaxDynamicSharedMemorySize, alone);
+    printf(format, "cycles until a block's place is taken",
+           cycles_of([=] { store_once<<<many / 8, 32, alone>>>((int *)arena); }) * sms /
+               (many / 8));
     printf(format, "nanoseconds a launch, back to back",
            cycles_of([] {
                for (int k = 0; k < 1000; k++)

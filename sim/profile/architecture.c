@@ -8,7 +8,7 @@ enum { KB = 1024 };
  * since Volta. The first generation has no caches, and the guide gives its latencies.
  */
 #define SINCE_VOLTA                                                                                \
-    { 4, 8, 17, 20, 29, 34, 280, 680 }
+    { 4, 8, 17, 28, 29, 34, 280, 680 }
 
 /* clang-format off */
 static const Architecture architectures[] = {

@@ -18,23 +18,33 @@ typedef struct Writer {
 
 typedef VECTOR(SourceAccess) SourceAccesses;
 
-/* Kernels' parameters have no names in PTX, so a pointer goes by its position. */
-static char *argument_name(const Launch *launch, const Region *region) {
+/* The parameter that the access starts from, or else the first that points into the region. */
+static const Parameter *parameter_of(const Launch *launch, const Instruction *access,
+                                     const Region *region) {
+    const Register *base = &launch->program->registers.items[access->in[BASE].reg];
+    const Parameter *found = NULL;
     EACH(parameter, launch->program->parameters) {
         uint64_t pointer = 0;
         if (parameter->size == sizeof pointer)
             memcpy(&pointer, (const char *)launch->arguments + parameter->offset, sizeof pointer);
-        if (pointer - region->address < region->size)
-            return format_text("argument %td", parameter - launch->program->parameters.items + 1);
+        bool is_base = base->origin == FROM_PARAMETER && base->value == parameter->offset;
+        if (pointer - region->address < region->size && (is_base || !found))
+            found = parameter;
     }
-    return NULL;
+    return found;
 }
 
-static char *variable_name(const Launch *launch, const Region *region) {
+static char *variable_name(const Launch *launch, const Instruction *access, const Region *region) {
     const char *name = region->allocation ? region->allocation->name : region->name;
     if (name && strncmp(name, "__", 2) != 0)
         return readable_name(name);
-    return region->space == SPACE_GLOBAL ? argument_name(launch, region) : NULL;
+    const Parameter *parameter =
+        region->space == SPACE_GLOBAL ? parameter_of(launch, access, region) : NULL;
+    if (!parameter)
+        return NULL;
+    return parameter->name
+               ? copy_text(parameter->name)
+               : format_text("argument %td", parameter - launch->program->parameters.items + 1);
 }
 
 static const Sample *sample_of(const Writer *writer, size_t tally) {
@@ -65,6 +75,7 @@ static void gather_access(const Writer *writer, SourceAccesses *accesses, size_t
     if (i == accesses->count)
         PUSH(*accesses, (SourceAccess){.tally = tally,
                                        .name = variable_name(writer->profile->launch,
+                                                             site_of(writer, tally)->instruction,
                                                              &sample_of(writer, tally)->region)});
     SourceAccess *access = &accesses->items[i];
     if (outranks(&sample_of(writer, tally)->cost, sample_of(writer, access->tally)))

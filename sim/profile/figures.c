@@ -45,7 +45,9 @@ static void add_tally(Figures *figures, const Model *model, size_t index) {
     bool loads = tally->site->action == ACTION_LOAD;
     figures->of[loads ? METRIC_L2_READ_SECTORS : METRIC_L2_WRITE_SECTORS] += traffic->l2_sectors;
     figures->of[loads ? METRIC_DRAM_READ_BYTES : METRIC_DRAM_WRITE_BYTES] += traffic->dram_bytes;
-    figures->of[METRIC_ATOMIC_COLLISIONS] += (double)cost->collisions;
+    figures
+        ->of[tally->space == SPACE_SHARED ? METRIC_SHARED_COLLISIONS : METRIC_ATOMIC_COLLISIONS] +=
+        (double)cost->collisions;
     if (tally->space == SPACE_GLOBAL && !tally->site->instruction->memory.surface) {
         add_global(figures, tally->site, cost);
     } else if (tally->space == SPACE_SHARED && !tally->site->instruction->memory.asynchronous) {

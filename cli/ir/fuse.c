@@ -51,11 +51,43 @@ static bool is_field_or_pair(Value value) {
     return LLVMTypeOf(value) == LLVMInt16Type() || LLVMTypeOf(value) == LLVMInt32Type();
 }
 
+/* If this reads the bits of a member of a pair, what was put there; else null. */
+static Value member_read_by(Value value) {
+    Value member = LLVMIsAExtractValueInst(value) ? LLVMGetOperand(value, 0) : NULL;
+    if (!LLVMIsAExtractValueInst(member) || LLVMGetNumIndices(value) != 1 ||
+        LLVMGetNumIndices(member) != 1)
+        return NULL;
+    for (Value pair = LLVMGetOperand(member, 0);
+         LLVMIsAInsertValueInst(pair) && LLVMGetNumIndices(pair) == 2;
+         pair = LLVMGetOperand(pair, 0))
+        if (LLVMGetIndices(pair)[0] == LLVMGetIndices(member)[0] &&
+            LLVMGetIndices(pair)[1] == LLVMGetIndices(value)[0])
+            return LLVMGetOperand(pair, 1);
+    return NULL;
+}
+
+static Field origin(Value value, unsigned shift);
+
+static Field origin_in_vector(Value insertion, unsigned shift) {
+    Value place = LLVMIsAConstantInt(LLVMGetOperand(insertion, 2));
+    if (!place)
+        return (Field){insertion, shift};
+    return 16 * LLVMConstIntGetZExtValue(place) == shift
+               ? origin(LLVMGetOperand(insertion, 1), 0)
+               : origin(LLVMGetOperand(insertion, 0), shift);
+}
+
 /* Follows a field back through the steps that take a pair apart and put it together. */
 static Field origin(Value value, unsigned shift) {
     const Field zeros = {0}, itself = {value, shift};
     if (LLVMIsAConstant(value) && LLVMIsNull(value))
         return zeros;
+    if (member_read_by(value))
+        return origin(member_read_by(value), shift);
+    if (LLVMIsABitCastInst(value))
+        return origin(LLVMGetOperand(value, 0), shift);
+    if (LLVMIsAInsertElementInst(value) && LLVMTypeOf(value) == LLVMVectorType(LLVMInt16Type(), 2))
+        return origin_in_vector(value, shift);
     if (LLVMIsAZExtInst(value) || LLVMIsATruncInst(value)) {
         Value source = LLVMGetOperand(value, 0);
         if (!is_field_or_pair(source) || !is_field_or_pair(value))

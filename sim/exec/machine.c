@@ -102,7 +102,8 @@ static const Symbol *find_definition(Linking *linking, Unit *unit, const char *n
     if (!module)
         return NULL;
     const Symbol *symbol = module_find(module, name);
-    symbol = symbol ? linking_resolve(linking, symbol) : NULL;
+    /* Under -rdc, nvcc registers the kernels of all units as those of one. */
+    symbol = linking_resolve(linking, symbol ? symbol : &(Symbol){.name = name});
     if (!symbol)
         fail(error, "'%s' is not in the program's device code", name);
     return symbol;

@@ -88,3 +88,24 @@ class Real(CommandTest):
         self.execute("nvcc", "-w", "-arch=sm_90", "-cudart", "shared", case, "-o", "program")
         done = self.cusim("run", "./program")
         self.assertEqual(done.stdout, case.with_suffix(".out").read_text())
+
+    def test_linked_device_code_and_grid_barrier(self):
+        self.write("first.cu", """
+            #include <cooperative_groups.h>
+            #include <cstdio>
+            __device__ int twice(int), cells[2];
+            static __global__ void swap() {
+                cells[blockIdx.x] = twice(blockIdx.x + 1);
+                cooperative_groups::this_grid().sync();
+                if (blockIdx.x == 0)
+                    printf("%d\\n", cells[1]);
+            }
+            int main() {
+                cudaLaunchCooperativeKernel((void *)swap, 2, 1, nullptr);
+                return cudaDeviceSynchronize();
+            }""")
+        self.write("second.cu", "__device__ int twice(int x) { return 2 * x; }")
+        self.execute("nvcc", "-rdc=true", "-arch=sm_90", "-cudart", "shared", "first.cu",
+                     "second.cu", "-o", "program")
+        done = self.cusim("run", "./program")
+        self.assertEqual((done.stdout, done.stderr), ("4\n", ""))

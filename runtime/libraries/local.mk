@@ -74,3 +74,5 @@ libcusim_cublas_la_SOURCES = \
 libcusim_cublas_la_CPPFLAGS = $(AM_CPPFLAGS) $(CBLAS_CFLAGS)
 libcusim_cublas_la_LIBADD = $(CBLAS_LIBS) -lm
 lint_flags += $(CBLAS_CFLAGS)
+
+dist_doc_DATA += docs/compatibility.md

@@ -103,7 +103,9 @@ static const Symbol *find_definition(Linking *linking, Unit *unit, const char *n
         return NULL;
     const Symbol *symbol = module_find(module, name);
     /* Under -rdc, nvcc registers the kernels of all units as those of one. */
-    symbol = linking_resolve(linking, symbol ? symbol : &(Symbol){.name = name});
+    for (size_t index = 0; !symbol && (module = module_at(linking, index)); index++)
+        symbol = module_find(module, name);
+    symbol = symbol ? linking_resolve(linking, symbol) : NULL;
     if (!symbol)
         fail(error, "'%s' is not in the program's device code", name);
     return symbol;

@@ -21,6 +21,7 @@ enum {
 static pid_t process;
 
 static int finish(int program_status) {
+    signal(SIGPIPE, SIG_IGN); /* the reader of standard output may have gone */
     monitor_hide_progress();
     errors_report_ignored();
     residency_report_all();
@@ -64,12 +65,12 @@ void end_by_signal(int signal_number) {
     sigemptyset(&signals);
     sigaddset(&signals, signal_number);
     sigaddset(&signals, SIGALRM);
-    signal(signal_number, SIG_DFL);
     signal(SIGALRM, SIG_DFL);
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
     alarm(PATIENCE_SECONDS);
     if (getpid() == process)
         finish(SIGNALLED + signal_number);
+    signal(signal_number, SIG_DFL);
     raise(signal_number);
     _exit(SIGNALLED + signal_number);
 }

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+enum { STAGING_BYTES = 64 * 1024 };
+
 /* One end of a copy or fill. */
 typedef struct End {
     Pitched place;
@@ -259,7 +261,8 @@ cudaError_t work_fill(Work *work, Pitched to, Box box, uint32_t value, unsigned 
     return cudaSuccess;
 }
 
-/* The program may change pageable memory as soon as the call returns, so CUDA copies it first. */
+/* The program may change pageable memory as soon as the call returns. A small copy therefore takes
+ * its bytes along, and a large one runs at once. */
 static void stage(Work *work, const End *from) {
     Box box = work->copy.box;
     work->data_bytes = volume(box);
@@ -280,11 +283,13 @@ cudaError_t submit_copy(cudaStream_t stream, Work *work, bool asynchronous) {
     Route route = route_of(&to, &from, work->copy.kind);
     bool waits = asynchronous ? !to.allocation || (route == HOST_TO_HOST && !from.allocation)
                               : !on_device(&to) || !on_device(&from);
-    bool stages = !waits && !from.allocation;
-    if (stages)
+    bool holds_host = !waits && !from.allocation, is_small = volume(box) <= STAGING_BYTES;
+    if (holds_host && is_small)
         stage(work, &from);
     TRY(queue_submit(found, work));
-    if (stages)
+    if (holds_host && !is_small)
+        queue_run(&found->order);
+    if (holds_host)
         timeline_host_spends(timeline_copy_nanoseconds(route, volume(box), true));
     if (!waits)
         return cudaSuccess;

@@ -21,7 +21,8 @@ enum { MAX_PENDING = 4096 };
  * not compiled by cusim-cc. Work therefore runs by itself once the host has been silent this long.
  */
 #define CALLBACK_PATIENCE_SECONDS 0.1
-#define SHARED_MEMORY_PATIENCE_SECONDS 0.5
+#define UNWATCHED_PATIENCE_SECONDS 0.5
+#define WATCHED_PATIENCE_SECONDS 5.0
 
 /* How long a kernel may wait for host memory while a host thread waits for the kernel. */
 #define STANDOFF_SECONDS 3.0
@@ -181,7 +182,9 @@ static void block_until(const TaskOrder *order, bool awaited) {
 static double patience(void) {
     if (queue.pending_callbacks)
         return CALLBACK_PATIENCE_SECONDS;
-    return queue.pending && watch_has_shared_memory() ? SHARED_MEMORY_PATIENCE_SECONDS : 0;
+    if (!queue.pending || !watch_has_shared_memory())
+        return 0;
+    return modules_watch_host() ? WATCHED_PATIENCE_SECONDS : UNWATCHED_PATIENCE_SECONDS;
 }
 
 static void *run_in_background(void *unused) {
@@ -288,7 +291,8 @@ cudaError_t queue_submit(Stream *stream, Work *work) {
     stream->polled = false;
     queue.pending++;
     queue.pending_callbacks += work->kind == WORK_HOST;
-    if (patience() > 0 && (!queue.has_background || queue.background_sleeps))
+    bool first_callback = work->kind == WORK_HOST && queue.pending_callbacks == 1;
+    if (first_callback || (patience() > 0 && (!queue.has_background || queue.background_sleeps)))
         wake_background();
     watch_refresh();
     return cudaSuccess;
@@ -359,8 +363,12 @@ bool queue_has_work_within(const TaskOrder *order) {
     return false;
 }
 
+void queue_run(const TaskOrder *order) {
+    block_until(order, false);
+}
+
 void queue_run_all(void) {
-    block_until(&queue.issued, false);
+    queue_run(&queue.issued);
 }
 
 void queue_observe_finished(void) {

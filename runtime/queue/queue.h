@@ -68,7 +68,8 @@ bool queue_has_work_within(const TaskOrder *order);
 /* Adds what the stream's next task would come after. */
 void queue_order_of(const Stream *stream, TaskOrder *order);
 
-/* Runs everything without the host learning of it: races and missing waits still show. */
+/* These run tasks without the host learning of it: races and missing waits still show. */
+void queue_run(const TaskOrder *order);
 void queue_run_all(void);
 
 /* Likewise for a host that spins, but returns early if a kernel is waiting for the host. */

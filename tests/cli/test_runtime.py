@@ -19,6 +19,10 @@ def lines_of(finding):
     return {place["line"] for place in finding["locations"]}
 
 
+def heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class Scenes(CommandTest):
     """One class, so that the program is built once."""
 
@@ -59,7 +63,8 @@ class Scenes(CommandTest):
 
     def test_copies_are_listed(self):
         copies = self.play("copies", "--profile")[1]["copies"]
-        self.assertEqual({(c["direction"], c["bytes"], c.get("memory"), c["count"]) for c in copies},
+        fields = ("direction", "bytes", "memory", "count")
+        self.assertEqual({tuple(map(copy.get, fields)) for copy in copies},
                          {("host-to-device", 4, "pageable", 256),
                           ("device-to-device", 1024, None, 1), ("device-to-host", 64, "pinned", 1)})
         self.assertIn(LINES["tiny"], [copy["location"]["line"] for copy in copies])
@@ -91,7 +96,7 @@ class Scenes(CommandTest):
 
     def test_correct_programs_get_silence(self):
         for scene, output in (("streams_that_share_well", "8 8\n"), ("handshake", "22\n"),
-                              ("host_threads", "800\n")):
+                              ("host_threads", "800\n"), ("pageable_memory_reused", "1 2\n")):
             for options in ([], ["--seed", 3], ["--no-check"]):
                 with self.subTest(scene, options=options):
                     done = self.play(scene, *options)[0]
@@ -117,6 +122,13 @@ class Scenes(CommandTest):
         self.assertEqual(len(self.play("aborts", status=-signal.SIGABRT)[1]["launches"]), 1)
         self.assert_finds(self.play("gives_up", status=5)[1], "missing-sync", "lost")
 
+    def test_a_closed_pipe_leaves_a_record(self):
+        path = self.folder / "record.json"
+        command = ["cusim", "run", "--json", path, self.program, "--", "chatters"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
+            run.stdout.close()
+        self.assertEqual(json.loads(path.read_text())["program_status"], 128 + signal.SIGPIPE)
+
     def test_crashes_are_explained(self):
         for scene, kind, mark in (("frees_device_memory_itself", "device-pointer-on-host", "libc"),
                                   ("reads_freed_managed_memory", "use-after-free", "gone"),
@@ -136,7 +148,7 @@ class Scenes(CommandTest):
         command = ["cusim", "run", "--timeout", str(TIME_LIMIT), "--json", path, self.program, "--",
                    "kernel_never_ends"]
         with subprocess.Popen(command, stderr=terminal, env={**os.environ, "TERM": "xterm"},
-                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as run:
+                              preexec_fn=heed_ctrl_c) as run:
             os.close(terminal)
             shown = os.read(screen, 200)
             run.send_signal(signal.SIGINT)

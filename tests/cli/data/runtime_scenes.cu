@@ -224,6 +224,18 @@ SCENE(streams_that_share_well) {
     printf("%d %d\n", total, managed[3] + managed[4]);
 }
 
+SCENE(pageable_memory_reused) {
+    const int n = 1 << 16;
+    Streams streams;
+    std::vector<int> host(n, 1);
+    int *device = zeroed<int>(n + 1);
+    cudaMemcpyAsync(device, host.data(), n * sizeof(int), cudaMemcpyHostToDevice, streams.one);
+    host[0] = 2;
+    cudaMemcpyAsync(device + n, host.data(), sizeof(int), cudaMemcpyHostToDevice, streams.one);
+    host[0] = 3;
+    printf("%d %d\n", fetch(device), fetch(device + n));
+}
+
 SCENE(handshake) {
     int *shared;
     cudaHostAlloc(&shared, 64, cudaHostAllocMapped);
@@ -296,6 +308,11 @@ SCENE(gives_up) {
     nothing<<<1, 1>>>();
     greet<<<1, 1>>>(); // at: lost
     exit(5);
+}
+
+SCENE(chatters) {
+    for (;;)
+        puts("more");
 }
 
 SCENE(frees_device_memory_itself) {

@@ -62,3 +62,12 @@ tests_unit_schedule_test_SOURCES = tests/unit/schedule_test.c
 tests_unit_schedule_test_LDADD = librig.la $(unit_libs)
 tests_unit_vector_test_SOURCES = tests/unit/vector_test.c
 tests_unit_vector_test_LDADD = librig.la $(unit_libs)
+
+# The scheduler and the pool under ThreadSanitizer, which needs addresses that are not randomised.
+check-threads: $(wildcard $(srcdir)/sim/exec/*.c) $(srcdir)/tests/unit/schedule_test.c librig.la \
+		libunit.la libsim.la
+	$(AM_V_CCLD)$(LIBTOOL) --silent --tag=CC --mode=link $(COMPILE) -O1 -fsanitize=thread \
+		-o tests/unit/threads $^ $(CHECK_LIBS)
+	TSAN_OPTIONS=halt_on_error=1 setarch -R tests/unit/threads
+CLEANFILES += tests/unit/threads
+.PHONY: check-threads

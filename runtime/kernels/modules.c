@@ -145,6 +145,12 @@ CUSIM_API char __cudaInitModule(Module *module) {
     return 1;
 }
 
+bool symbol_is_known(const void *symbol) {
+    Variable *known = NULL;
+    HASH_FIND_PTR(variables, &symbol, known);
+    return known;
+}
+
 cudaError_t symbol_find(const void *symbol, Allocation **variable) {
     Variable *known = NULL;
     HASH_FIND_PTR(variables, &symbol, known);

@@ -30,6 +30,9 @@ CUSIM_API void __cudaRegisterVar(Module *module, const void *shadow, const char 
 cudaError_t kernel_find(const void *function, Kernel **kernel);
 cudaError_t symbol_find(const void *symbol, Allocation **variable);
 
+/* Whether this is the address that host code has for a device variable. */
+bool symbol_is_known(const void *symbol);
+
 /* The build that a GPU's compiler would make, whose registers and stack count. */
 const Program *kernel_optimised(const Kernel *kernel);
 

@@ -1,12 +1,19 @@
 #include "runtime/memory/allocations.h"
 
+#include "runtime/kernels/modules.h"
 #include "runtime/libraries/graphs/capture.h"
 #include "runtime/memory/pools.h"
 #include "runtime/races/watch.h"
 
 #include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-enum { PITCH_ALIGNMENT = 512 };
+enum {
+    PITCH_ALIGNMENT = 512,
+    MAX_FENCED = 4096, /* each fence is a mapping of its own, and the kernel allows only so many */
+    MALLOC_HEADER_BYTES = 16,
+};
 
 /* Null for what the host cannot free. */
 static const char *freeing_function(MemoryKind kind) {
@@ -43,6 +50,14 @@ static void adopt(Allocation *allocation) {
         watch_add(allocation);
 }
 
+/* free() and delete read just before their pointer. This makes that a fault, which has a line. */
+static void fence_off(const Allocation *allocation) {
+    static unsigned fenced;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    if (host_can_reach(allocation) && fenced++ < MAX_FENCED)
+        mprotect(allocation->bytes - page, page, PROT_NONE);
+}
+
 static uint64_t free_bytes(void) {
     return runtime.device->global_bytes - memory_used(runtime.memory, MEMORY_GLOBAL);
 }
@@ -55,6 +70,7 @@ cudaError_t allocation_create(MemoryKind kind, size_t size, Allocation **allocat
             "it asks for %zu bytes, and the %s has %" PRIu64 " free", size, runtime.device->name,
             free_bytes());
     REQUIRE(*allocation, cudaErrorMemoryAllocation, "the host has no room for %zu bytes", size);
+    fence_off(*allocation);
     adopt(*allocation);
     return cudaSuccess;
 }
@@ -72,6 +88,7 @@ void allocation_destroy(Allocation *allocation, const void *site) {
 cudaError_t allocation_to_free(const void *pointer, const char *freed_with,
                                Allocation **allocation) {
     Allocation *found = *allocation = memory_find(runtime.memory, (uintptr_t)pointer);
+    VALID(!symbol_is_known(pointer), "a __device__ or __constant__ variable is never freed");
     VALID(found, "the pointer does not come from CUDA; memory from malloc or new goes back through "
                  "free or delete");
     const char *right_way = found->name ? NULL : freeing_function(found->kind);
@@ -127,6 +144,13 @@ void allocations_explain_fault(uint64_t address, const void *site) {
                        "and free it with cudaFree, or allocate it with cudaMallocManaged.";
         finding.places[0].role = "the program crashes here, as it would with a GPU";
         fail(&text, "host code follows a pointer to %s", name_allocation(allocation).text);
+    } else if (allocation && !allocation->freed &&
+               allocation->address - address <= MALLOC_HEADER_BYTES) {
+        finding.kind = FINDING_OUT_OF_BOUNDS;
+        finding.cure =
+            "Give pinned memory back with cudaFreeHost, and managed memory with cudaFree.";
+        fail(&text, "host code touches the bytes just before %s, as free and delete do",
+             name_allocation(allocation).text);
     } else if (allocation) {
         finding.kind = allocation->freed ? FINDING_USE_AFTER_FREE : FINDING_OUT_OF_BOUNDS;
         fail(&text, "host code touches %s%s%s", allocation->freed ? "" : "memory outside ",

@@ -1,5 +1,6 @@
 #include "runtime/memory/transfers.h"
 
+#include "runtime/kernels/modules.h"
 #include "runtime/libraries/graphs/capture.h"
 #include "runtime/memory/residency.h"
 #include "runtime/queue/timeline.h"
@@ -89,11 +90,18 @@ static cudaError_t check_end(const char *which, Pitched place, Box box) {
     return cudaSuccess;
 }
 
+static bool is_stand_in(Pitched place) {
+    return symbol_is_known((const void *)(uintptr_t)place.address);
+}
+
 static cudaError_t check_direction(Pitched to, Pitched from, enum cudaMemcpyKind kind) {
     static const char *const names[] = {"HostToHost", "HostToDevice", "DeviceToHost",
                                         "DeviceToDevice"};
     bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
     bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+    VALID(!(to_device && is_stand_in(to)) && !(from_device && is_stand_in(from)),
+          "host code has no address for a __device__ or __constant__ variable; use "
+          "cudaMemcpyToSymbol or cudaMemcpyFromSymbol");
     VALID(!to_device || end_at(to).allocation,
           "it says cudaMemcpy%s, but the destination, which comes first, is host memory",
           names[kind]);

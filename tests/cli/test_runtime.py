@@ -108,7 +108,9 @@ class Scenes(CommandTest):
         self.assertEqual([(f["locations"][0]["line"], f["error"]) for f in record["findings"]],
                          [(LINES["swapped"], "cudaErrorInvalidValue"),
                           (LINES["stale"], "cudaErrorInvalidResourceHandle"),
-                          (LINES["mismatch"], "cudaErrorInvalidValue")])
+                          (LINES["mismatch"], "cudaErrorInvalidValue"),
+                          (LINES["variable"], "cudaErrorInvalidValue")])
+        self.assertIn("cudaMemcpyToSymbol", record["findings"][-1]["message"])
 
     def test_the_device_sets_the_limits(self):
         self.assertEqual(self.play("limits")[0].stdout, "0 0 0 0\n")
@@ -131,6 +133,7 @@ class Scenes(CommandTest):
 
     def test_crashes_are_explained(self):
         for scene, kind, mark in (("frees_device_memory_itself", "device-pointer-on-host", "libc"),
+                                  ("deletes_pinned_memory", "out-of-bounds", "deleted"),
                                   ("reads_freed_managed_memory", "use-after-free", "gone"),
                                   ("copies_to_a_wild_pointer", "out-of-bounds", "wild")):
             with self.subTest(scene):

@@ -6,6 +6,7 @@
 #include <vector>
 
 __managed__ int tally;
+__device__ int variable;
 
 __global__ void nothing() {}
 
@@ -280,6 +281,7 @@ SCENE(failures) {
     cudaMemcpy(&host, device, sizeof host, cudaMemcpyHostToDevice); // at: swapped
     nothing<<<1, 1, 0, stale>>>();                                  // at: stale
     cudaFreeHost(device);                                           // at: mismatch
+    cudaMemcpy(&variable, &host, 4, cudaMemcpyHostToDevice);        // at: variable
     cudaFree(device);
 }
 
@@ -317,6 +319,12 @@ SCENE(chatters) {
 
 SCENE(frees_device_memory_itself) {
     free(zeroed<int>(1)); // at: libc
+}
+
+SCENE(deletes_pinned_memory) {
+    int *values;
+    cudaMallocHost(&values, 64);
+    delete[] values; // at: deleted
 }
 
 SCENE(reads_freed_managed_memory) {

@@ -61,8 +61,10 @@ static void free_arithmetic(Value function) {
     EACH_INSTRUCTION(call, function)
         if (LLVMIsACallInst(call) && LLVMIsAInlineAsm(LLVMGetCalledValue(call)) &&
             (LLVMGetCallSiteEnumAttribute(call, itself, attribute_kind("readnone")) ||
-             LLVMGetCallSiteEnumAttribute(call, itself, attribute_kind("memory"))))
+             LLVMGetCallSiteEnumAttribute(call, itself, attribute_kind("memory")))) {
             LLVMRemoveCallSiteEnumAttribute(call, itself, attribute_kind("convergent"));
+            LLVMAddCallSiteAttribute(call, itself, attribute("willreturn"));
+        }
 }
 
 void prepare_device_code(Module module, Module host) {

@@ -219,7 +219,7 @@ static char *price_in_words(const Sample *sample, const Cost *all) {
     unsigned long long worst = sample->cost.units, ideal = sample->cost.ideal;
     double mean = ratio(all->units, all->requests, 0);
     if (mean < 0.9 * (double)worst)
-        return format_text("up to %llu %s where %llu would do, and %.1f on average", worst, unit,
+        return format_text("%llu %s where %llu would do (at worst; %.1f on average)", worst, unit,
                            ideal, mean);
     return format_text("%llu %s where %llu would do", worst, unit, ideal);
 }

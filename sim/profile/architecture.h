@@ -40,7 +40,7 @@ static inline unsigned architecture_banks(const Architecture *architecture) {
 /* Measured on an H100 by tests/hardware/constants.cu, and assumed of every device. */
 #define LAUNCH_NANOSECONDS 2200.0   /* ncu's time for a kernel that does nothing */
 #define BLOCK_START_CYCLES 160.0    /* between two blocks' starts on a multiprocessor */
-#define BLOCK_TURNOVER_CYCLES 400.0 /* until a block takes the place of one that has ended */
+#define BLOCK_TURNOVER_CYCLES 350.0 /* until a block takes the place of one that has ended */
 #define CONSTANT_CYCLES 2.0         /* for each address that a constant read asks for */
 #define REPLAY_LATENCY 2.0   /* cycles that a warp waits for each one that it holds the banks */
 #define TAGS_PER_CYCLE 4.0   /* lines that L1 looks up */

@@ -142,7 +142,7 @@ static Cost gang_cost(Counter *counter, const SitePlan *site, Tally *tally, cons
 /* Moving all lanes by this many bytes leaves a request's cost as it is. */
 static uint32_t period_of(const Counter *counter, Space space) {
     if (space != SPACE_GLOBAL)
-        return WORD_BYTES;
+        return WINDOW_BYTES;
     return counter->profile->plan->architecture->half_warps ? 2 * LINE_BYTES : SECTOR_BYTES;
 }
 

@@ -38,7 +38,8 @@ static size_t first_copy(const Profile *profile, size_t block) {
     const Instruction *branch = terminator_of(profile->plan->program, block);
     for (size_t b = 0; b < block && branch->source.line; b++) {
         const Instruction *other = terminator_of(profile->plan->program, b);
-        if (other->opcode == OP_BRANCH && compare_lines(other, branch) == 0)
+        if (other->opcode == OP_BRANCH && compare_lines(other, branch) == 0 &&
+            other->source.column == branch->source.column)
             return b;
     }
     return block;
@@ -48,8 +49,12 @@ static size_t first_copy(const Profile *profile, size_t block) {
 static bool is_notable(const Profile *profile, size_t block, const Split *split, double issued) {
     bool guards = profile->plan->program->blocks.items[block].loop_depth == 0 &&
                   split->visits.turns <= profile->counts.blocks;
-    return split->visits.divergent > split->visits.turns &&
-           split->idle >= (guards ? 2 : 1) * NOTABLE_IDLENESS * issued;
+    bool throughout = split->visits.divergent >= 3 * split->visits.turns;
+    return split->visits.divergent > split->visits.turns && split->idle >= (guards       ? 2
+                                                                            : throughout ? 0.4
+                                                                                         : 1) *
+                                                                               NOTABLE_IDLENESS *
+                                                                               issued;
 }
 
 static Advice on_branch(const Profile *profile, size_t block, const Split *split, double issued) {

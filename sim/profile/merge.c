@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-enum { WINDOW_BYTES = 16, MAX_ELEMENTS = 4, ARENA_MASK = (1 << SHARED_SPREAD_BITS) - 1 };
+enum { MAX_ELEMENTS = 4, ARENA_MASK = (1 << SHARED_SPREAD_BITS) - 1 };
 
 typedef struct Member {
     SitePlan *site;
@@ -56,7 +56,8 @@ static void cover(const Group *group, uint32_t start, unsigned width) {
         return;
     unsigned gaps = count - (unsigned)__builtin_popcount(used);
     bool fills = gaps == 0 || (gaps == 1 && count == MAX_ELEMENTS && group->opcode == OP_LOAD);
-    if (count == 1 || (fills && count <= MAX_ELEMENTS && width > WORD_BYTES)) {
+    if (count == 1 ||
+        (fills && count <= MAX_ELEMENTS && (width > WORD_BYTES || group->opcode == OP_STORE))) {
         SitePlan *site = first->site;
         site->pieces[site->piece_count++] =
             (Piece){(int8_t)(start - first->offset), (uint8_t)width};

@@ -105,10 +105,9 @@ static double combined_cycles(const double *cycles) {
     double sum = 0;
     for (Bound bound = 0; bound < BOUND_LAUNCH; bound++) {
         bool within_issue = bound == BOUND_FP32 && cycles[bound] <= cycles[BOUND_ISSUE];
-        double square = within_issue ? 0 : cycles[bound] * cycles[bound];
-        sum += square * square;
+        sum += within_issue ? 0 : cycles[bound] * cycles[bound] * cycles[bound];
     }
-    return sqrt(sqrt(sum)) + cycles[BOUND_LAUNCH];
+    return cbrt(sum) + cycles[BOUND_LAUNCH];
 }
 
 Model model_create(const Profile *profile, const LaunchResult *result) {

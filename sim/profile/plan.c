@@ -195,6 +195,11 @@ bool site_request(Request *request, const SitePlan *site, Piece piece, const Acc
                   unsigned warp) {
     if (!access->pattern->lanes.warp[warp])
         return false;
+    if (site->walks && access->pattern->offset_bits % WINDOW_BYTES == 0) {
+        if ((access_origin(access) + (uint64_t)(int64_t)piece.shift) % WINDOW_BYTES)
+            return false;
+        piece.width = WINDOW_BYTES;
+    }
     request->action = site->action;
     request->width = piece.width;
     request_gather(request, access, warp, piece.shift);

@@ -15,7 +15,11 @@ typedef struct Piece {
     uint8_t width;
 } Piece;
 
-enum { MAX_PIECES = 2, COUNTED_SPACES = SPACE_CONSTANT - SPACE_GLOBAL + 1 };
+enum {
+    WINDOW_BYTES = 16 /* the widest access */,
+    MAX_PIECES = 2,
+    COUNTED_SPACES = SPACE_CONSTANT - SPACE_GLOBAL + 1
+};
 
 typedef struct SitePlan {
     const Instruction *instruction;
@@ -69,7 +73,7 @@ void plan_free(Plan *plan);
 
 int compare_lines(const Instruction *a, const Instruction *b);
 
-/* What one warp of an access asks for in one piece. False if it has no active lane. */
+/* What one warp of an access asks for in one piece. False if it asks for nothing. */
 bool site_request(Request *request, const SitePlan *site, Piece piece, const Access *access,
                   unsigned warp);
 

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { HALF_WARP = WARP_LANES / 2 };
+enum { HALF_WARP = WARP_LANES / 2, WINDOW_WORDS = 4 };
 
 static unsigned log2_of(unsigned power) {
     return (unsigned)__builtin_ctz(power);
@@ -18,40 +18,67 @@ static uint32_t lane_range(unsigned first, unsigned count) {
     return FULL_WARP >> (WARP_LANES - count) << first;
 }
 
-/* Copies the active lanes' addresses, and returns how many there are. */
-static unsigned pack(const Request *request, uint64_t *packed) {
+/* Copies some lanes' addresses, and returns how many there are. */
+static unsigned pack(const Request *request, uint32_t lanes, uint64_t *packed) {
+    if (lanes == FULL_WARP) {
+        memcpy(packed, request->address, sizeof request->address);
+        return WARP_LANES;
+    }
     unsigned count = 0;
-    EACH_BIT(lane, request->lanes)
+    EACH_BIT(lane, lanes)
         packed[count++] = request->address[lane];
     return count;
 }
 
-/* For each value, how many before it are equal. Returns the number of distinct values. */
-static unsigned rank_equals(const uint64_t *values, unsigned count, unsigned shift, uint8_t *rank) {
+/* For each value, how many before it are equal. */
+static void rank_equals(const uint64_t *values, unsigned count, unsigned shift, uint8_t *rank) {
     enum { SLOT_BITS = 8, SLOTS = 1 << SLOT_BITS };
 
     uint8_t latest[SLOTS] = {0}; /* 1 + the index of the last value that hashed here */
-    unsigned distinct = 0;
     for (unsigned i = 0; i < count; i++) {
         uint64_t key = values[i] >> shift;
         size_t slot = key * 0x9e3779b97f4a7c15U >> (64 - SLOT_BITS);
         while (latest[slot] && values[latest[slot] - 1] >> shift != key)
             slot = (slot + 1) % SLOTS;
         rank[i] = latest[slot] ? (uint8_t)(rank[latest[slot] - 1] + 1) : 0;
-        distinct += !latest[slot];
+
         latest[slot] = (uint8_t)(i + 1);
     }
-    return distinct;
+}
+
+/* A bit for one of each set of equal values. Collisions in the table are rare, and cost only time.
+ */
+static uint32_t representatives(const uint64_t *values, unsigned count, unsigned shift) {
+    enum { SLOTS = 4093 };
+
+    uint8_t owner[SLOTS];
+    uint16_t slot[WARP_LANES];
+    for (unsigned i = 0; i < count; i++) {
+        slot[i] = (uint16_t)((uint32_t)(values[i] >> shift) % SLOTS);
+        owner[slot[i]] = (uint8_t)i;
+    }
+    uint32_t chosen = 0;
+    uint64_t collided = 0;
+    for (unsigned i = 0; i < count; i++) {
+        chosen |= (uint32_t)(owner[slot[i]] == i) << i;
+        collided |= values[owner[slot[i]]] ^ values[i];
+    }
+    if (collided >> shift) {
+        uint8_t rank[WARP_LANES];
+        rank_equals(values, count, shift, rank);
+        chosen = 0;
+        for (unsigned i = 0; i < count; i++)
+            chosen |= (uint32_t)(rank[i] == 0) << i;
+    }
+    return chosen;
 }
 
 /* How many aligned pieces of 2^shift bytes the addresses fall in. */
 static unsigned count_pieces(const uint64_t *addresses, unsigned count, unsigned shift) {
     unsigned pieces = 1;
     for (unsigned i = 1; i < count; i++) {
-        if (addresses[i] < addresses[i - 1]) {
-            uint8_t rank[WARP_LANES];
-            return rank_equals(addresses, count, shift, rank);
-        }
+        if (addresses[i] < addresses[i - 1])
+            return (unsigned)__builtin_popcount(representatives(addresses, count, shift));
         pieces += (addresses[i] ^ addresses[i - 1]) >> shift != 0;
     }
     return pieces;
@@ -61,7 +88,7 @@ static unsigned count_pieces(const uint64_t *addresses, unsigned count, unsigned
 unsigned atomic_visits(const Request *request, uint64_t sectors[WARP_LANES]) {
     uint8_t turn[WARP_LANES], repeat[WARP_LANES];
     uint64_t visits[WARP_LANES] = {0};
-    unsigned count = pack(request, visits), distinct = 0;
+    unsigned count = pack(request, request->lanes, visits), distinct = 0;
     rank_equals(visits, count, 0, turn);
     for (unsigned i = 0; i < count; i++)
         visits[i] = visits[i] / SECTOR_BYTES * WARP_LANES + turn[i];
@@ -88,7 +115,8 @@ static unsigned half_warp_sectors(const Request *request, unsigned first) {
 
 static Cost global_cost(const Architecture *architecture, const Request *request) {
     uint64_t addresses[WARP_LANES];
-    unsigned count = pack(request, addresses), distinct = count_pieces(addresses, count, 0);
+    unsigned count = pack(request, request->lanes, addresses),
+             distinct = count_pieces(addresses, count, 0);
     Cost cost = {.requests = 1, .bytes = (uint64_t)distinct * request->width};
 
     cost.collisions = is_atomic(request->action) ? count - distinct : 0;
@@ -119,27 +147,16 @@ static bool lanes_pair_up(const Request *request, unsigned partner) {
 static unsigned phase_wavefronts(const Request *request, uint32_t lanes, uint64_t *repeats) {
     /* A wide element fills neighbouring banks alike, so they count as one. */
     unsigned shift = log2_of(words_of(request) * WORD_BYTES), banks = LINE_BYTES >> shift;
+    uint64_t addresses[WARP_LANES] = {0};
+    unsigned count = pack(request, lanes, addresses), deepest = 1;
+    uint32_t distinct = representatives(addresses, count, shift);
+    *repeats += count - (unsigned)__builtin_popcount(distinct);
+    uint32_t served = request->action == ACTION_ATOMIC ? FULL_WARP : distinct;
     uint8_t depth[WARP_LANES] = {0};
-    uint64_t words[WARP_LANES];
-    unsigned count = 0, deepest = 1;
-    uint32_t used = 0, reused = 0;
-    EACH_BIT(lane, lanes) {
-        words[count] = request->address[lane] >> shift;
-        uint32_t bank = 1U << (words[count++] & (banks - 1));
-        reused |= used & bank;
-        used |= bank;
-    }
-    if (!reused)
-        return 1;
-
-    uint8_t rank[WARP_LANES];
-    *repeats += count - rank_equals(words, count, 0, rank);
-    bool takes_turns = request->action == ACTION_ATOMIC;
-    for (unsigned i = 0; i < count; i++) {
-        uint8_t *bank = &depth[words[i] & (banks - 1)];
-        *bank = (uint8_t)(*bank + (takes_turns || rank[i] == 0));
-        deepest = *bank > deepest ? *bank : deepest;
-    }
+    for (unsigned i = 0; i < count; i++)
+        depth[addresses[i] >> shift & (banks - 1)] += served >> i & 1;
+    for (unsigned bank = 0; bank < WARP_LANES; bank++)
+        deepest = depth[bank] > deepest ? depth[bank] : deepest;
     return deepest;
 }
 
@@ -171,7 +188,22 @@ static Cost shared_cost(const Request *request, bool may_pair) {
     return cost;
 }
 
-/* In each turn the lanes that are left load their words, and the first in each bank succeeds. */
+/* The first lane of each bank in each phase swaps, unless an earlier one has changed its word. */
+static uint32_t spin_winners(const Request *request) {
+    uint32_t winners = 0, busy[WINDOW_WORDS] = {0};
+    EACH_BIT(lane, request->lanes) {
+        uint32_t bank = 1U << request->address[lane] % LINE_BYTES / WORD_BYTES;
+        uint32_t *in_phase = &busy[lane * words_of(request) / WARP_LANES];
+        bool wins = !(*in_phase & bank);
+        EACH_BIT(earlier, wins && words_of(request) > 1 ? winners : 0)
+            wins &= request->address[earlier] != request->address[lane];
+        winners |= (uint32_t)wins << lane;
+        *in_phase |= bank;
+    }
+    return winners;
+}
+
+/* In each turn, the lanes that are left load their words and try to swap them. */
 static Cost spin_cost(const Request *request) {
     Request load = *request;
     load.action = ACTION_LOAD;
@@ -179,15 +211,10 @@ static Cost spin_cost(const Request *request) {
     while (load.lanes) {
         Cost turn = shared_cost(&load, true);
         cost_add(&cost, &turn, 1);
-        uint32_t busy = 0;
-        EACH_BIT(lane, load.lanes) {
-            uint32_t bank = 1U << load.address[lane] % LINE_BYTES / WORD_BYTES;
-            load.lanes &= busy & bank ? FULL_WARP : ~(1U << lane);
-            busy |= bank;
-        }
+        load.lanes &= ~spin_winners(&load);
     }
     uint64_t addresses[WARP_LANES];
-    unsigned count = pack(request, addresses);
+    unsigned count = pack(request, request->lanes, addresses);
     return (Cost){1, cost.units, cost.ideal,
                   .collisions = count - count_pieces(addresses, count, 0),
                   .retries = cost.requests - 1};
@@ -226,9 +253,7 @@ static Cost constant_cost(const Architecture *architecture, const Request *reque
     unsigned together = architecture->half_warps ? HALF_WARP : WARP_LANES;
     for (unsigned first = 0; first < WARP_LANES; first += together) {
         uint64_t addresses[WARP_LANES];
-        unsigned count = 0;
-        EACH_BIT(lane, request->lanes & lane_range(first, together))
-            addresses[count++] = request->address[lane];
+        unsigned count = pack(request, request->lanes & lane_range(first, together), addresses);
         cost.units += count ? count_pieces(addresses, count, 0) : 0;
         cost.ideal += count != 0;
     }
@@ -268,7 +293,8 @@ Cost request_cost(const Architecture *architecture, const Request *request) {
 /* Global data passes through the same banks as shared memory, after a look-up of each line. */
 static double global_cycles(const Request *request) {
     uint64_t addresses[WARP_LANES];
-    unsigned lines = count_pieces(addresses, pack(request, addresses), log2_of(LINE_BYTES));
+    unsigned lines =
+        count_pieces(addresses, pack(request, request->lanes, addresses), log2_of(LINE_BYTES));
     double look_ups = lines / TAGS_PER_CYCLE, passes = (double)shared_cost(request, true).units;
     return look_ups > passes ? look_ups : passes;
 }

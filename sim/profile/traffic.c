@@ -81,8 +81,6 @@ static Traffic first_level(const Model *model, size_t index) {
         traffic.latency =
             ratio(tally->cost.requests + tally->cost.retries, tally->cost.requests, 1) *
             (2 * architecture->latencies.shared + architecture->latencies.branch);
-    if (site->walks && tally->cost.units == tally->cost.ideal)
-        traffic.l1_cycles /= 2; /* four words in one load, of two wavefronts at best */
     if (space == SPACE_LOCAL)
         spill_stacks(model, tally, &traffic);
     return traffic;

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_UNROLL = 16, MAX_UNROLLED_INSTRUCTIONS = 96, MAX_LOOP_INSTRUCTIONS = 64 };
+enum { MAX_UNROLL = 16, MAX_UNROLLED_INSTRUCTIONS = 96, MAX_LOOP_INSTRUCTIONS = 128 };
 
 /* What is known of each register that the loop writes. */
 typedef struct Turn {
@@ -19,6 +19,15 @@ typedef struct Turn {
 } Turn;
 
 typedef VECTOR(Turn) Turns;
+
+typedef struct Loop {
+    const Instruction *code;
+    Work *work;
+    size_t count;
+    Turns turns;
+    Sum addresses[MAX_LOOP_INSTRUCTIONS];    /* of the accesses */
+    bool bookkeeping[MAX_LOOP_INSTRUCTIONS]; /* it only counts, or forms an address */
+} Loop;
 
 static Turn *turn_of(const Turns *turns, uint32_t reg) {
     EACH(turn, *turns)
@@ -36,7 +45,9 @@ static bool is_loop(const Plan *plan, const Stretch *stretch) {
 }
 
 /* Walks one turn, and notes each access's address on the way. */
-static Turns find_counters(const Instruction *code, size_t count, Values *values, Sum *addresses) {
+static void find_counters(Loop *loop, Values *values) {
+    const Instruction *code = loop->code;
+    size_t count = loop->count;
     Turns turns = {0};
     values_forget(values);
     for (size_t i = 0; i < count; i++)
@@ -46,7 +57,7 @@ static Turns find_counters(const Instruction *code, size_t count, Values *values
                                    .before = register_sum(values, code[i].out[o].reg)});
     for (size_t i = 0; i < count; i++) {
         if (is_access(&code[i]))
-            addresses[i] = address_sum(values, &code[i]);
+            loop->addresses[i] = address_sum(values, &code[i]);
         values_advance(values, &code[i]);
     }
     EACH(turn, turns) {
@@ -55,7 +66,7 @@ static Turns find_counters(const Instruction *code, size_t count, Values *values
         turn->counts = turn->step && sums_run_parallel(&after, &turn->before);
         turn->has_data = !turn->counts;
     }
-    return turns;
+    loop->turns = turns;
 }
 
 static bool reads_data(const Turns *turns, const Instruction *instruction) {
@@ -67,11 +78,12 @@ static bool reads_data(const Turns *turns, const Instruction *instruction) {
     return false;
 }
 
-/* Marks the instructions that only count and form addresses. False if data decides the exit. */
-static bool find_bookkeeping(const Plan *plan, const Instruction *code, size_t count, Turns *turns,
-                             bool *bookkeeping) {
-    for (size_t i = 0; i < count; i++) {
-        const Instruction *instruction = &code[i];
+/* False if data decides the exit. */
+static bool find_bookkeeping(const Plan *plan, Loop *loop) {
+    const Turns *turns = &loop->turns;
+    bool *bookkeeping = loop->bookkeeping;
+    for (size_t i = 0; i < loop->count; i++) {
+        const Instruction *instruction = &loop->code[i];
         bool integer =
             instruction->opcode == OP_COMPUTE && instruction->operation->pipe <= PIPE_INTEGER64;
         bool control = instruction->opcode == OP_JUMP || instruction->opcode == OP_BRANCH;
@@ -95,59 +107,96 @@ static uint32_t address_step(const Turns *turns, const Sum *address) {
     return step;
 }
 
-static uint32_t unroll_factor(const Work *work, const bool *bookkeeping, size_t count) {
+static float useful_instructions(const Loop *loop) {
     float instructions = 0;
-    for (size_t i = 0; i < count; i++)
-        instructions += bookkeeping[i] ? 0 : work[i].instructions;
-    uint32_t factor = MAX_UNROLL;
-    while (factor > 1 && (float)factor * instructions > MAX_UNROLLED_INSTRUCTIONS)
-        factor /= 2;
-    return factor;
+    for (size_t i = 0; i < loop->count; i++)
+        instructions += loop->bookkeeping[i] ? 0 : loop->work[i].instructions;
+    return instructions;
 }
 
-/* Loads overlap until 16 are in flight; more turns than that are not scheduled together. */
-static uint32_t overlap_limit(const Instruction *code, size_t count, uint32_t factor) {
-    uint32_t loads = 0;
-    for (size_t i = 0; i < count; i++)
-        loads += code[i].opcode == OP_LOAD;
-    while (factor > 1 && factor * loads > 2 * MAX_UNROLL)
+/* No more turns are scheduled together than keep the code, and the loads in flight, few. */
+static uint32_t unroll_factor(const Loop *loop) {
+    uint32_t loads = 0, factor = MAX_UNROLL;
+    for (size_t i = 0; i < loop->count; i++)
+        loads += loop->code[i].opcode == OP_LOAD;
+    while (factor > 1 && ((float)factor * useful_instructions(loop) > MAX_UNROLLED_INSTRUCTIONS ||
+                          factor * loads > 2 * MAX_UNROLL))
         factor /= 2;
     return factor;
 }
 
 /* The front end has unrolled it four times. The loop that it leaves for the rest counts by ones. */
-static bool is_unrolled_again(const Instruction *code, const Work *work, const bool *bookkeeping,
-                              size_t count, const Turns *turns) {
-    enum { MAX_SIZE = 52 };
+static bool is_unrolled_again(const Loop *loop) {
+    enum { MAX_SIZE = 48 };
 
-    EACH(turn, *turns)
+    const Instruction *code = loop->code;
+    EACH(turn, loop->turns)
         if (turn->counts && (turn->step == 1 || turn->step == UINT32_MAX))
             return false;
     unsigned accesses = 0;
     float size = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < loop->count; i++) {
         Space space = code[i].memory.space;
         if (is_access(&code[i]) &&
             (code[i].opcode == OP_ATOMIC || code[i].memory.order != ORDER_PLAIN ||
              (space != SPACE_GLOBAL && space != SPACE_SHARED)))
             return false;
         accesses += is_access(&code[i]);
-        size += is_access(&code[i]) ? 2.5F : bookkeeping[i] ? 0 : work[i].instructions;
+        size += is_access(&code[i]) ? 2.5F : loop->bookkeeping[i] ? 0 : loop->work[i].instructions;
     }
     return accesses && accesses % 4 == 0 && size <= MAX_SIZE;
 }
 
-/* Whether the exit tests a counter that advances by a constant, and each lane's differently. */
-static bool lanes_count_apart(const Instruction *code, size_t count, const Turns *turns) {
-    const Instruction *branch = &code[count - 1];
-    for (const Instruction *test = code; branch->opcode == OP_BRANCH && test < branch; test++)
-        if (test->outputs && test->out[0].reg == branch->in[0].reg && branch->in[0].step)
-            for (unsigned i = 0; i < test->inputs; i++) {
-                const Turn *turn = turn_of(turns, test->in[i].reg);
-                if (turn && turn->counts)
-                    return true;
-            }
+/* The comparison of a counter that ends the loop, or null. */
+static const Instruction *exit_test(const Plan *plan, const Loop *loop, const Turn **counter) {
+    const Instruction *branch = loop->code, *test = loop->code;
+    while (branch < loop->code + loop->count &&
+           (branch->opcode != OP_BRANCH || plan->blocks[branch->basic_block].branch_free))
+        branch++;
+    for (; test < branch && branch < loop->code + loop->count; test++)
+        for (unsigned i = 0;
+             test->outputs && test->out[0].reg == branch->in[0].reg && i < test->inputs; i++) {
+            *counter = turn_of(&loop->turns, test->in[i].reg);
+            if (*counter && (*counter)->counts)
+                return test;
+        }
+    return NULL;
+}
+
+static bool reads_a_constant(const Program *program, const Instruction *instruction,
+                             unsigned input) {
+    return program->registers.items[instruction->in[input].reg].origin == FROM_CONSTANT;
+}
+
+static bool has_fixed_length(const Program *program, const Loop *loop, const Instruction *test,
+                             const Turn *counter) {
+    for (const Instruction *before = loop->code; before-- > program->code.items;)
+        if (before->outputs && before->out[0].reg == counter->reg)
+            return before->inputs == 1 && reads_a_constant(program, before, 0) &&
+                   reads_a_constant(program, test, 1);
     return false;
+}
+
+/* Shared loads that walk along a row merge across turns, if nothing in between writes. */
+static void mark_walks(Plan *plan, const Loop *loop) {
+    enum { MAX_SIZE = 56 };
+
+    for (size_t i = 0; i < loop->count; i++)
+        if (loop->work[i].branches ||
+            (is_access(&loop->code[i]) && loop->code[i].opcode != OP_LOAD))
+            return;
+    for (size_t i = 0; i < loop->count && useful_instructions(loop) <= MAX_SIZE; i++) {
+        const Instruction *load = &loop->code[i];
+        if (load->opcode != OP_LOAD || load->memory.space != SPACE_SHARED ||
+            load->memory.order != ORDER_PLAIN)
+            continue;
+        SitePlan *site = &plan->sites[load->memory.site];
+        unsigned width = site->pieces[0].width;
+        site->walks = site->piece_count == 1 && width >= WORD_BYTES &&
+                      address_step(&loop->turns, &loop->addresses[i]) == width;
+        if (site->walks)
+            loop->work[i].instructions = (float)width / WINDOW_BYTES;
+    }
 }
 
 static void mark_regrouped(Plan *plan, const Stretch *stretch) {
@@ -157,32 +206,34 @@ static void mark_regrouped(Plan *plan, const Stretch *stretch) {
             plan->sites[plan->program->code.items[i].memory.site].regrouped = true;
 }
 
+static void plan_accesses(Plan *plan, const Stretch *stretch, const Loop *loop) {
+    const Turn *counter = NULL;
+    const Instruction *test = exit_test(plan, loop, &counter);
+    if (!test || plan->architecture->half_warps)
+        return;
+    bool lanes_leave_apart = test->out[0].step != 0;
+    if (has_fixed_length(plan->program, loop, test, counter))
+        mark_walks(plan, loop);
+    else if (lanes_leave_apart && stretch->end_block == stretch->first_block + 1 &&
+             is_unrolled_again(loop))
+        mark_regrouped(plan, stretch);
+}
+
 void plan_unrolling(Plan *plan, Values *values, Stretch *stretch) {
     if (!is_loop(plan, stretch))
         return;
-    const Instruction *code = &plan->program->code.items[stretch->first];
-    Work *work = &plan->work[stretch->first];
-    size_t count = stretch->end - stretch->first;
-    Sum addresses[MAX_LOOP_INSTRUCTIONS];
-    bool bookkeeping[MAX_LOOP_INSTRUCTIONS];
-    Turns turns = find_counters(code, count, values, addresses);
-    if (find_bookkeeping(plan, code, count, &turns, bookkeeping)) {
-        stretch->unroll = overlap_limit(code, count, unroll_factor(work, bookkeeping, count));
-        if (stretch->end_block == stretch->first_block + 1 && !plan->architecture->half_warps &&
-            lanes_count_apart(code, count, &turns) &&
-            is_unrolled_again(code, work, bookkeeping, count, &turns))
-            mark_regrouped(plan, stretch);
+    Loop loop = {.code = &plan->program->code.items[stretch->first],
+                 .work = &plan->work[stretch->first],
+                 .count = stretch->end - stretch->first};
+    find_counters(&loop, values);
+    if (find_bookkeeping(plan, &loop)) {
+        stretch->unroll = unroll_factor(&loop);
+        plan_accesses(plan, stretch, &loop);
+        for (size_t i = 0; i < loop.count; i++)
+            if (loop.bookkeeping[i]) {
+                loop.work[i].instructions /= (float)stretch->unroll;
+                loop.work[i].latency /= (float)stretch->unroll;
+            }
     }
-    for (size_t i = 0; stretch->unroll > 1 && i < count; i++) {
-        if (bookkeeping[i]) {
-            work[i].instructions /= (float)stretch->unroll;
-            work[i].latency /= (float)stretch->unroll;
-        } else if (code[i].opcode == OP_LOAD && code[i].memory.space == SPACE_SHARED) {
-            SitePlan *site = &plan->sites[code[i].memory.site];
-            site->walks = !plan->architecture->half_warps && code[i].memory.bytes == WORD_BYTES &&
-                          address_step(&turns, &addresses[i]) == WORD_BYTES;
-            work[i].instructions = site->piece_count * (site->walks ? 0.25F : 1);
-        }
-    }
-    free(turns.items);
+    free(loop.turns.items);
 }

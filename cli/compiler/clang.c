@@ -28,6 +28,11 @@ static void add_leniency(Words *command, Language language) {
     WORDS_ADD(command, "-Qunused-arguments", "-Wno-unknown-warning-option",
               "-Wno-ignored-optimization-argument", "-Wno-invalid-source-encoding",
               "-Wno-unused-result", "-Wno-error=return-type", "-fno-finite-loops");
+    /* Or a variable that one lane sets and all lanes pass to a shuffle makes every lane that one.
+     */
+    WORDS_ADD(command, "-Xclang",
+              strcmp(CUSIM_LLVM_MAJOR, "14") ? "-no-enable-noundef-analysis"
+                                             : "-disable-noundef-analysis");
     if (language == LANGUAGE_C)
         WORDS_ADD(command, "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
                   "-Wno-error=int-conversion");

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_BLOCKS_AT_ONCE = 16, /* that take slices; more begin when those have to wait */
+    MOST_BLOCKS_AT_ONCE = 16, /* that take slices in turn */
     MOST_PATHS = 40,          /* beyond which a gang's lanes are not split any further */
     /* Slices are fine at first and then coarsen, so that a big launch is not slow throughout. */
     FINE_SLICES = 20000,
@@ -18,9 +18,10 @@ typedef struct Interleaving {
     Run *run;
     Random random;
     Seats running;
-    uint64_t window;
+    uint64_t window;      /* the blocks that may be resident; it grows only when they all wait */
     unsigned length_bits; /* a slice has up to 2 to this many accesses */
     uint64_t slices;
+    uint64_t ended, ended_at_last_wake; /* blocks */
 
     /* Blocks begin in a shuffled order within each set that the device holds at once. */
     uint64_t started;
@@ -45,8 +46,8 @@ static uint64_t choose_block(Interleaving *state) {
 
 static void begin_blocks(Interleaving *state) {
     Run *run = state->run;
-    while (state->started < run->blocks && state->running.count < state->window &&
-           state->running.count + run->parked.count < run->resident_limit) {
+    while (state->started < run->blocks &&
+           state->running.count + run->parked.count < state->window) {
         Seat *seat = seat_take(run);
         seat_begin_block(seat, choose_block(state));
         PUSH(state->running, seat);
@@ -118,6 +119,7 @@ static void advance(Interleaving *state, size_t index) {
     if (standing == BLOCK_READY)
         return;
     state->running.items[index] = state->running.items[--state->running.count];
+    state->ended += standing == BLOCK_ENDED;
     if (standing == BLOCK_ENDED)
         seat_vacate(seat);
     else
@@ -137,6 +139,42 @@ static void wake_parked(Interleaving *state) {
             PUSH(state->running, *seat);
     }
     run->parked.count = kept;
+    seats_sort(&state->running);
+}
+
+/* A crowd goes lowest block first, as each may be waiting for the one before it. */
+static void advance_crowd(Interleaving *state) {
+    Seats crowd = state->running;
+    state->running = (Seats){0};
+    EACH(seat, crowd) {
+        PUSH(state->running, *seat);
+        while (state->running.count && run_goes_on(state->run))
+            advance(state, 0);
+    }
+    free(crowd.items);
+}
+
+static bool widen_window(Interleaving *state) {
+    const Run *run = state->run;
+    if (state->window >= run->resident_limit || state->started == run->blocks)
+        return false;
+    state->window =
+        2 * state->window < run->resident_limit ? 2 * state->window : run->resident_limit;
+    return true;
+}
+
+/* Blocks that only yield may be waiting for one that has not begun, so they widen it too. */
+static void attend_to_parked(Interleaving *state) {
+    Run *run = state->run;
+    bool stalled = state->ended == state->ended_at_last_wake;
+    state->ended_at_last_wake = state->ended;
+    if (stalled && widen_window(state))
+        return;
+    wake_parked(state);
+    if (state->running.count > MOST_BLOCKS_AT_ONCE)
+        advance_crowd(state);
+    else if (!state->running.count && !widen_window(state))
+        run_break_standstill(run, state->started == run->blocks);
 }
 
 void run_interleaved(Run *run) {
@@ -144,18 +182,15 @@ void run_interleaved(Run *run) {
                           {scramble(run->launch->seed)},
                           .order = allocate(run->resident_limit, sizeof(uint32_t))};
     state.window = choose(&state, 4) ? MOST_BLOCKS_AT_ONCE : 1;
+    state.window = state.window < run->resident_limit ? state.window : run->resident_limit;
     state.length_bits = 2 * (unsigned)choose(&state, 4);
     run->workers = 1;
-    while (run_goes_on(run)) {
+    while (state.ended < run->blocks && run_goes_on(run)) {
         begin_blocks(&state);
-        if (!state.running.count && !run->parked.count)
-            break;
-        if (!state.running.count)
-            wake_parked(&state);
         if (state.running.count)
             advance(&state, choose(&state, state.running.count));
         else
-            run_break_standstill(run, state.started == run->blocks);
+            attend_to_parked(&state);
     }
     free(state.running.items);
     free(state.order);

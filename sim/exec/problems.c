@@ -1,7 +1,5 @@
 #include "sim/exec/problems.h"
 
-#include <stdlib.h>
-
 Dim3 thread_position(const Gang *gang, unsigned lane) {
     return dim3_at(gang->block->launch->block, gang->first_thread + lane);
 }
@@ -37,11 +35,6 @@ const Instruction *stop_with(Gang *gang, const Lanes *lanes, Problem problem) {
     return gang_set_aside(gang, problem.instruction, PATH_READY);
 }
 
-static int compare_blocks(const void *left, const void *right) {
-    uint64_t a = (*(Seat *const *)left)->block.number, b = (*(Seat *const *)right)->block.number;
-    return (a > b) - (a < b);
-}
-
 /* Spinning lanes rest at their loop's head, which may be well before the line that they wait on. */
 static const Instruction *waiting_place(const Program *program, const Path *path) {
     const BasicBlock *block = &program->blocks.items[path->at->basic_block];
@@ -55,7 +48,7 @@ static const Instruction *waiting_place(const Program *program, const Path *path
 }
 
 void note_where_threads_are(Run *run, ProblemKind kind) {
-    qsort(run->seats.items, run->seats.count, sizeof(Seat *), compare_blocks);
+    seats_sort(&run->seats);
     EACH(seat, run->seats)
         EACH_GANG(gang, *seat)
             EACH(path, gang->paths)

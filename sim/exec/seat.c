@@ -85,6 +85,16 @@ void seat_vacate(Seat *seat) {
     pthread_mutex_unlock(&run->seats_lock);
 }
 
+static int compare_blocks(const void *left, const void *right) {
+    uint64_t a = (*(Seat *const *)left)->block.number, b = (*(Seat *const *)right)->block.number;
+    return (a > b) - (a < b);
+}
+
+void seats_sort(Seats *seats) {
+    if (seats->count)
+        qsort(seats->items, seats->count, sizeof(Seat *), compare_blocks);
+}
+
 void seat_free(Seat *seat) {
     const Launch *launch = seat->block.launch;
     for (unsigned n = 0; n < MAX_OBSERVERS && launch->observers[n].calls; n++)

@@ -60,6 +60,9 @@ Seat *seat_take(Run *run);
 void seat_vacate(Seat *seat);
 void seat_free(Seat *seat);
 
+/* By the numbers of their blocks. */
+void seats_sort(Seats *seats);
+
 void seat_begin_block(Seat *seat, uint64_t number);
 
 typedef enum Standing {

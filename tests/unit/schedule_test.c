@@ -73,6 +73,14 @@ START_TEST(a_wait_that_counts_its_attempts_in_memory_lets_others_run) {
     ck_assert_uint_ge(rig.words[1], 3);
 }
 
+START_TEST(each_block_may_wait_for_the_one_before) {
+    run("setp.eq.u32 %p0, %i, 0; mov.u32 %r0, 0; @%p0 bra publish;"
+        "again: ld.volatile.global.u32 %r0, [%mine+-4]; setp.eq.u32 %p1, %r0, 0; @%p1 bra again;"
+        "publish: add.u32 %r0, %r0, 1; st.volatile.global.u32 [%mine], %r0;",
+        6000, 1, _i);
+    ck_assert_uint_eq(rig.words[5999], 6000);
+}
+
 START_TEST(a_long_loop_is_no_deadlock) {
     run("mov.u32 %r0, 0; again: add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 100000; @%p0 bra again;"
         "st.global.u32 [%mine], %r0;",
@@ -157,6 +165,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, a_home_made_grid_barrier_works_while_the_grid_fits, 0, 2);
     tcase_add_loop_test(tests, a_home_made_grid_barrier_deadlocks_with_one_block_more, 0, 2);
     tcase_add_loop_test(tests, a_wait_that_counts_its_attempts_in_memory_lets_others_run, 0, SEEDS);
+    tcase_add_loop_test(tests, each_block_may_wait_for_the_one_before, 0, 2);
     tcase_add_test(tests, a_long_loop_is_no_deadlock);
     tcase_add_loop_test(tests, an_empty_endless_loop_is_one, 0, 2);
     tcase_add_loop_test(tests, the_grid_barrier_holds_every_block, 0, SEEDS);

@@ -51,4 +51,6 @@ tests_unit_record_test_SOURCES = tests/unit/record_test.c
 tests_unit_record_test_LDADD = $(unit_libs)
 tests_unit_export_test_SOURCES = tests/unit/export_test.c
 tests_unit_export_test_LDADD = $(unit_libs)
-dist_doc_DATA += docs/record.md
+dist_doc_DATA += docs/record.md docs/reports.md
+imagesdir = $(docdir)/images
+dist_images_DATA = docs/images/banks.png docs/images/coalescing.png docs/images/race.png

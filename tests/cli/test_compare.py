@@ -1,4 +1,7 @@
-"""`cusim compare`. tests/unit/export_test.c has the ways to write a number or a name."""
+"""`cusim compare`. tests/unit/export_test.c has the ways to write a number or a name.
+
+The exports here are made up, in the profilers' layouts, with counts worked out from the source.
+"""
 import json
 
 from support import TOP, CommandTest

@@ -81,6 +81,7 @@ Words clang_command(const Build *build, Language language, Side side) {
               "-fno-crash-diagnostics", "-isystem", installation()->headers, "-D__CUSIM__=1",
               "-D__NVCC__=1", "-D__CUDACC_VER_MAJOR__=" CUDA_RELEASE_MAJOR,
               "-D__CUDACC_VER_MINOR__=" CUDA_RELEASE_MINOR, "-D__CUDACC_VER_BUILD__=0");
+    words_add(&command, "-fmacro-prefix-map=./="); /* __FILE__ of a header, as gcc spells it */
     add_leniency(&command, language);
     if (language != LANGUAGE_C) {
         const char *year = build->standard ? strstr(build->standard, "++") + 2 : "17";

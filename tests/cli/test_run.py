@@ -38,11 +38,13 @@ class Running(CommandTest):
 
     def test_several_files_and_flags(self):
         self.write("inc/scale.h", "#define SCALE (BASE + 1)\n")
+        self.write("here.h", 'static_assert(sizeof __FILE__ == sizeof "here.h", "");\n')
         self.write("twice.c", "int twice(int class) { return 2 * class; }\n")
         self.write("show.cpp", """
             #include <iostream>
             void show(int value) { std::cout << value << ' ' << __cplusplus << '\\n'; }""")
         self.write("main.cu", """
+            #include "here.h"
             #include "scale.h"
             extern "C" int twice(int);
             void show(int);

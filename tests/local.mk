@@ -29,6 +29,7 @@ bench: stage
 
 # `make fuzz` needs CC=clang and -fsanitize=fuzzer-no-link; tests/README.md has the command.
 FUZZ_SECONDS = 10
+FUZZ_RUNS = -1
 fuzz_names = $(patsubst $(srcdir)/tests/fuzz/%_fuzz.c,%,$(wildcard $(srcdir)/tests/fuzz/*_fuzz.c))
 
 fuzz: $(addprefix fuzz-,$(fuzz_names))
@@ -37,11 +38,13 @@ fuzz-%: $(srcdir)/tests/fuzz/%_fuzz.c libfatbin.la libcli.la libsim.la
 	@$(MKDIR_P) tests/fuzz/$*_corpus
 	$(AM_V_CCLD)$(LIBTOOL) --silent --tag=CC --mode=link $(COMPILE) -fsanitize=fuzzer \
 		-o tests/fuzz/$*_fuzz $^
-	tests/fuzz/$*_fuzz -seed=1 -verbosity=0 -max_total_time=$(FUZZ_SECONDS) \
-		tests/fuzz/$*_corpus $(wildcard $(srcdir)/tests/fuzz/$*)
+	tests/fuzz/$*_fuzz -seed=1 -max_total_time=$(FUZZ_SECONDS) -runs=$(FUZZ_RUNS) \
+		tests/fuzz/$*_corpus $(wildcard $(srcdir)/tests/fuzz/$*) 2>tests/fuzz/$*.log || \
+		{ tail -n 80 tests/fuzz/$*.log; exit 1; }
+	@tail -n 1 tests/fuzz/$*.log
 
 clean_steps += clean-tests
 clean-tests:
-	rm -rf cache tests/fuzz/*_corpus tests/fuzz/*_fuzz
+	rm -rf cache tests/fuzz/*_corpus tests/fuzz/*_fuzz tests/fuzz/*.log
 
 .PHONY: bench check-unit fuzz

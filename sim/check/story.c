@@ -73,20 +73,44 @@ static void tell_lost_update(Race *race) {
     race->steps = MAX_STEPS;
 }
 
+static bool barrier_between(const Instruction *first, const Instruction *last) {
+    while (first < last && first->opcode != OP_BARRIER)
+        first++;
+    return first < last;
+}
+
+/*
+ * Accesses are meant to run in the order of the code. But if there is a barrier between them, they
+ * can only race from one round of a loop to the next, where the lower one is meant to come first.
+ */
+static bool ran_as_meant(const Instruction *first, const Instruction *second) {
+    return first < second ? !barrier_between(first, second) : barrier_between(second, first);
+}
+
 bool story_rearrange(Race *race) {
-    const Party *first = &race->parties[0], *second = &race->parties[1];
     if (race->both_read)
         return false;
     if (race_is_update(race)) {
         tell_lost_update(race);
         return true;
     }
-    if (race->steps < 2 || !role_writes(first->role) || first->instruction >= second->instruction)
+    Step steps[2] = {0};
+    for (unsigned party = 0; party < 2; party++) {
+        steps[party] = (Step){party, race->parties[party].instruction, 0, false};
+        for (unsigned i = 0; i < race->steps; i++)
+            if (race->story[i].party == party &&
+                race->story[i].instruction == steps[party].instruction)
+                steps[party] = race->story[i];
+    }
+    if (!ran_as_meant(steps[0].instruction, steps[1].instruction))
         return false;
-    Step write = race->story[0];
-    race->story[0] = (Step){1, second->instruction, race->story[1].value,
-                            race->story[1].value_known && role_writes(second->role)};
-    race->story[1] = write;
+    if (!role_writes(race->parties[0].role)) {
+        steps[0].value = steps[1].value;
+        steps[0].value_known = steps[1].value_known;
+    }
+    steps[1].value_known &= role_writes(race->parties[1].role);
+    race->story[0] = steps[1];
+    race->story[1] = steps[0];
     race->steps = 2;
     return true;
 }

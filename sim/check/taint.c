@@ -80,6 +80,8 @@ void taint_reset(Taint *taint) {
     }
     table_free(&taint->region_numbers);
     free(taint->regions.items);
+    table_free(&taint->parking_places);
+    free(taint->parked.items);
     *taint = (Taint){0};
 }
 
@@ -220,9 +222,11 @@ static uint64_t bits_of_bytes(uint64_t bytes, unsigned count) {
     return bits;
 }
 
-void taint_read(Taint *taint, Gang *gang, const Instruction *instruction, unsigned lane,
-                const Region *region, uint64_t offset, uint64_t undefined) {
-    Doubt doubt = {instruction, NULL, 0, offset, number_region(taint, region)};
+/* Gives the doubt to the elements that a read has found undefined, or reports a read that uses
+ * them. */
+static void spread(Taint *taint, Gang *gang, const Instruction *instruction, unsigned lane,
+                   Doubt doubt, uint64_t undefined) {
+    uint64_t offset = doubt.offset;
     if (instruction->opcode != OP_LOAD &&
         site_of(taint->survey, instruction)->swap != SWAP_ALWAYS) {
         report(taint, gang, lane, &doubt, instruction);
@@ -235,6 +239,12 @@ void taint_read(Taint *taint, Gang *gang, const Instruction *instruction, unsign
         if (doubt.bits)
             set_doubt(taint, gang, &instruction->out[i], lane, &doubt);
     }
+}
+
+void taint_read(Taint *taint, Gang *gang, const Instruction *instruction, unsigned lane,
+                const Region *region, uint64_t offset, uint64_t undefined) {
+    Doubt doubt = {instruction, NULL, 0, offset, number_region(taint, region)};
+    spread(taint, gang, instruction, lane, doubt, undefined);
 }
 
 /* Memory is tracked by the byte, and a byte with any defined bit counts as written. */
@@ -266,6 +276,34 @@ static uint64_t *stack_bits(Taint *taint, const Gang *gang) {
     return state->stacks;
 }
 
+/*
+ * An argument of printf or of a call passes through a nameless place on the stack. Its doubt is
+ * kept meanwhile, so that a finding can name the variable that it came from.
+ */
+static uint64_t parking_place(const Gang *gang, uint64_t at) {
+    return at * MAX_GANGS + gang->index;
+}
+
+static void park(Taint *taint, const Gang *gang, const Instruction *store, unsigned lane,
+                 uint64_t at) {
+    const Doubt *doubt = doubt_of(taint, gang, &store->in[DATA], lane);
+    uint32_t number = table_number(&taint->parking_places, parking_place(gang, at));
+    if (number == taint->parked.count)
+        PUSH(taint->parked, (Doubt){0});
+    taint->parked.items[number] = doubt ? *doubt : (Doubt){0};
+}
+
+static void read_stack(Taint *taint, Gang *gang, const Instruction *instruction, unsigned lane,
+                       const Region *region, uint64_t offset, uint64_t undefined) {
+    uint64_t at = (uint64_t)lane * gang->block->stack_bytes + offset;
+    uint32_t number;
+    if (!region->name && table_find(&taint->parking_places, parking_place(gang, at), &number) &&
+        taint->parked.items[number].origin)
+        spread(taint, gang, instruction, lane, taint->parked.items[number], undefined);
+    else
+        taint_read(taint, gang, instruction, lane, region, offset, undefined);
+}
+
 void taint_local_access(Taint *taint, const Access *access) {
     Gang *gang = access->gang;
     const Instruction *instruction = access->instruction;
@@ -278,10 +316,14 @@ void taint_local_access(Taint *taint, const Access *access) {
         int64_t offset = access->origin + access->pattern->offset[lane];
         uint64_t at = (uint64_t)(start + offset), undefined = bits_get(stacks, at, size);
         if (undefined && instruction->opcode != OP_STORE)
-            taint_read(taint, gang, instruction, lane, access->region,
+            read_stack(taint, gang, instruction, lane, access->region,
                        (uint64_t)offset - (uint64_t)lane * gang->block->stack_bytes, undefined);
-        if (instruction->opcode != OP_LOAD && (undefined || stained))
-            bits_put(stacks, at, size, taint_written(taint, gang, instruction, lane));
+        if (instruction->opcode == OP_LOAD || (!undefined && !stained))
+            continue;
+        undefined = taint_written(taint, gang, instruction, lane);
+        bits_put(stacks, at, size, undefined);
+        if (undefined && !access->region->name)
+            park(taint, gang, instruction, lane, at);
     }
 }
 
@@ -296,7 +338,7 @@ void taint_local_range(Taint *taint, Gang *gang, const Instruction *instruction,
     }
     for (uint64_t at = offset; stacks && at < offset + size; at++)
         if (bits_get(stacks, start + at, 1)) {
-            taint_read(taint, gang, instruction, lane, region, at, 1);
+            read_stack(taint, gang, instruction, lane, region, at, 1);
             return;
         }
 }

@@ -32,6 +32,8 @@ typedef struct Taint {
     Stain *spare;
     Table region_numbers;
     VECTOR(Region) regions;
+    Table parking_places;
+    VECTOR(Doubt) parked;
 } Taint;
 
 void taint_begin_block(Taint *taint, Block *block);

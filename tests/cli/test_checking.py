@@ -63,6 +63,34 @@ class Wording(CommandTest):
                       race["message"])
         self.assertIn("__syncthreads()", race["cure"])
         self.assertIn("tile[threadIdx.x] = threadIdx.x;", done.stderr)
+        self.assertEqual([(step["action"], step.get("value")) for step in race["story"]["steps"]],
+                         [("read", None), ("write", "63")])
+
+    def test_scattered_race_is_found_within_bounded_history(self):
+        self.write("scatter.cu", """
+            #include <cstdio>
+            const int N = 1 << 21;
+            __global__ void scatter(int *a) {
+                int i = blockIdx.x * blockDim.x + threadIdx.x;
+                a[i % 1024 * (N / 1024) + i / 1024] += 1;
+                if (i == N - 1)
+                    a[5] = 7;
+            }
+            int main() {
+                int *a, ends[2];
+                cudaMalloc(&a, N * sizeof(int));
+                cudaMemset(a, 0, N * sizeof(int));
+                scatter<<<N / 256, 256>>>(a);
+                cudaMemcpy(ends, a + 4, sizeof ends, cudaMemcpyDeviceToHost);
+                printf("%d %d\\n", ends[0], ends[1]);
+                cudaFree(a);
+            }
+            """)
+        done, record = self.record("scatter.cu", status=66)
+        self.assertEqual(done.stdout, "1 7\n")
+        (race,) = record["findings"]
+        self.assertEqual([place["line"] for place in race["locations"][:2]], [5, 7])
+        self.assertEqual(race["story"]["variable"], "a[5]")
 
 
 class Modes(CommandTest):

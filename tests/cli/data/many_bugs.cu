@@ -77,6 +77,12 @@ __global__ void garbageIndex(int *out) {
     atomicAdd(&out[picks[threadIdx.x % 4]], 1); // expect: uninitialized-read
 }
 
+__global__ void printedGarbage() {
+    __shared__ int count;
+    int copy = count; // expect: uninitialized-read
+    printf("%d\n", copy); // expect: uninitialized-read
+}
+
 __global__ void heapGarbage(int *out) {
     int *block = (int *)malloc(2 * sizeof(int));
     block[0] = 1;
@@ -108,6 +114,7 @@ int main() {
     copy<<<1, 32>>>(fresh, copied);
     useOfACopy<<<1, 32>>>(copied, out);
     garbageIndex<<<3, 128>>>(out);
+    printedGarbage<<<1, 1>>>();
     heapGarbage<<<1, 1>>>(out);
     absentLane<<<1, 32>>>(out);
     cudaDeviceSynchronize();

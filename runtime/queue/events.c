@@ -8,6 +8,7 @@
 /* One recording. Tasks that wait for it keep it when the event is recorded again. */
 struct Mark {
     TaskOrder order;
+    uint64_t task;
     double time;
     unsigned holders;
 };
@@ -74,6 +75,7 @@ cudaError_t event_record(Event *event, Stream *stream) {
     timing |= !(event->flags & cudaEventDisableTiming);
     queue_submit(stream, &(Work){.kind = WORK_RECORD, .run = reach_mark, .mark = hold(mark)});
     order_join(&mark->order, &stream->order);
+    mark->task = queue_issued();
     return cudaSuccess;
 }
 
@@ -160,7 +162,7 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 }
 
 /* With no work before it, a GPU reaches an event sooner than the host can ask. */
-static cudaError_t time_of(cudaEvent_t handle, const char *which, double *time) {
+static cudaError_t time_of(cudaEvent_t handle, const char *which, Mark *reached) {
     Event *event = NULL;
     TRY(event_find(handle, &event));
     REQUIRE(!(event->flags & cudaEventDisableTiming), cudaErrorInvalidResourceHandle,
@@ -170,17 +172,22 @@ static cudaError_t time_of(cudaEvent_t handle, const char *which, double *time) 
     cudaError_t status = cudaEventQuery(handle);
     REQUIRE(status != cudaErrorNotReady, cudaErrorNotReady,
             "the %s event has not happened yet; call cudaEventSynchronize on it first", which);
-    *time = event->mark->time;
+    *reached = *event->mark;
     return status;
 }
 
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
     API_CALL;
     NEED(milliseconds);
-    double from = 0, to = 0;
+    Mark from = {0}, to = {0};
     TRY(time_of(end, "second", &to));
     TRY(time_of(start, "first", &from));
-    *milliseconds = (float)((to - from) * 1e-6);
+    *milliseconds = (float)((to.time - from.time) * 1e-6);
+    if (to.task == from.task + 1 && runtime.options.profile)
+        record_append(
+            runtime.record, "notes",
+            json_text("The program times a stretch with no work for the device. The host's "
+                      "computing takes no modelled time; time it with the host's clock."));
     timeline_was_read();
     return cudaSuccess;
 }

@@ -44,7 +44,10 @@ typedef struct Shortcut {
     uint32_t visit;
 } Shortcut;
 
-/* The first address and the size of the range that the program reports. */
+/*
+ * The first address and the size of the range that the program reports. It reads them without the
+ * lock: a thread sees a change late only if it has not synchronised with the one that made it.
+ */
 CUSIM_API uint64_t __cusim_watched[2];
 
 static struct {

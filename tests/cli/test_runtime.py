@@ -61,6 +61,11 @@ class Scenes(CommandTest):
     def test_modelled_time_is_the_same_at_any_jobs(self):
         self.assertEqual(self.times("--jobs", 1)[0], self.times("--jobs", 3)[0])
 
+    def test_timing_the_host_with_events_gets_a_note(self):
+        done, record = self.play("times_the_host", "--profile")
+        self.assertEqual(done.stdout, "host 0.001200\n")
+        self.assertIn("no work for the device", record["notes"][0])
+
     def test_copies_are_listed(self):
         copies = self.play("copies", "--profile")[1]["copies"]
         fields = ("direction", "bytes", "memory", "count")

@@ -116,6 +116,10 @@ SCENE(times) {
     });
 }
 
+SCENE(times_the_host) {
+    showTime("host", [] { usleep(1000); });
+}
+
 // The profile.
 
 SCENE(copies) {

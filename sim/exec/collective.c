@@ -221,7 +221,7 @@ static void meet_plainly(Gang *gang, const Instruction *instruction) {
     }
 }
 
-const Instruction *run_collective(Gang *gang, const Instruction *instruction) {
+static const Instruction *attend(Gang *gang, const Instruction *instruction) {
     end_basic_block(gang, instruction, NULL);
     if (is_plain(gang, instruction)) {
         meet_plainly(gang, instruction);
@@ -237,6 +237,15 @@ const Instruction *run_collective(Gang *gang, const Instruction *instruction) {
     gang_set_aside(gang, instruction, PATH_AT_COLLECTIVE);
     let_go(gang, &met);
     return NULL;
+}
+
+/* A seed chooses afresh which lanes go first after __syncwarp, as it does after a barrier. */
+const Instruction *run_collective(Gang *gang, const Instruction *instruction) {
+    const Instruction *next = attend(gang, instruction);
+    if (!gang->interleaved || instruction->variant != WARP_SYNC)
+        return next;
+    seat_of(gang)->slice = 0;
+    return next ? gang_set_aside(gang, next, PATH_READY) : NULL;
 }
 
 static void note_absentees(Gang *gang, unsigned warp, uint32_t party) {

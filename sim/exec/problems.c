@@ -48,8 +48,10 @@ static const Instruction *waiting_place(const Program *program, const Path *path
 }
 
 void note_where_threads_are(Run *run, ProblemKind kind) {
-    seats_sort(&run->seats);
-    EACH(seat, run->seats)
+    /* A worker may have begun a block for which the device never had room. */
+    Seats *seats = kind == PROBLEM_DEADLOCK ? &run->parked : &run->seats;
+    seats_sort(seats);
+    EACH(seat, *seats)
         EACH_GANG(gang, *seat)
             EACH(path, gang->paths)
                 add_problem(

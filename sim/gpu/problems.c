@@ -274,8 +274,31 @@ static void describe(Draft *draft) {
     }
 }
 
+static bool waits_at_barrier(const Problem *problem) {
+    Opcode opcode = problem->instruction->opcode;
+    return problem->kind == PROBLEM_DEADLOCK && (opcode == OP_BARRIER || opcode == OP_GRID_BARRIER);
+}
+
+/* Threads at a barrier are only held up by those that are stuck elsewhere, if there are such. */
+static bool is_bystander(const LaunchResult *result, const Problem *problem) {
+    if (!waits_at_barrier(problem))
+        return false;
+    EACH(other, result->problems)
+        if (other->kind == PROBLEM_DEADLOCK && !waits_at_barrier(other))
+            return true;
+    return false;
+}
+
+static void add_bystanders(Draft *draft, const LaunchResult *result) {
+    EACH(problem, result->problems)
+        if (draft->problem->kind == PROBLEM_DEADLOCK && is_bystander(result, problem))
+            add_instruction(draft, problem->instruction, "others wait for it here");
+}
+
 void report_problems(const Scene *scene, const LaunchResult *result) {
     EACH(problem, result->problems) {
+        if (is_bystander(result, problem))
+            continue;
         Draft draft = {
             .scene = scene,
             .launch = scene->launch,
@@ -289,6 +312,7 @@ void report_problems(const Scene *scene, const LaunchResult *result) {
             texture_fault(&draft);
         else
             describe(&draft);
+        add_bystanders(&draft, result);
         draft.finding.message = draft.message.text;
         scene_report(scene, &draft.finding);
     }

@@ -3,7 +3,7 @@ import json
 import re
 import shlex
 
-from support import TOP, CommandTest
+from support import CASES, TOP, CommandTest
 
 LOST_UPDATE = """
     #include <cstdio>
@@ -39,6 +39,21 @@ class ManyBugs(CommandTest):
                 self.assertEqual(marks_of(findings, first_only=True) - expected, set())
                 again = self.record(*options, "--jobs", 5, "bugs", status=66)[1]["findings"]
                 self.assertEqual(findings, again)
+
+
+class Schedules(CommandTest):
+    def test_deadlock_is_one_finding_at_any_jobs(self):
+        source = CASES / "bugs" / "deadlock_grid_barrier_too_many_blocks.cu"
+        one, many = (self.record("--jobs", jobs, source, status=66)[1]["findings"]
+                     for jobs in (1, 5))
+        self.assertEqual(one, many)
+        self.assertEqual([[place["line"] for place in finding["locations"]] for finding in one],
+                         [[8, 11]])
+
+    def test_lanes_part_right_after_syncwarp(self):
+        source = CASES / "bugs" / "race_lanes_missing_syncwarp.cu"
+        done = self.cusim("explore", "--seeds", "0..19", source, status=66)
+        self.assertIn("received -1", done.stdout)
 
 
 class Wording(CommandTest):

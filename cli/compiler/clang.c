@@ -68,6 +68,10 @@ static void add_host(Words *command, const Build *build, Language language) {
     /* nvcc leaves host code unoptimised, so programs get away with these. */
     WORDS_ADD(command, "-fPIC", "-ffp-contract=off", "-fno-strict-aliasing", "-fwrapv",
               "-fno-delete-null-pointer-checks");
+    words_add(command, "-ftrivial-auto-var-init=zero");
+    if (strtol(CUSIM_LLVM_MAJOR, NULL, 10) < 16)
+        words_add(command,
+                  "-enable-trivial-auto-var-init-zero-knowing-it-will-be-removed-from-clang");
     if (build->openmp)
         words_add(command, "-fopenmp");
     words_extend(command, &build->host);

@@ -87,7 +87,9 @@ class Dialect(CommandTest):
             }
             #include "launch.cuh"
             int main() {
-                int n = 2, *p;
+                int n = 2, *p, never_set;
+                for (int i = 0; i < n; i++) never_set += i;
+                assert(never_set == 1);
                 dim3 shape{n, n};
                 char *text = "a "WORD;
                 cudaMallocManaged(&p, 8);

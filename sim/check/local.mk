@@ -26,5 +26,9 @@ tests_unit_race_test_SOURCES = tests/unit/race_test.c \
 	tests/unit/race_reference.c tests/unit/race_reference.h
 tests_unit_race_test_LDADD = $(unit_libs)
 
+check_PROGRAMS += tests/unit/screen_test
+tests_unit_screen_test_SOURCES = tests/unit/screen_test.c
+tests_unit_screen_test_LDADD = librig.la $(unit_libs)
+
 dist_man_MANS += man/cusim-findings.7
 dist_doc_DATA += docs/checking.md

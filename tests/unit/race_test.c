@@ -225,8 +225,6 @@ START_TEST(random_kernels_agree_with_the_reference) {
         free(texts[i]);
 }
 
-END_TEST
-
 START_TEST(clocks_behave_as_arrays_of_times) {
     enum { CLOCKS = 6, KEYS = 40, STEPS = 5000 };
 
@@ -257,8 +255,6 @@ START_TEST(clocks_behave_as_arrays_of_times) {
     for (unsigned i = 0; i < CLOCKS; i++)
         clock_assign(&clocks[i], NULL);
 }
-
-END_TEST
 
 Suite *test_suite(void) {
     Suite *suite = suite_create("race");

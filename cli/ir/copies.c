@@ -82,6 +82,15 @@ static bool is_aligned_vector(Type type) {
     return false;
 }
 
+/* What one side of an assignment says of its type. A member may be aligned further by its place. */
+static unsigned alignment_of_type(Value copy, unsigned side) {
+    Value pointer = LLVMGetOperand(copy, side);
+    if (LLVMIsABitCastInst(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    bool is_member = LLVMIsAGetElementPtrInst(pointer) && LLVMGetNumOperands(pointer) > 2;
+    return is_member || LLVMIsAConstant(pointer) ? 1 : alignment_of_argument(copy, side);
+}
+
 /*
  * The width of the accesses that a memcpy may be made of. For *(float4 *)&array[i], clang states
  * the alignment of the array, where nvcc trusts the cast. Both sides of an assignment have one
@@ -90,8 +99,13 @@ static bool is_aligned_vector(Type type) {
 static unsigned access_width(Value copy, uint64_t size) {
     unsigned to = alignment_of_argument(copy, 0), from = alignment_of_argument(copy, 1);
     uint64_t width = to < from ? to : from;
-    if (width >= 4 && LLVMGetMetadata(copy, LLVMGetMDKindID("tbaa.struct", 11)))
-        width = is_aligned_vector(pointee(LLVMGetOperand(copy, 0))) ? size : to > from ? to : from;
+    if (width >= 4 && LLVMGetMetadata(copy, LLVMGetMDKindID("tbaa.struct", 11))) {
+        for (unsigned side = 0; side < 2; side++)
+            if (alignment_of_type(copy, side) > width)
+                width = alignment_of_type(copy, side);
+        if (is_aligned_vector(pointee(LLVMGetOperand(copy, 0))))
+            width = size;
+    }
     return width < WIDEST_ACCESS ? (unsigned)width : WIDEST_ACCESS;
 }
 

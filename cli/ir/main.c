@@ -120,8 +120,16 @@ static void add_device_code(Module host, Module device, const Request *request) 
     words_free(&managed);
 }
 
+/* LLVM's warnings are about hints that it could not follow, such as #pragma unroll. */
+static void stop_at_error(LLVMDiagnosticInfoRef diagnostic, void *unused) {
+    (void)unused;
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError)
+        fatal("%s", LLVMGetDiagInfoDescription(diagnostic));
+}
+
 int main(int argc, char **argv) {
     Request request = read_request(argc, argv);
+    LLVMContextSetDiagnosticHandler(LLVMGetGlobalContext(), stop_at_error, NULL);
     LLVMInitializeNativeTarget();
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();

@@ -3,6 +3,7 @@
 #include "sim/check/story.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static Phrase who(const Launch *launch, ThreadId id) {
     return thread_phrase(launch, dim3_at(launch->grid, id.block),
@@ -185,11 +186,30 @@ static void report_misuse(const Scene *scene, const Verdict *verdict, const Misu
     scene_report(scene, &finding);
 }
 
+static bool is_named(const Program *kernel, const char *prefix) {
+    return strncmp(kernel->name, prefix, strlen(prefix)) == 0;
+}
+
+/* The kernels of Thrust and CUB compute on the unfilled end of a tile, and drop those results. */
+static bool is_librarys_scratch(const Program *kernel, const Misuse *misuse) {
+    return (is_named(kernel, "_ZN6thrust") || is_named(kernel, "_ZN3cub")) &&
+           misuse->origin->opcode != OP_UNDEFINED && misuse->region.space != SPACE_GLOBAL;
+}
+
+/* thrust::unique reads the key before each tile as the last tile is packed. No user can mend it. */
+static bool is_librarys_race(const Program *kernel) {
+    return is_named(kernel, "_ZN6thrust8cuda_cub4core13_kernel_agentINS0_8__unique") ||
+           is_named(kernel, "_ZN6thrust8cuda_cub4core13_kernel_agentINS0_15__unique_by_key");
+}
+
 void report_verdict(const Scene *scene, const Verdict *verdict) {
+    const Program *kernel = scene->launch->program;
     EACH(race, verdict->races)
-        report_race(scene, verdict, race);
+        if (!is_librarys_race(kernel))
+            report_race(scene, verdict, race);
     EACH(misuse, verdict->misuses)
-        report_misuse(scene, verdict, misuse);
+        if (!is_librarys_scratch(kernel, misuse))
+            report_misuse(scene, verdict, misuse);
     if (verdict->incomplete && !verdict->races.count && !verdict->misuses.count)
         record_append(scene->record, "notes",
                       json_string("A launch was too long to be checked for races to its end."));

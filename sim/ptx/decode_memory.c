@@ -46,6 +46,11 @@ static MemoryOperation take_memory_modifiers(Decoder *decoder) {
     memory.space = take_space(decoder);
     memory.scope = memory.order == ORDER_VOLATILE ? SCOPE_SYSTEM : take_scope(decoder);
     memory.read_only = take(decoder, "nc");
+    /* These all meet in L2, and CUB's scans pass values between blocks with nothing stronger. */
+    if (memory.order == ORDER_PLAIN && !memory.read_only && take(decoder, "cg")) {
+        memory.order = ORDER_RELAXED;
+        memory.scope = SCOPE_DEVICE;
+    }
     take_cache_hints(decoder);
     return memory;
 }

@@ -50,12 +50,23 @@ __device__ int table[4] = {10, 20, 30, 40};
 __device__ int *third = &table[2];
 __device__ const char *greeting = &"hello"[1];
 
+// A struct is aligned further here than its type asks, which says nothing of where it is copied to.
+struct Point { int x, y; };
+struct Holder { long long first; Point point; };
+struct Packed { int first; Point point; };
+__device__ Holder holder = {1, {2, 3}};
+__device__ __align__(8) Packed packed;
+
+__device__ void copy(Packed *to, const Holder *from) { to->point = from->point; }
+
 __global__ void kernel(float x, int n) {
     both_sides("device", x, n);
     Counted *one = new Counted(n), *many = new Counted[2];
     printf("%d %d %d %s %g %g\n", one->value, many[1].value, *third, greeting, CUDART_PI_F, CUDART_INF);
     delete one;
     delete[] many;
+    copy(&packed, &holder);
+    assert(packed.point.y == 3);
     dim3 size = blockDim;
     uint3 place = threadIdx;
     printf("%u %u %d\n", size.y, place.z, warpSize);

@@ -23,7 +23,7 @@ typedef struct Slot {
 
 typedef struct Search {
     const Program *program;
-    const char *input;
+    char *input;
     Words steering; /* the user's --focus, and the lines that race under seed 0 */
     Scratch scratch;
     VECTOR(Slot) slots;
@@ -241,9 +241,10 @@ static void run_seeds(Search *search, uint64_t next, uint64_t last) {
 }
 
 /* A file can be read by every run. A terminal or a pipe cannot, so they get nothing. */
-static const char *shared_input(void) {
+static char *shared_input(void) {
     struct stat input;
-    return fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode) ? "/dev/stdin" : "/dev/null";
+    bool is_file = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode);
+    return is_file ? format_text("/proc/%ld/fd/0", (long)getpid()) : copy_text("/dev/null");
 }
 
 json_t *search_schedules(const Program *program, SeedRange seeds, bool *interrupted) {
@@ -272,6 +273,7 @@ json_t *search_schedules(const Program *program, SeedRange seeds, bool *interrup
         free(slot->errors);
     }
     free(search.slots.items);
+    free(search.input);
     words_free(&search.steering);
     scratch_remove(&search.scratch);
     return search.record;

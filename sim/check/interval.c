@@ -4,6 +4,7 @@
 
 enum {
     MAX_LOG_ENTRIES = 1 << 16,
+    FIRST_LOOK = 1 << 16, /* accesses; and again whenever their number has doubled */
     MAX_OUTLINES = 512,
     SHORT_LOG = 16,      /* is not worth sorting */
     PAIRS_PER_ENTRY = 8, /* with more overlaps than this, going lane by lane is quicker */
@@ -93,36 +94,6 @@ static void spill(Interval *interval, Log *log) {
     log->spilled = true;
 }
 
-static bool repeats(const LogEntry *old, const LogEntry *entry) {
-    return old->start == entry->start && old->outline == entry->outline &&
-           old->gang == entry->gang && old->touch == entry->touch &&
-           !memcmp(&old->phases, &entry->phases, sizeof(Phases));
-}
-
-void interval_add(Interval *interval, Log *log, Outline *outline, uint64_t address, unsigned gang,
-                  Touch touch) {
-    LogEntry entry = {outline,
-                      address + (uint64_t)(int64_t)outline->pattern.low,
-                      address + (uint64_t)(int64_t)outline->pattern.high + outline->bytes,
-                      interval->phases[gang],
-                      gang,
-                      touch};
-    size_t count = log->entries.count;
-    if (count >= 2 && (repeats(&log->entries.items[count - 1], &entry) ||
-                       repeats(&log->entries.items[count - 2], &entry)))
-        return;
-    if (!log->touches)
-        PUSH(interval->logs, log);
-    log->touches |= 1U << touch;
-    outline->references++;
-    if (count < log->entries.capacity)
-        log->entries.items[log->entries.count++] = entry;
-    else
-        PUSH(log->entries, entry);
-    if (count >= MAX_LOG_ENTRIES || interval->outlines->in_use > MAX_OUTLINES)
-        spill(interval, log);
-}
-
 /* Whether two accesses plainly keep apart, or give each byte to the same thread. */
 static bool pair_is_safe(Interval *interval, const LogEntry *a, const LogEntry *b) {
     if (a->end <= b->start || b->end <= a->start || !touches_clash(1U << a->touch, b->touch))
@@ -167,11 +138,51 @@ static bool log_is_safe(Interval *interval, const Log *log) {
                                            : long_log_is_safe(interval, log);
 }
 
+/* A race may be the very reason why an interval never ends, so a long one is looked at early too.
+ */
+static void examine(Interval *interval) {
+    EACH(log, interval->logs)
+        if (!log_is_safe(interval, *log))
+            spill(interval, *log);
+}
+
+static bool repeats(const LogEntry *old, const LogEntry *entry) {
+    return old->start == entry->start && old->outline == entry->outline &&
+           old->gang == entry->gang && old->touch == entry->touch &&
+           !memcmp(&old->phases, &entry->phases, sizeof(Phases));
+}
+
+void interval_add(Interval *interval, Log *log, Outline *outline, uint64_t address, unsigned gang,
+                  Touch touch) {
+    LogEntry entry = {outline,
+                      address + (uint64_t)(int64_t)outline->pattern.low,
+                      address + (uint64_t)(int64_t)outline->pattern.high + outline->bytes,
+                      interval->phases[gang],
+                      gang,
+                      touch};
+    if (++interval->accesses >= FIRST_LOOK && !(interval->accesses & (interval->accesses - 1)))
+        examine(interval);
+    size_t count = log->entries.count;
+    if (count >= 2 && (repeats(&log->entries.items[count - 1], &entry) ||
+                       repeats(&log->entries.items[count - 2], &entry)))
+        return;
+    if (!log->touches)
+        PUSH(interval->logs, log);
+    log->touches |= 1U << touch;
+    outline->references++;
+    if (count < log->entries.capacity)
+        log->entries.items[log->entries.count++] = entry;
+    else
+        PUSH(log->entries, entry);
+    if (count >= MAX_LOG_ENTRIES || interval->outlines->in_use > MAX_OUTLINES)
+        spill(interval, log);
+}
+
 void interval_end(Interval *interval) {
+    examine(interval);
+    interval->accesses = 0;
     EACH(item, interval->logs) {
         Log *log = *item;
-        if (!log_is_safe(interval, log))
-            spill(interval, log);
         empty_log(interval, log);
         log->touches = 0;
         log->spilled = false;

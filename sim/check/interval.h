@@ -35,6 +35,7 @@ typedef struct Interval {
     Outlines *outlines;
     unsigned grain_bits; /* owners are kept per word, or per byte if the kernel writes bytes */
     bool suspect;
+    uint64_t accesses;
     Table *disputed; /* gets the pages of the clashes, unless it is null */
     Phases phases[MAX_GANGS];
     VECTOR(Log *) logs; /* those in use */

@@ -55,6 +55,21 @@ class Schedules(CommandTest):
         done = self.cusim("explore", "--seeds", "0..19", source, status=66)
         self.assertIn("received -1", done.stdout)
 
+    def test_race_in_a_loop_that_never_ends(self):
+        self.write("loop.cu", """
+            __device__ unsigned total;
+            __global__ void loop() {
+                for (unsigned long long i = 0; ~i; i++)
+                    total += 1;
+            }
+            int main() {
+                loop<<<1, 2>>>();
+                cudaDeviceSynchronize();
+            }
+            """)
+        findings = self.record("--timeout", 3, "loop.cu", status=None)[1]["findings"]
+        self.assertEqual({finding["kind"] for finding in findings}, {"race", "stopped"})
+
 
 class Wording(CommandTest):
     def test_race_names_threads_element_and_cure(self):
@@ -179,6 +194,18 @@ class Explore(CommandTest):
         self.search("b.json", "7..19")
         self.assertEqual(self.cusim("report", "b.json", "a.json", status=None).stdout,
                          self.cusim("report", "whole.json", status=None).stdout)
+
+    def test_every_run_reads_a_file_on_standard_input(self):
+        self.write("echo.cu", """
+            #include <cstdio>
+            int main() {
+                putchar(getchar());
+            }
+            """)
+        self.write("input", "Q")
+        done = self.execute("sh", "-c", "cusim explore --seeds 4..6 --html a.html echo.cu < input")
+        self.assertIn("3 of 3 runs, exit status 0\n  | Q\n", done.stdout)
+        self.assertTrue((self.folder / "a.html").exists())
 
     def test_bad_seeds_are_refused(self):
         for seeds in ("5", "9..2", "1..x", "-1..4", "0..99999999999999999999"):

@@ -115,10 +115,10 @@ CUSIM_V2(cublasGetStream, cublasHandle_t handle, cudaStream_t *stream)
 CUSIM_V2(cublasSetPointerMode, cublasHandle_t handle, cublasPointerMode_t mode)
 CUSIM_V2(cublasGetPointerMode, cublasHandle_t handle, cublasPointerMode_t *mode)
 CUSIM_V2(cublasSetWorkspace, cublasHandle_t handle, void *workspace, size_t bytes)
-cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode);
-cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t *mode);
-cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t mode);
-cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t *mode);
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t value);
+cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t *value);
+cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t value);
+cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t *value);
 const char *cublasGetStatusName(cublasStatus_t status);
 const char *cublasGetStatusString(cublasStatus_t status);
 

@@ -126,7 +126,7 @@ static void fill(const Order *order, void *output) {
     Source source = {.settings = &settings, .value_words = order->value_bytes / sizeof(unsigned)};
     bool wide = order->value_bytes == sizeof(double);
     for (size_t at = 0; at < order->count;) {
-        double values[2];
+        double values[2] = {0};
         source.lane = settings.lanes ? take_turn(&settings) : NULL;
         if (order->distribution == BITS)
             values[0] = draw_bits(&source);

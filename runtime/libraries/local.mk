@@ -27,7 +27,7 @@ user_headers += \
 	cusim/random_engines.h nvToolsExt.h nvToolsExtCuda.h nvToolsExtCudaRt.h nvtx3/nvToolsExt.h \
 	nvtx3/nvToolsExtCuda.h nvtx3/nvToolsExtCudaRt.h nvtx3/nvtx3.hpp
 
-# The header of a library that cusim lacks is one line, an error that says so.
+# The header of a library that cusim lacks is an error that says so, and that ends the compilation.
 missing_headers = $(srcdir)/runtime/libraries/missing_headers.txt
 EXTRA_DIST += runtime/libraries/missing_headers.txt
 install_steps += install-missing-headers
@@ -35,9 +35,11 @@ uninstall_steps += uninstall-missing-headers
 
 install-missing-headers: install-headers
 	$(AM_V_at)while read -r header what; do \
-		line="#error \"cusim does not support $$what\""; \
+		text="\"cusim does not support $$what\""; \
 		path="$(DESTDIR)$(pkgincludedir)/$$header"; \
-		grep -qsxF "$$line" "$$path" || echo "$$line" > "$$path" || exit; \
+		grep -qsxF "#warning $$text" "$$path" || printf '%s\n' \
+			'#pragma clang diagnostic fatal "-W#warnings"' "#warning $$text" "#error $$text" \
+			> "$$path" || exit; \
 	done < $(missing_headers)
 
 uninstall-missing-headers:

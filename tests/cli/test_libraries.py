@@ -150,12 +150,13 @@ class Ranges(CommandTest):
 
 class Unsupported(CommandTest):
     def test_the_compiler_names_it(self):
-        for source, name in [("#include <cufft.h>", "does not support cuFFT"),
+        for source, name in [("#include <cufft.h>\ncufftHandle plan;", "does not support cuFFT"),
                              ("#include <cuda.h>\nint x = cuInit(0);", "driver API"),
                              ("auto f = cudaMallocMipmappedArray;", "mipmapped arrays")]:
             done = self.execute("cusim-cc", "-c", self.write("it.cu", source), status=None)
             self.assertNotEqual(done.returncode, 0)
             self.assertIn(name, done.stderr)
+            self.assertEqual(done.stderr.count("error:"), 1, done.stderr)
 
     def test_the_run_names_it(self):
         program = self.write("sobol.cpp", """

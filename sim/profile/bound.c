@@ -8,7 +8,7 @@ enum { NOTABLE_PERCENT = 30 };
 typedef struct Totals {
     Cost of[COUNTED_SPACES];
     double l1_cycles[COUNTED_SPACES];
-    double dram_bytes, l2_bytes;
+    double dram_bytes, l2_bytes, local_l2_bytes;
 } Totals;
 
 static Totals add_up(const Model *model) {
@@ -19,7 +19,8 @@ static Totals add_up(const Model *model) {
         cost_add(&totals.of[space], &profile->counts.tallies[t].cost, 1);
         totals.l1_cycles[space] += model->traffic[t].l1_cycles;
         totals.dram_bytes += model->traffic[t].dram_bytes;
-        totals.l2_bytes += model->traffic[t].l2_sectors * SECTOR_BYTES;
+        *(space == SPACE_LOCAL - SPACE_GLOBAL ? &totals.local_l2_bytes : &totals.l2_bytes) +=
+            model->traffic[t].l2_sectors * SECTOR_BYTES;
     }
     return totals;
 }
@@ -85,6 +86,8 @@ char *bound_in_words(const Model *model) {
         return with_loss(label, ratio(constant->ideal, constant->units, 1),
                          "the reads are replays");
     case BOUND_L2:
+        if (totals.local_l2_bytes > totals.l2_bytes)
+            return format_text("%s; most of it goes on local memory", label);
         return with_loss(label, asked / totals.l2_bytes, "each sector is wasted");
     case BOUND_DRAM:
         return with_loss(label, asked / totals.dram_bytes, "what it moves is never used");

@@ -12,10 +12,11 @@ enum { LOADS_IN_FLIGHT = 16 };
 /* All times are cycles since the first stretch began. */
 typedef struct Schedule {
     const Model *model;
-    double *ready;                   /* by register */
-    double start;                    /* of this stretch */
-    double finish;                   /* of all that has begun */
-    double issued, served;           /* when the warp, and L1, could have taken it all */
+    double *ready;         /* by register */
+    double start;          /* of this stretch */
+    uint32_t unroll;       /* its turns that wait together, for the slowest load among them */
+    double finish;         /* of all that has begun */
+    double issued, served; /* when the warp, and L1, could have taken it all */
     double written[COUNTED_SPACES];  /* no load is moved above a store that may alias it */
     double answers[LOADS_IN_FLIGHT]; /* to the latest global loads */
     size_t loads;
@@ -52,7 +53,10 @@ static double schedule_access(Schedule *schedule, const Instruction *access, dou
     if (space != SPACE_GLOBAL)
         return start + traffic->latency + held;
     schedule->loads++;
-    return *answer = fmax(start, *answer) + traffic->latency + held;
+    bool overlaps = access->memory.read_only || *written <= schedule->start;
+    double missing = fmin(1, traffic->missing * (overlaps ? schedule->unroll : 1));
+    return *answer =
+               fmax(start, *answer) + traffic->latency + held + missing * traffic->miss_latency;
 }
 
 /* A warp has a quarter of its multiprocessor's lanes. */
@@ -82,6 +86,7 @@ static void schedule_instruction(Schedule *schedule, uint32_t index) {
 
 static double stretch_latency(Schedule *schedule, const Stretch *stretch) {
     schedule->start = schedule->issued = schedule->served = schedule->finish;
+    schedule->unroll = stretch->unroll;
     for (uint32_t turn = 0; turn < stretch->unroll; turn++)
         for (uint32_t i = stretch->first; i < stretch->end; i++)
             schedule_instruction(schedule, i);

@@ -10,7 +10,8 @@ typedef struct Traffic {
     double l1_cycles; /* or those of the constant cache */
     double l2_sectors, l2_lines;
     double dram_bytes, link_bytes;
-    double latency; /* cycles until the answer to a typical request */
+    double latency;               /* cycles until the answer, if L1 has it */
+    double missing, miss_latency; /* how often it does not, and how much later the answer then is */
 
     /* Of all the global accesses that share its addresses and its direction. */
     double density; /* bytes asked for, over the bytes that they are spread across */

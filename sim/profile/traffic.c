@@ -86,14 +86,16 @@ static Traffic first_level(const Model *model, size_t index) {
     return traffic;
 }
 
-static double global_latency(const Model *model, size_t index, double from_dram) {
+static void find_latency(const Model *model, size_t index, double from_dram) {
     const Latencies *latencies = &model->profile->plan->architecture->latencies;
     const Traced *traced = &model->profile->counts.tallies[index].traced;
-    double beyond_l1 = model->traffic[index].link_bytes > 0
+    Traffic *traffic = &model->traffic[index];
+    double beyond_l1 = traffic->link_bytes > 0
                            ? LINK_NANOSECONDS * cycles_per_nanosecond(model->profile->device)
                            : latencies->l2 + from_dram * (latencies->dram - latencies->l2);
-    return latencies->l1 +
-           ratio(traced->missed_accesses, traced->accesses, 1) * (beyond_l1 - latencies->l1);
+    traffic->latency = latencies->l1;
+    traffic->missing = ratio(traced->missed_accesses, traced->accesses, 1);
+    traffic->miss_latency = beyond_l1 - latencies->l1;
 }
 
 /* These accesses, all loads or all writes, are spread over `bytes` adjacent bytes. */
@@ -117,7 +119,7 @@ static void share_extent(Model *model, const Extent *extents, size_t count, doub
         traffic->dram_bytes *= from_dram;
         if (sample->action != ACTION_LOAD && l2_bytes > 0 && asked < fmin(uncached, bytes) * 0.9)
             traffic->dram_bytes *= 2; /* a sector that is written in part must first be read */
-        traffic->latency = global_latency(model, extents[i].tally, from_dram);
+        find_latency(model, extents[i].tally, from_dram);
         traffic->density = asked / bytes;
         traffic->reuse = passed > 0 ? needed / passed : 1;
     }

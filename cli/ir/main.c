@@ -102,7 +102,10 @@ static void add_device_code(Module host, Module device, const Request *request) 
     char *names = words_join(&managed);
     prepare_device_code(device, host);
     char *checked = request->checked ? build_checked(device) : copy_text("");
-    char *optimised = request->optimised ? build_optimised(device) : copy_text("");
+    /* A kernel with local arrays takes its modelled time from the optimised build. */
+    bool timed =
+        LLVMGetNamedFunction(host, "cudaEventElapsedTime") && strstr(checked, "cusim.declare");
+    char *optimised = request->optimised || timed ? build_optimised(device) : copy_text("");
     const char *strings[] = {IMAGE_MAGIC, LLVM_VERSION_STRING, checked, optimised, names};
     VECTOR(char) image = {0};
     for (size_t i = 0; i < COUNT_OF(strings); i++)

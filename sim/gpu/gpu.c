@@ -120,8 +120,7 @@ static Scene scene_of(const Gpu *gpu, const Pass *pass) {
     return (Scene){gpu->record, &pass->launch, pass->request->launched_at};
 }
 
-/* Runs it as often as the checker needs, and records the findings. */
-static void run_pass(Gpu *gpu, Pass *pass, GpuOutcome *outcome) {
+static void attempt_until_settled(Gpu *gpu, Pass *pass) {
     if (pass->checks)
         checker_begin(gpu->checker, &pass->launch, pass->traces);
     attempt(gpu, pass);
@@ -129,6 +128,11 @@ static void run_pass(Gpu *gpu, Pass *pass, GpuOutcome *outcome) {
         discard_attempt(pass);
         attempt(gpu, pass);
     }
+}
+
+/* Runs it as often as the checker needs, and records the findings. */
+static void run_pass(Gpu *gpu, Pass *pass, GpuOutcome *outcome) {
+    attempt_until_settled(gpu, pass);
     Scene scene = scene_of(gpu, pass);
     report_problems(&scene, &pass->result);
     if (pass->checks) {
@@ -183,6 +187,29 @@ static void run_both(Gpu *gpu, const GpuLaunch *request, const Program *checked,
     finish_pass(gpu, &second, outcome);
 }
 
+/*
+ * The checked build leaves in local memory the arrays that a GPU keeps in registers, so its time
+ * would mislead. The optimised build is then run for its time alone, and undone. Otherwise 0.
+ */
+static double rehearse(Gpu *gpu, const GpuLaunch *request, const Program *checked) {
+    if (!request->wants_duration || gpu_flavour(gpu) != FLAVOUR_CHECKED || !checked->locals.count)
+        return 0;
+    Error error;
+    const Program *optimised =
+        machine_kernel(gpu->machine, request->unit, request->kernel, FLAVOUR_OPTIMISED, &error);
+    if (!optimised || optimised->stack_bytes >= checked->stack_bytes ||
+        !checker_can_undo(gpu->checker, optimised))
+        return 0;
+    Pass pass = plan_pass(gpu, request, optimised);
+    pass.traces = pass.leaves_trail = false;
+    attempt_until_settled(gpu, &pass);
+    double nanoseconds = pass.result.failure ? 0 : profile_nanoseconds(pass.profile, &pass.result);
+    discard_attempt(&pass);
+    checker_undo(gpu->checker);
+    journal_clear(&gpu->journal);
+    return nanoseconds;
+}
+
 bool gpu_launch(Gpu *gpu, const GpuLaunch *request, GpuOutcome *outcome, Error *error) {
     *outcome = (GpuOutcome){0};
     const Program *program =
@@ -197,7 +224,9 @@ bool gpu_launch(Gpu *gpu, const GpuLaunch *request, GpuOutcome *outcome, Error *
         run_both(gpu, request, checked, program, outcome);
         return true;
     }
+    outcome->nanoseconds = rehearse(gpu, request, program);
     Pass pass = plan_pass(gpu, request, program);
+    pass.times &= outcome->nanoseconds == 0;
     run_pass(gpu, &pass, outcome);
     finish_pass(gpu, &pass, outcome);
     return true;

@@ -1,5 +1,7 @@
 #include "sim/profile/counts.h"
 
+#include "sim/base/random.h"
+
 #include <stdlib.h>
 
 Counts counts_create(const Plan *plan) {
@@ -77,4 +79,55 @@ void counts_add(Counts *sum, const Counts *part, const Plan *plan) {
     sum->sampled_blocks += part->sampled_blocks;
     sum->weight += part->weight;
     sum->heaviest = part->heaviest > sum->heaviest ? part->heaviest : sum->heaviest;
+}
+
+uint64_t digest_words(uint64_t digest, const uint64_t *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        digest = scramble(digest + 1) ^ words[i];
+    return scramble(digest);
+}
+
+static uint64_t digest_tally(uint64_t digest, const Tally *tally) {
+    const Cost *cost = &tally->cost;
+    const Traced *traced = &tally->traced;
+    const Sample *worst = &tally->worst;
+    const uint64_t words[] = {cost->requests,
+                              cost->units,
+                              cost->ideal,
+                              cost->bytes,
+                              cost->collisions,
+                              cost->retries,
+                              tally->low,
+                              tally->high,
+                              traced->missed_accesses,
+                              traced->sectors,
+                              traced->l2_sectors,
+                              traced->l2_lines,
+                              traced->bursts,
+                              (uint64_t)(4 * traced->timed_cycles),
+                              worst->block,
+                              worst->warp,
+                              worst->request.lanes,
+                              worst->region.address};
+    EACH_BIT(lane, worst->request.lanes)
+        digest = scramble(digest + 1) ^ worst->request.address[lane];
+    return digest_words(digest, words, COUNT_OF(words));
+}
+
+uint64_t counts_digest(const Counts *counts, const Plan *plan, uint64_t seed) {
+    uint64_t digest = digest_words(seed, &counts->heaviest, 1);
+    for (size_t t = 0; t < plan->tallies.count; t++)
+        digest = digest_tally(digest, &counts->tallies[t]);
+    for (size_t b = 0; b < plan->program->blocks.count; b++) {
+        const Visits *visits = &counts->visits[b];
+        const uint64_t words[] = {visits->warps, visits->lanes, visits->divergent, visits->turns};
+        digest = digest_words(digest, words, COUNT_OF(words));
+    }
+    for (size_t slot = 0; counts->heat && slot < HEAT_SLOTS; slot++)
+        if (counts->heat->units[slot].visits | counts->heat->sectors[slot].visits) {
+            const uint64_t words[] = {slot, counts->heat->units[slot].visits,
+                                      counts->heat->sectors[slot].visits};
+            digest = digest_words(digest, words, COUNT_OF(words));
+        }
+    return digest;
 }

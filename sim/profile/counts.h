@@ -68,7 +68,13 @@ void counts_free(Counts *counts);
 /* Whether a request of that cost is a better example of waste than the sample. */
 bool outranks(const Cost *cost, const Sample *sample);
 
+uint64_t digest_words(uint64_t digest, const uint64_t *words, size_t count);
+
+/* Equal for launches that were counted alike. */
+uint64_t counts_digest(const Counts *counts, const Plan *plan, uint64_t seed);
+
 struct Profile {
+    Profiler *profiler;
     const Device *device;
     const Launch *launch;
     const Plan *plan;

@@ -80,6 +80,11 @@ void figures_add_instruction(Figures *figures, const Model *model, const Instruc
         const SitePlan *site = &plan->sites[instruction->memory.site];
         for (size_t t = site->tally; t < site->tally + site_spaces(site); t++)
             add_tally(figures, model, t);
+        /* A warp whose predicate is false in every lane issues the instruction all the same. */
+        if (instruction->memory.space == SPACE_SHARED && instruction->opcode != OP_ATOMIC)
+            figures
+                ->of[instruction->opcode == OP_LOAD ? METRIC_SHARED_LOADS : METRIC_SHARED_STORES] +=
+                count > 0 ? site->piece_count * ((double)issuing->warps - (double)own->warps) : 0;
     }
 }
 

@@ -84,14 +84,14 @@ static void schedule_instruction(Schedule *schedule, uint32_t index) {
     schedule->issued += issue_cycles(&profile->plan->architecture->widths, work);
 }
 
-static double stretch_latency(Schedule *schedule, const Stretch *stretch) {
+static double stretch_latency(Schedule *schedule, const Stretch *stretch, uint32_t unroll) {
     schedule->start = schedule->issued = schedule->served = schedule->finish;
-    schedule->unroll = stretch->unroll;
-    for (uint32_t turn = 0; turn < stretch->unroll; turn++)
+    schedule->unroll = unroll;
+    for (uint32_t turn = 0; turn < unroll; turn++)
         for (uint32_t i = stretch->first; i < stretch->end; i++)
             schedule_instruction(schedule, i);
     schedule->finish = fmax(schedule->finish, fmax(schedule->issued, schedule->served));
-    return (schedule->finish - schedule->start) / stretch->unroll;
+    return (schedule->finish - schedule->start) / unroll;
 }
 
 double model_block_latency(const Model *model) {
@@ -102,8 +102,12 @@ double model_block_latency(const Model *model) {
     double cycles = 0;
     EACH(stretch, plan->stretches) {
         uint64_t turns = counts->visits[plan->blocks[stretch->end_block - 1].guard].turns;
+        uint64_t entries = stretch->first_block
+                               ? counts->visits[plan->blocks[stretch->first_block - 1].guard].turns
+                               : 0;
+        double together = fmin(stretch->unroll, ceil(ratio(turns, entries, stretch->unroll)));
         if (turns)
-            cycles += (double)turns * stretch_latency(&schedule, stretch);
+            cycles += (double)turns * stretch_latency(&schedule, stretch, (uint32_t)together);
     }
     free(schedule.ready);
     return cycles * model->scale / (double)dim3_volume(model->profile->launch->grid);

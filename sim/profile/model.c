@@ -12,6 +12,14 @@ const char *bound_label(Bound bound) {
     return labels[bound];
 }
 
+double rounds_of(const Profile *profile) {
+    return ceil((double)dim3_volume(profile->launch->grid) / profile->device->multiprocessors);
+}
+
+double waves_of(const Profile *profile) {
+    return ceil(rounds_of(profile) / profile->resident);
+}
+
 /* The engine counts every block's instructions, which says how typical the sampled ones were. */
 static double scale_of(const Profile *profile, const LaunchResult *result) {
     const Program *program = profile->plan->program;
@@ -116,8 +124,7 @@ Model model_create(const Profile *profile, const LaunchResult *result) {
     model_traffic(&model);
 
     double blocks = (double)dim3_volume(profile->launch->grid);
-    double rounds = ceil(blocks / device->multiprocessors),
-           waves = ceil(rounds / profile->resident);
+    double rounds = rounds_of(profile), waves = waves_of(profile);
     double excess =
         fmax(0, imbalance(&model) - 1);        /* the heaviest block may be the last to start */
     double share = (rounds + excess) / blocks; /* of the busiest multiprocessor */

@@ -51,6 +51,10 @@ const char *bound_label(Bound bound);
 /* "DRAM bandwidth; 75 % of the bytes that it moves are never used". Free it. */
 char *bound_in_words(const Model *model);
 
+/* The blocks that the busiest multiprocessor runs, and how many times they fill it. */
+double rounds_of(const Profile *profile);
+double waves_of(const Profile *profile);
+
 /* How many warps issue an instruction: under a predicate, even those with no active lane. */
 static inline uint64_t issuing_warps(const Profile *profile, const Instruction *instruction) {
     return profile->counts.visits[profile->plan->blocks[instruction->basic_block].guard].warps;

@@ -6,15 +6,20 @@
 /* Enough samples to average over, and few enough to cost little beside the blocks themselves. */
 enum { BLOCKS_PER_SAMPLE = 32, MIN_SAMPLES = 3, MAX_SAMPLES = 32 };
 
-typedef struct Planned {
+/* A loop repeats a few launches, whose fields take longer to write than their blocks to run. */
+enum { REMEMBERED_LAUNCHES = 64 };
+
+typedef struct Kernel {
     const Program *program;
     Plan *plan;
+    uint64_t digests[REMEMBERED_LAUNCHES];
+    json_t *fields[REMEMBERED_LAUNCHES];
     UT_hash_handle hh;
-} Planned;
+} Kernel;
 
 struct Profiler {
     const Device *device;
-    Planned *plans;
+    Kernel *kernels;
 };
 
 Profiler *profiler_create(const Device *device) {
@@ -24,27 +29,29 @@ Profiler *profiler_create(const Device *device) {
 }
 
 void profiler_destroy(Profiler *profiler) {
-    Planned *planned = profiler->plans;
-    HASH_CLEAR(hh, profiler->plans);
-    while (planned) {
-        Planned *next = planned->hh.next;
-        plan_free(planned->plan);
-        free(planned);
-        planned = next;
+    Kernel *kernel = profiler->kernels;
+    HASH_CLEAR(hh, profiler->kernels);
+    while (kernel) {
+        Kernel *next = kernel->hh.next;
+        plan_free(kernel->plan);
+        for (size_t i = 0; i < REMEMBERED_LAUNCHES; i++)
+            json_decref(kernel->fields[i]);
+        free(kernel);
+        kernel = next;
     }
     free(profiler);
 }
 
-static const Plan *plan_for(Profiler *profiler, const Program *program) {
-    Planned *planned = NULL;
-    HASH_FIND_PTR(profiler->plans, &program, planned);
-    if (!planned) {
-        planned = allocate(1, sizeof *planned);
-        planned->program = program;
-        planned->plan = plan_create(architecture_of(profiler->device), program);
-        HASH_ADD_PTR(profiler->plans, program, planned);
+static Kernel *kernel_of(Profiler *profiler, const Program *program) {
+    Kernel *kernel = NULL;
+    HASH_FIND_PTR(profiler->kernels, &program, kernel);
+    if (!kernel) {
+        kernel = allocate(1, sizeof *kernel);
+        kernel->program = program;
+        kernel->plan = plan_create(architecture_of(profiler->device), program);
+        HASH_ADD_PTR(profiler->kernels, program, kernel);
     }
-    return planned->plan;
+    return kernel;
 }
 
 static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most) {
@@ -61,9 +68,10 @@ Profile *profile_begin(Profiler *profiler, const Launch *launch, ProfileDepth de
     uint64_t blocks = dim3_volume(launch->grid);
     uint64_t samples = clamp(blocks / BLOCKS_PER_SAMPLE, MIN_SAMPLES, MAX_SAMPLES);
     uint64_t rounds = (blocks + device->multiprocessors - 1) / device->multiprocessors;
-    const Plan *plan = plan_for(profiler, program);
+    const Plan *plan = kernel_of(profiler, program)->plan;
     Profile *profile = allocate(1, sizeof *profile);
-    *profile = (Profile){.device = device,
+    *profile = (Profile){.profiler = profiler,
+                         .device = device,
                          .launch = launch,
                          .plan = plan,
                          .depth = depth,
@@ -80,11 +88,31 @@ double profile_nanoseconds(Profile *profile, const LaunchResult *result) {
     return model.nanoseconds;
 }
 
+static uint64_t launch_digest(const Profile *profile, const LaunchResult *result) {
+    const Launch *launch = profile->launch;
+    const uint64_t shape[] = {launch->grid.x,
+                              launch->grid.y,
+                              launch->grid.z,
+                              launch->block.x,
+                              launch->block.y,
+                              launch->block.z,
+                              launch->dynamic_shared_bytes,
+                              result->longest_warp_cycles};
+    return counts_digest(&profile->counts, profile->plan, digest_words(0, shape, COUNT_OF(shape)));
+}
+
 json_t *profile_fields(Profile *profile, const LaunchResult *result) {
-    Model model = model_create(profile, result);
-    json_t *fields = launch_fields(&model);
-    model_free(&model);
-    return fields;
+    Kernel *kernel = kernel_of(profile->profiler, profile->launch->program);
+    uint64_t digest = launch_digest(profile, result);
+    size_t slot = digest % REMEMBERED_LAUNCHES;
+    if (!kernel->fields[slot] || kernel->digests[slot] != digest) {
+        Model model = model_create(profile, result);
+        json_decref(kernel->fields[slot]);
+        kernel->fields[slot] = launch_fields(&model);
+        kernel->digests[slot] = digest;
+        model_free(&model);
+    }
+    return json_copy(kernel->fields[slot]);
 }
 
 void profile_free(Profile *profile) {

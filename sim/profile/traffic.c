@@ -86,7 +86,9 @@ static Traffic first_level(const Model *model, size_t index) {
     return traffic;
 }
 
+/* Blocks that start together all wait for DRAM, whichever of them asked first. */
 static void find_latency(const Model *model, size_t index, double from_dram) {
+    from_dram = fmax(from_dram, 1 / waves_of(model->profile));
     const Latencies *latencies = &model->profile->plan->architecture->latencies;
     const Traced *traced = &model->profile->counts.tallies[index].traced;
     Traffic *traffic = &model->traffic[index];

@@ -7,8 +7,9 @@ DEVICE = h100
 
 gpu_sources = $(wildcard $(srcdir)/samples/*/*.cu)
 gpu_programs = $(patsubst $(srcdir)/samples/%.cu,gpu/%,$(gpu_sources))
-# The lessons' own programs, but for one whose pages the profiler would move as it replays.
-COMPARED = $(filter-out %_broken %/starter %/solution %/managed,$(gpu_programs))
+# The lessons' own programs, but for two: on a GPU, printf makes accesses of its own, and the
+# profiler moves managed pages as it replays a kernel.
+COMPARED = $(filter-out %_broken %/starter %/solution %/hello %/managed,$(gpu_programs))
 
 staged_cusim = CUSIM_CACHE="$(abs_builddir)/cache" bin/cusim
 ncu_command = ncu --csv --page raw --print-units base --clock-control none

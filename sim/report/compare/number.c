@@ -134,9 +134,9 @@ static double scale_among(const Unit *units, size_t count, const char *name) {
 }
 
 static bool is_counting_unit(const char *unit) {
-    static const char *const names[] = {"sector", "request",  "inst",        "byte",
-                                        "warp",   "thread",   "wavefront",   "conflict",
-                                        "branch", "register", "transaction", "register/thread"};
+    static const char *const names[] = {
+        "sector",   "request", "inst",     "byte",     "warp",        "thread",         "wavefront",
+        "conflict", "branch",  "branches", "register", "transaction", "register/thread"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         size_t length = strlen(names[i]);
         if (strncasecmp(unit, names[i], length) == 0 &&

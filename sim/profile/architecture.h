@@ -37,7 +37,8 @@ static inline unsigned architecture_banks(const Architecture *architecture) {
     return architecture->half_warps ? 16 : 32;
 }
 
-/* Measured on an H100 by tests/hardware/constants.cu, and assumed of every device. */
+/* Measured on an H100, all but the first by tests/hardware/constants.cu. Assumed of every device.
+ */
 #define LAUNCH_NANOSECONDS 2200.0   /* ncu's time for a kernel that does nothing */
 #define BLOCK_START_CYCLES 160.0    /* between two blocks' starts on a multiprocessor */
 #define BLOCK_TURNOVER_CYCLES 350.0 /* until a block takes the place of one that has ended */

@@ -27,3 +27,5 @@ libsim_la_SOURCES += \
 check_PROGRAMS += tests/unit/counters_test
 tests_unit_counters_test_SOURCES = tests/unit/counters_test.c
 tests_unit_counters_test_LDADD = librig.la $(unit_libs)
+
+dist_doc_DATA += docs/accuracy.md docs/counters.md docs/timing.md

@@ -3,6 +3,7 @@
 
 #include "sim/exec/foresight.h"
 #include "sim/exec/handlers.h"
+#include "sim/exec/spin.h"
 
 void access_region(Gang *gang, const Instruction *access, uint64_t address, Region *region) {
     region_near(gang, address, region);
@@ -19,8 +20,24 @@ static bool prepare_signal(const Access *access) {
     Seat *seat = seat_of(access->gang);
     bool global = access->region->space == SPACE_GLOBAL, polls = access->instruction->outputs;
     access->gang->polled |= polls;
+    seat->has_polled |= polls;
     seat->polled_global |= polls && global;
     return !global || !seat->block.program->order_matters || seat_take_turn(seat);
+}
+
+/* Only a loop that has long been polling is worth the comparison. */
+static bool may_change_memory(const Access *store, const uint8_t *origin) {
+    const Instruction *instruction = store->instruction;
+    const Gang *gang = store->gang;
+    size_t size = instruction->memory.element_bytes;
+    if (gang->laps < LAPS_BETWEEN_LOOKS || !seat_of(gang)->has_polled)
+        return true;
+    EACH_LANE(lane, &store->pattern->lanes)
+        for (unsigned n = DATA; n < instruction->inputs; n++)
+            if (memcmp(origin + store->pattern->offset[lane] + (n - DATA) * size,
+                       lane_cell(gang, &instruction->in[n], lane), size) != 0)
+                return true;
+    return false;
 }
 
 static void move_values(const Access *access, const Shape *shape) {
@@ -30,8 +47,9 @@ static void move_values(const Access *access, const Shape *shape) {
     if (instruction->opcode == OP_LOAD) {
         gang->kit->load(instruction, shape, origin, gang->registers);
     } else if (instruction->opcode == OP_STORE) {
+        seat_of(gang)->changes +=
+            !instruction->memory.call_frame && may_change_memory(access, origin);
         gang->kit->store(instruction, shape, origin, gang->registers);
-        seat_of(gang)->changes += !instruction->memory.call_frame;
     } else {
         apply_atomic(access);
     }

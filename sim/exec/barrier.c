@@ -91,7 +91,7 @@ static void open_gate(Seat *seat, unsigned number) {
                 write_reduction(gang, *path, gate);
         paths_release(gang, &gate->arrived[gang->index], PATH_AT_BARRIER);
     }
-    seat->changes++;
+    seat->meetings++;
     clear_gate(seat, number);
 }
 

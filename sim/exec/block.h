@@ -10,7 +10,7 @@ enum { MAX_BLOCK_THREADS = 1024, MAX_GANGS = MAX_BLOCK_THREADS / GANG_LANES };
 
 /* The search for a cycle in the states of some lanes: see spin.c. */
 typedef struct CycleSearch {
-    uint64_t changes, fingerprint;
+    uint64_t changes, meetings, fingerprint;
     uint32_t samples;
 } CycleSearch;
 

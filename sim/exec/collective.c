@@ -174,7 +174,7 @@ static Lanes hold_meetings(Gang *gang, uint32_t warps) {
 
 static void let_go(Gang *gang, const Lanes *met) {
     paths_release(gang, met, PATH_AT_COLLECTIVE);
-    seat_of(gang)->changes += lanes_any(met);
+    seat_of(gang)->meetings += lanes_any(met);
 }
 
 void collectives_resolve(Gang *gang) {

@@ -141,7 +141,8 @@ void seat_begin_block(Seat *seat, uint64_t number) {
     block->position = dim3_at(block->launch->grid, number);
     seat->occupied = true;
     seat->has_turn = block->launch->seed != 0;
-    seat->polled_global = false;
+    seat->polled_global = seat->has_polled = false;
+    seat->changes++;
     /* The GPU hands out about one block a cycle. */
     seat->start_cycle = block->launch->start_cycle + number;
     if (block->shared_bytes)

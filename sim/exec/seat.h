@@ -25,8 +25,12 @@ struct Seat {
     bool has_turn;      /* every lower block has ended or is parked */
     bool tallies;       /* something must happen at the end of each basic block */
     bool polled_global; /* since it last gave way to other blocks */
+    bool has_polled;    /* any memory, in this block */
     bool reads_host;
-    uint64_t changes; /* counts whatever could end a spin */
+    uint64_t changes;          /* counts whatever could end a spin */
+    uint64_t meetings;         /* counts the times that lanes have waited for each other */
+    Lanes circling[MAX_GANGS]; /* found in a cycle with meetings in it, at `circling_changes` */
+    uint64_t circling_changes;
     uint64_t changes_published, run_changes_seen;
     uint64_t instructions, longest_cycles, start_cycle;
     uint64_t shapes_made;

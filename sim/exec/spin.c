@@ -36,15 +36,42 @@ static bool has_come_round(Gang *gang, const Instruction *head) {
     uint64_t now = fingerprint(gang, head);
     if (search->samples && now == search->fingerprint)
         return true;
-    if (!(search->samples & (search->samples + 1)))
+    if (!(search->samples & (search->samples + 1))) {
         search->fingerprint = now;
+        search->meetings = seat_of(gang)->meetings;
+    }
     search->samples++;
     return false;
 }
 
+/* Lanes whose cycle has a barrier in it may be keeping step with others that are getting on. */
+static bool whole_block_circles(Gang *gang) {
+    Seat *seat = seat_of(gang);
+    if (seat->circling_changes != seat->changes)
+        memset(seat->circling, 0, sizeof seat->circling);
+    seat->circling_changes = seat->changes;
+    seat->circling[gang->index] = lanes_union(seat->circling[gang->index], &gang->active);
+    EACH_GANG(other, seat) {
+        Lanes moving = lanes_without(other->live, &seat->circling[other->index]);
+        if (lanes_any(&moving))
+            return false;
+    }
+    return true;
+}
+
+static bool is_spinning(Gang *gang, const Instruction *head) {
+    if (!has_come_round(gang, head))
+        return false;
+    if (gang->search.meetings == seat_of(gang)->meetings)
+        return true;
+    /* A meeting may have been other lanes' affair, so look again from here. */
+    gang->search.meetings = seat_of(gang)->meetings;
+    return whole_block_circles(gang) && gang->laps >= LAPS_BETWEEN_LOOKS;
+}
+
 /* A loop that polls but also changes something cannot be proved to wait, so it yields at times. */
 PathState spin_judge(Gang *gang, const Instruction *head) {
-    if (has_come_round(gang, head))
+    if (is_spinning(gang, head))
         return PATH_SPINNING;
     if (gang->laps % LAPS_BETWEEN_LOOKS || !gang->polled)
         return PATH_READY;

@@ -35,7 +35,7 @@ static bool feeds(RegisterSet set, const Instruction *instruction) {
     return false;
 }
 
-/* The registers that can change where control goes. A mere count of attempts is not among them. */
+/* The registers that can change control, or memory in a loop. A count of attempts cannot. */
 static RegisterSet find_steering(const Function *function) {
     RegisterSet steering = set_create(function);
     for (bool grew = true; grew;) {
@@ -45,6 +45,7 @@ static RegisterSet find_steering(const Function *function) {
             for (size_t i = node->code.count; i--;) {
                 const Instruction *instruction = &node->code.items[i];
                 if (instruction->opcode >= OP_JUMP || instruction->opcode == OP_ATOMIC ||
+                    (instruction->opcode == OP_STORE && node->loop_depth) ||
                     instruction->memory.call_frame || feeds(steering, instruction))
                     grew |= add_inputs(steering, instruction);
             }

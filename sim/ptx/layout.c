@@ -86,7 +86,10 @@ static void join_straight_lines(Function *function) {
     }
 }
 
-/* Lanes that `continue` must wait for the rest of the iteration, so they need a place to meet. */
+/*
+ * Lanes that `continue` must wait for the rest of the iteration, so they need a place to meet. The
+ * engine counts laps at jumps and branches, so the back edge must be one.
+ */
 static void give_loop_one_latch(Function *function, Node *head, const Nodes *predecessors) {
     size_t back_edges = 0;
     EACH(from, *predecessors)
@@ -94,7 +97,8 @@ static void give_loop_one_latch(Function *function, Node *head, const Nodes *pre
             head->latch = *from;
             back_edges++;
         }
-    if (back_edges == 0 || (back_edges == 1 && !head->latch->return_token))
+    if (back_edges == 0 || (back_edges == 1 && (is_plain_jump(head->latch) ||
+                                                terminator(head->latch)->opcode == OP_BRANCH)))
         return;
     Node *latch = node_create(function);
     node_insert(function, latch, 0,

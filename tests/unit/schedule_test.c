@@ -93,6 +93,34 @@ START_TEST(an_empty_endless_loop_is_one) {
     ck_assert_uint_eq(rig_problems(&rig, PROBLEM_DEADLOCK), 80);
 }
 
+static const char *const HOPELESS_WAITS[] = {
+    "mov.u32 %r1, 0; again: add.u32 %r1, %r1, 1; ld.volatile.global.u32 %r0, [%buffer];"
+    "setp.eq.u32 %p0, %r0, 0; @%p0 bra again; st.global.u32 [%mine], %r1;",
+    "again: ld.volatile.global.u32 %r0, [%buffer]; setp.ne.u32 %p0, %r0, 0; @%p0 exit;"
+    "bar.sync 0; bra again;",
+    "again: st.global.u32 [%mine+4], 1; ld.volatile.global.u32 %r0, [%buffer];"
+    "setp.eq.u32 %p0, %r0, 0; @%p0 bra again;",
+    ".shared .u32 seen; again: setp.ne.u32 %p1, %t, 0; @%p1 bra meet;"
+    "ld.volatile.global.u32 %r0, [%buffer]; st.shared.u32 [seen], %r0;"
+    "meet: bar.sync 0; ld.shared.u32 %r1, [seen]; bar.sync 0;"
+    "setp.eq.u32 %p0, %r1, 0; @%p0 bra again;",
+};
+
+START_TEST(a_wait_with_barriers_or_idle_stores_in_it_is_one_too) {
+    run(HOPELESS_WAITS[_i / 2], 2, 300, _i % 2);
+    ck_assert_uint_eq(rig_problems(&rig, PROBLEM_DEADLOCK), 600);
+}
+
+START_TEST(threads_that_keep_step_with_a_counting_one_are_not_stuck) {
+    run("mov.u32 %r0, 0; setp.eq.u32 %p1, %t, 299; selp.u32 %r2, 1, 0, %p1;"
+        "again: ld.volatile.global.u32 %r1, [%buffer]; add.u32 %r0, %r0, %r2;"
+        "setp.eq.u32 %p2, %r0, 5000; @%p2 st.volatile.global.u32 [%buffer], 1; bar.sync 0;"
+        "setp.eq.u32 %p0, %r1, 0; @%p0 bra again;",
+        1, 300, _i);
+    ck_assert_ptr_null(rig.result.failure);
+    ck_assert_uint_eq(rig.words[0], 1);
+}
+
 START_TEST(the_grid_barrier_holds_every_block) {
     rig_open(&rig, "",
              "st.global.u32 [%mine], %i; cusim.grid.sync; sub.u32 %r0, 1999, %i;"
@@ -168,6 +196,9 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, each_block_may_wait_for_the_one_before, 0, 2);
     tcase_add_test(tests, a_long_loop_is_no_deadlock);
     tcase_add_loop_test(tests, an_empty_endless_loop_is_one, 0, 2);
+    tcase_add_loop_test(tests, a_wait_with_barriers_or_idle_stores_in_it_is_one_too, 0,
+                        2 * COUNT_OF(HOPELESS_WAITS));
+    tcase_add_loop_test(tests, threads_that_keep_step_with_a_counting_one_are_not_stuck, 0, 2);
     tcase_add_loop_test(tests, the_grid_barrier_holds_every_block, 0, SEEDS);
     tcase_add_test(tests, seeds_differ_and_each_repeats);
     tcase_add_test(tests, a_limit_stops_a_runaway_kernel_at_a_fixed_point);

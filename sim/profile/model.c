@@ -108,14 +108,27 @@ static double atomic_cycles(const Model *model) {
                 ATOMIC_FLOAT_CYCLES * hottest(profile->counts.heat->sectors, profile, scale));
 }
 
+/* A block that is alone with its barriers has nothing else to do while it waits. */
+static bool waits_idly(const Profile *profile) {
+    const Program *program = profile->plan->program;
+    for (size_t b = 0; profile->resident == 1 && b < program->blocks.count; b++)
+        if (terminator_of(program, b)->opcode == OP_BARRIER && profile->counts.visits[b].turns)
+            return true;
+    return false;
+}
+
 /* Parts that are nearly as busy as the busiest do not overlap with it perfectly. */
-static double combined_cycles(const double *cycles) {
-    double sum = 0;
+static double combined_cycles(const Model *model) {
+    const double *cycles = model->cycles;
+    double cubes = 0, in_series = cycles[BOUND_LAUNCH];
     for (Bound bound = 0; bound < BOUND_LAUNCH; bound++) {
         bool within_issue = bound == BOUND_FP32 && cycles[bound] <= cycles[BOUND_ISSUE];
-        sum += within_issue ? 0 : cycles[bound] * cycles[bound] * cycles[bound];
+        if (bound == BOUND_LATENCY && waits_idly(model->profile))
+            in_series += cycles[bound];
+        else if (!within_issue)
+            cubes += cycles[bound] * cycles[bound] * cycles[bound];
     }
-    return cbrt(sum) + cycles[BOUND_LAUNCH];
+    return cbrt(cubes) + in_series;
 }
 
 Model model_create(const Profile *profile, const LaunchResult *result) {
@@ -139,7 +152,7 @@ Model model_create(const Profile *profile, const LaunchResult *result) {
 
     for (Bound bound = 0; bound < BOUND_COUNT; bound++)
         model.bound = model.cycles[bound] > model.cycles[model.bound] ? bound : model.bound;
-    model.nanoseconds = round(combined_cycles(model.cycles) / cycles_per_nanosecond(device));
+    model.nanoseconds = round(combined_cycles(&model) / cycles_per_nanosecond(device));
     return model;
 }
 

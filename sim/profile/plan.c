@@ -47,6 +47,27 @@ static bool has_neighbour(const Program *program, const Instruction *access) {
     return false;
 }
 
+/* An integer division is mostly the divisor's reciprocal, which is worked out only once. */
+static void share_reciprocals(Plan *plan) {
+    enum { REST_OF_DIVISION = 7 };
+
+    const Program *program = plan->program;
+    bool *known = allocate(program->registers.count, sizeof *known);
+    EACH(division, program->code) {
+        Work *work = &plan->work[division - program->code.items];
+        uint32_t divisor = division->in[1].reg;
+        if (division->opcode != OP_COMPUTE || division->operation->pipe != PIPE_DIVIDE ||
+            work->fp32 > 0 || program->registers.items[divisor].variation != INVARIANT)
+            continue;
+        if (known[divisor] || program->blocks.items[division->basic_block].loop_depth)
+            *work = (Work){
+                REST_OF_DIVISION,
+                .latency = (float)(REST_OF_DIVISION * plan->architecture->latencies.arithmetic)};
+        known[divisor] = true;
+    }
+    free(known);
+}
+
 static void plan_site(Plan *plan, const Instruction *access, const bool *loaded) {
     const MemoryOperation *memory = &access->memory;
     SitePlan *site = &plan->sites[memory->site];
@@ -163,6 +184,7 @@ Plan *plan_create(const Architecture *architecture, const Program *program) {
                    .sites = allocate(program->access_sites, sizeof(SitePlan))};
     for (size_t i = 0; i < program->code.count; i++)
         plan->work[i] = instruction_work(architecture, &program->code.items[i]);
+    share_reciprocals(plan);
     plan_sites(plan);
     plan_stretches(plan);
 

@@ -18,7 +18,7 @@ static inline uint32_t quotient_u32(uint32_t a, uint32_t b) {
 
 static inline int32_t quotient_s32(int32_t a, int32_t b) {
     bool overflows = (a == INT32_MIN) & (b == -1);
-    int32_t quotient = (int32_t)((double)a / (double)((b == 0) | overflows ? 1 : b));
+    int32_t quotient = (int32_t)((double)a / (double)(((b == 0) | overflows) ? 1 : b));
     return b ? quotient : -1;
 }
 
@@ -165,11 +165,11 @@ static inline double keep_nan(double result, double a, double b) {
 
 /* A NaN loses to a number, and -0 is less than +0. */
 static inline float lesser_f32(float a, float b) {
-    return a == b ? f32_from_bits(f32_to_bits(a) | f32_to_bits(b)) : (a < b) | (b != b) ? a : b;
+    return a == b ? f32_from_bits(f32_to_bits(a) | f32_to_bits(b)) : ((a < b) | (b != b)) ? a : b;
 }
 
 static inline double lesser_f64(double a, double b) {
-    return a == b ? f64_from_bits(f64_to_bits(a) | f64_to_bits(b)) : (a < b) | (b != b) ? a : b;
+    return a == b ? f64_from_bits(f64_to_bits(a) | f64_to_bits(b)) : ((a < b) | (b != b)) ? a : b;
 }
 
 #endif

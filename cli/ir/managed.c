@@ -39,9 +39,50 @@ static Value redirected(Module module, Builder builder, Value operand, Value sha
     return LLVMBuildPointerCast(builder, address, type, "");
 }
 
+static bool points_into_managed(Value constant, const Words *names) {
+    if (managed_base(constant, names))
+        return true;
+    bool aggregate = LLVMIsAConstantArray(constant) || LLVMIsAConstantStruct(constant);
+    for (int i = 0; aggregate && i < LLVMGetNumOperands(constant); i++)
+        if (points_into_managed(LLVMGetOperand(constant, (unsigned)i), names))
+            return true;
+    return false;
+}
+
+/* clang keeps the initial value of a local array or structure in a global of this name. */
+static bool is_local_initialiser(Value global) {
+    return !strncmp(name_of(global), "__const.", strlen("__const."));
+}
+
+static void store_addresses(Module module, Builder builder, Value place, Value constant,
+                            const Words *names) {
+    Value shadow = managed_base(constant, names);
+    if (shadow) {
+        LLVMBuildStore(builder, redirected(module, builder, constant, shadow), place);
+        return;
+    }
+    for (unsigned i = 0;
+         points_into_managed(constant, names) && i < (unsigned)LLVMGetNumOperands(constant); i++) {
+        Value path[] = {LLVMConstNull(LLVMInt32Type()), LLVMConstInt(LLVMInt32Type(), i, false)};
+        store_addresses(module, builder,
+                        LLVMBuildGEP2(builder, LLVMTypeOf(constant), place, path, 2, ""),
+                        LLVMGetOperand(constant, i), names);
+    }
+}
+
+static void mend_initialiser(Module module, Value user, Value operand, const Words *names) {
+    Value global = LLVMIsAConstant(operand) ? LLVMIsAGlobalVariable(base_of(operand)) : NULL;
+    if (!global || !is_local_initialiser(global) ||
+        !points_into_managed(LLVMGetInitializer(global), names))
+        return;
+    LLVMSetGlobalConstant(global, false);
+    store_addresses(module, builder_before(user), global, LLVMGetInitializer(global), names);
+}
+
 static void redirect_operands(Module module, Value instruction, const Words *names) {
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++) {
         Value operand = LLVMGetOperand(instruction, i);
+        mend_initialiser(module, instruction, operand, names);
         Value shadow = managed_base(operand, names);
         if (!shadow)
             continue;
@@ -52,9 +93,23 @@ static void redirect_operands(Module module, Value instruction, const Words *nam
     }
 }
 
+/* The address is known only once the runtime has started. */
+static void refuse_static_addresses(Module module, const Words *names) {
+    EACH_GLOBAL(global, module) {
+        Value initial = LLVMGetInitializer(global);
+        if (initial && strncmp(name_of(global), "llvm.", 5) != 0 && !is_local_initialiser(global) &&
+            points_into_managed(initial, names))
+            fatal(
+                "the initial value of '%s' is the address of a __managed__ variable, which is not "
+                "a constant; assign it in a function",
+                name_of(global));
+    }
+}
+
 void redirect_managed_variables(Module module, const Words *names) {
     if (!names->count)
         return;
+    refuse_static_addresses(module, names);
     EACH_FUNCTION(function, module)
         if (!is_named(function, "__cuda_register_globals"))
             EACH_INSTRUCTION(instruction, function)

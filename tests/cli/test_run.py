@@ -59,6 +59,22 @@ class Running(CommandTest):
                           "-lcudart", "main.cu", "twice.c", "show.cpp")
         self.assertEqual(done.stdout, "15000 201402\n")
 
+    def test_addresses_of_managed_variables_in_initial_values(self):
+        self.write("main.cu", """
+            __managed__ int numbers[4], last;
+            #ifdef STATIC
+            int *pointer = &numbers[1];
+            #endif
+            int main() {
+                struct { int n, *to[2]; } list = {3, {&numbers[2], &last}};
+                *list.to[0] = list.n;
+                *list.to[1] = 4;
+                printf("%d %d\\n", numbers[2], last);
+            }""")
+        self.assertEqual(self.cusim("run", "main.cu").stdout, "3 4\n")
+        done = self.cusim("run", "-DSTATIC", "main.cu", status=2)
+        self.assert_refused(done, "'pointer'", "__managed__")
+
     def test_files_as_people_save_them(self):
         source = ("\ufeff".encode() + b"// caf\xe9 \x93\xfa\x96\x7b\r\n"
                   + b"__global__ void k(int *p) {\r\n    p[4] = 1;\r\n}\r\n"

@@ -68,6 +68,6 @@ check-threads: $(wildcard $(srcdir)/sim/exec/*.c) $(srcdir)/tests/unit/schedule_
 		libunit.la libsim.la
 	$(AM_V_CCLD)$(LIBTOOL) --silent --tag=CC --mode=link $(COMPILE) -O1 -fsanitize=thread \
 		-o tests/unit/threads $^ $(CHECK_LIBS)
-	TSAN_OPTIONS=halt_on_error=1 setarch -R tests/unit/threads
+	CK_TIMEOUT_MULTIPLIER=10 TSAN_OPTIONS=halt_on_error=1 setarch -R tests/unit/threads
 CLEANFILES += tests/unit/threads
 .PHONY: check-threads

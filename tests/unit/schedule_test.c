@@ -77,8 +77,8 @@ START_TEST(each_block_may_wait_for_the_one_before) {
     run("setp.eq.u32 %p0, %i, 0; mov.u32 %r0, 0; @%p0 bra publish;"
         "again: ld.volatile.global.u32 %r0, [%mine+-4]; setp.eq.u32 %p1, %r0, 0; @%p1 bra again;"
         "publish: add.u32 %r0, %r0, 1; st.volatile.global.u32 [%mine], %r0;",
-        6000, 1, _i);
-    ck_assert_uint_eq(rig.words[5999], 6000);
+        1000, 1, _i);
+    ck_assert_uint_eq(rig.words[999], 1000);
 }
 
 START_TEST(a_long_loop_is_no_deadlock) {

@@ -9,7 +9,7 @@ import sys
 import time
 import unittest
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Callable, Iterator
@@ -98,7 +98,7 @@ def main() -> int:
     arguments = parser.parse_args()
     os.environ.pop("CUSIM_OPTIONS", None)
     counts: Counter = Counter()
-    with ProcessPoolExecutor(arguments.jobs) as pool:
+    with ThreadPoolExecutor(arguments.jobs) as pool:
         names = {pool.submit(timed, function, words): name
                  for name, function, words in all_jobs(arguments.programs, arguments.only)}
         for future in as_completed(names):

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
-ROUNDS = 5
+ROUNDS = 7
 MODES = {"--no-check": ["--no-check"], "every check": []}
 MEGABYTE = 1 << 20
+Run = tuple[str, int, list[str]]
 
 
 class Cost(NamedTuple):
@@ -29,22 +30,23 @@ def run_once(name: str, size: int, options: list[str]) -> Cost:
     return Cost(float(last[0]), usage.ru_maxrss * 1024 / MEGABYTE)
 
 
-def best_of_each(*runs: tuple[str, int, list[str]]) -> list[Cost]:
-    """The runs take turns. The first round fills the compile cache, so the least memory counts."""
-    rounds = [[run_once(*run) for run in runs] for _ in range(ROUNDS)]
-    return [Cost(*map(min, zip(*costs))) for costs in zip(*rounds)]
+def typical_round(first: Run, second: Run) -> tuple[Cost, Cost]:
+    """Of rounds in which the two take turns, the one with the median ratio of their times."""
+    run_once(*first)  # compiles it
+    rounds = [(run_once(*first), run_once(*second)) for _ in range(ROUNDS)]
+    return sorted(rounds, key=lambda costs: costs[0].seconds / costs[1].seconds)[ROUNDS // 2]
 
 
 def workers() -> None:
     for name, size in [("matmul_tiled", 1024), ("mandelbrot", 2048), ("nbody", 12288)]:
         for mode, options in MODES.items():
-            one, two = best_of_each(*[(name, size, [*options, "--jobs", jobs]) for jobs in "12"])
+            one, two = typical_round(*[(name, size, [*options, "--jobs", jobs]) for jobs in "12"])
             print(f"{name}, {mode}: two workers are {one.seconds / two.seconds:.2f} times as fast")
 
 
 def growth() -> None:
     for name, size, unit in [("vecadd", 4_000_000, "elements"), ("launches", 20_000, "launches")]:
-        small, large = best_of_each((name, size, []), (name, 10 * size, []))
+        small, large = typical_round((name, size, []), (name, 10 * size, []))
         print(f"{name}, every check: ten times the {unit} take {large.seconds / small.seconds:.1f}"
               f" times as long and {large.megabytes / small.megabytes:.1f} times the memory")
         if name == "vecadd":

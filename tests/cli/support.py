@@ -2,6 +2,7 @@
 import functools
 import json
 import os
+import pty
 import subprocess
 import tempfile
 import textwrap
@@ -50,6 +51,12 @@ class CommandTest(unittest.TestCase):
     def need(self, feature: str) -> None:
         if not has_feature(feature):
             self.skipTest(f"{feature} is not installed")
+
+    def open_terminal(self) -> tuple[int, int]:
+        try:
+            return pty.openpty()
+        except OSError:
+            raise unittest.SkipTest("there are no pseudo-terminals") from None
 
     def write(self, name: str, content: Union[str, bytes]) -> Path:
         """Text loses its common indentation and a first empty line; bytes are written as given."""

@@ -1,7 +1,6 @@
 """The terminal report of a run, and of a saved record."""
 import json
 import os
-import pty
 import shutil
 import subprocess
 
@@ -107,7 +106,7 @@ class SavedReport(CommandTest):
 
     def test_colour_is_for_terminals(self):
         def on_terminal(**settings):
-            ours, theirs = pty.openpty()
+            ours, theirs = self.open_terminal()
             with subprocess.Popen(["cusim", "report", STORED], stdout=theirs,
                                   env={**os.environ, "TERM": "xterm", **settings}) as command:
                 os.close(theirs)

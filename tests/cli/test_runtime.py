@@ -1,7 +1,6 @@
 """The host's side of a run: streams, time, the profile of copies, and how a program ends."""
 import json
 import os
-import pty
 import signal
 import subprocess
 import tempfile
@@ -150,7 +149,7 @@ class Scenes(CommandTest):
                           "stopped", "endless")
 
     def test_progress_bar_then_ctrl_c(self):
-        screen, terminal = pty.openpty()
+        screen, terminal = self.open_terminal()
         self.addCleanup(os.close, screen)
         path = self.folder / "record.json"
         command = ["cusim", "run", "--timeout", str(TIME_LIMIT), "--json", path, self.program, "--",

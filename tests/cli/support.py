@@ -33,6 +33,8 @@ def has_feature(name: str) -> bool:
     if name == "cublas":
         toolkit = Path(execute("cusim-cc", "--print-toolkit").stdout.strip())
         return (toolkit.parent / "libcusim-cublas.so").exists()
+    if name == "openmp" and not os.access("/dev/shm", os.W_OK):
+        return False  # LLVM's OpenMP runtime aborts without it, as in a bare chroot
     header = {"thrust": "thrust/version.h", "cub": "cub/version.cuh", "openmp": "omp.h"}[name]
     with tempfile.TemporaryDirectory() as folder:
         probe = Path(folder, "probe.cpp")

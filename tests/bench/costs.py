@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 ROUNDS = 7
+WORKER_ROUNDS = 21  # a busy neighbour of either core spoils a round
 MODES = {"--no-check": ["--no-check"], "every check": []}
 MEGABYTE = 1 << 20
 Run = tuple[str, int, list[str]]
@@ -30,17 +31,18 @@ def run_once(name: str, size: int, options: list[str]) -> Cost:
     return Cost(float(last[0]), usage.ru_maxrss * 1024 / MEGABYTE)
 
 
-def typical_round(first: Run, second: Run) -> tuple[Cost, Cost]:
+def typical_round(first: Run, second: Run, count: int = ROUNDS) -> tuple[Cost, Cost]:
     """Of rounds in which the two take turns, the one with the median ratio of their times."""
     run_once(*first)  # compiles it
-    rounds = [(run_once(*first), run_once(*second)) for _ in range(ROUNDS)]
-    return sorted(rounds, key=lambda costs: costs[0].seconds / costs[1].seconds)[ROUNDS // 2]
+    rounds = [(run_once(*first), run_once(*second)) for _ in range(count)]
+    return sorted(rounds, key=lambda costs: costs[0].seconds / costs[1].seconds)[count // 2]
 
 
 def workers() -> None:
     for name, size in [("matmul_tiled", 1024), ("mandelbrot", 2048), ("nbody", 12288)]:
         for mode, options in MODES.items():
-            one, two = typical_round(*[(name, size, [*options, "--jobs", jobs]) for jobs in "12"])
+            runs = [(name, size, [*options, "--jobs", jobs]) for jobs in "12"]
+            one, two = typical_round(*runs, WORKER_ROUNDS)
             print(f"{name}, {mode}: two workers are {one.seconds / two.seconds:.2f} times as fast")
 
 

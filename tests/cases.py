@@ -42,6 +42,18 @@ class Case(unittest.TestCase):
         """The words after each `// NAME:` that begins a line."""
         return shlex.split(" ".join(re.findall(rf"^// {name}: (.*)", self.text, re.M)))
 
+    def marked_lines(self, name: str) -> set[tuple[str, int]]:
+        """The kind and line of each `// NAME: KIND`."""
+        return {(kind, number) for number, line in enumerate(self.text.splitlines(), 1)
+                for kind in re.findall(rf"// {name}: ([\w-]+)", line)}
+
+    def pins(self) -> dict[tuple[str, str], float]:
+        """By launch and metric, the figures that are known to miss their bound."""
+        words = self.marked("inexact")
+        self.assertEqual(len(words) % 3, 0, "the mark is `// inexact: LAUNCH METRIC VALUE`")
+        return {(launch, name): float(value)
+                for launch, name, value in zip(words[::3], words[1::3], words[2::3])}
+
     def setUp(self) -> None:
         for feature in self.marked("needs"):
             if not has_feature(feature):
@@ -76,22 +88,29 @@ class Case(unittest.TestCase):
         return record
 
     def judge_behaviour(self) -> None:
-        done, record = self.simulate()
-        self.assert_output(done)
-        if not self.source.name.startswith("api_"):  # those misuse the API on purpose
-            self.assertLessEqual({f["kind"] for f in record["findings"]}, WARNINGS, done.stderr)
-        self.assert_output(self.simulate("--no-check")[0])
+        for options in [], ["--no-check"]:
+            done, record = self.simulate(*options)
+            self.assert_output(done)
+            self.assertEqual(record.get("program_status"), 0, done.stderr)
+            if not self.source.name.startswith("api_"):  # those misuse the API on purpose
+                self.assertLessEqual({f["kind"] for f in record["findings"]}, WARNINGS, done.stderr)
 
     def judge_clean(self) -> None:
         self.assert_correct()
 
+    def places(self, finding: Record) -> list[tuple[str, int]]:
+        return [(finding["kind"], place["line"]) for place in finding["locations"]
+                if place["file"].endswith(self.source.name)]
+
     def judge_bugs(self) -> None:
-        expected = {(kind, number) for number, line in enumerate(self.text.splitlines(), 1)
-                    for kind in re.findall(r"// expect: ([\w-]+)", line)}
+        expected = self.marked_lines("expect")
         done, record = self.simulate()
-        found = {(finding["kind"], place["line"]) for finding in record["findings"]
-                 for place in finding["locations"] if place["file"].endswith(self.source.name)}
+        found = {place for finding in record["findings"] for place in self.places(finding)}
         self.assertTrue(expected & found, f"expected one of {sorted(expected)}\n{done.stderr}")
+        errors = {next(iter(self.places(finding)), (finding["kind"], 0))
+                  for finding in record["findings"] if finding["severity"] == "error"}
+        unmarked = errors - expected - self.marked_lines("consequence")
+        self.assertFalse(unmarked, f"these errors have no mark\n{done.stderr}")
         self.build("-DFIXED")
         self.assert_correct()
 
@@ -110,15 +129,23 @@ class Case(unittest.TestCase):
         with self.source.with_suffix(".h100.csv").open(newline="") as file:
             rows = list(csv.DictReader(file))
         self.assertEqual(len(ours), len(rows), "the number of launches")
-        return [pair for pair in zip(rows, ours) if pair[0]["launch"] not in self.marked("inexact")]
+        return list(zip(rows, ours))
 
     def assert_near(self, names: list[str], below: float, above: float) -> list[Launch]:
-        launches = self.launches()
-        misses = [f"launch {row['launch']} {row['kernel']}: {name} is {ours[name]}, not {row[name]}"
-                  for row, ours in launches for name in names for low, high in [measured(row, name)]
-                  if not low * below <= ours[name] <= high * above]
-        self.assertFalse(misses, "\n".join(misses))
-        return launches
+        """A pinned figure lies between its pin and the GPU's. Returns the launches without pins."""
+        launches, pins, misses = self.launches(), self.pins(), []
+        for row, ours in launches:
+            for name in names:
+                low, high = measured(row, name)
+                pin = pins.get((row["launch"], name))
+                bounds = [low * below, high * above] if pin is None else [low, high, pin]
+                if not min(bounds) <= ours[name] <= max(bounds):
+                    misses.append(f"{row['kernel']} has {row[name]} on the GPU; to accept ours:\n"
+                                  f"// inexact: {row['launch']} {name} {ours[name]}")
+        if misses:
+            self.fail("\n".join(misses))
+        return [(row, ours) for row, ours in launches
+                if not any((row["launch"], name) in pins for name in names)]
 
     def judge_patterns(self) -> None:
         self.assert_near(COUNTERS, 1, 1)

@@ -13,6 +13,7 @@ class Waste(CommandTest):
     def launches(self, *options):
         record = self.record("--profile", *options, DATA / "waste.cu")[1]
         self.assertEqual(record["findings"], [])
+        self.assertTrue(record["launches"])
         return record["launches"]
 
     def kernels(self, *options):

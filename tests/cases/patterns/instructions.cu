@@ -1,6 +1,9 @@
 // Accesses that the assembler rewrites: atomics without an instruction of their own, narrow and
 // wide elements, generic pointers, and asynchronous copies.
-// inexact: 9 10 17
+// inexact: 9 l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum 34
+// inexact: 10 l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum 34
+// inexact: 17 l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum 8
+// inexact: 17 l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum 4
 #include "common.h"
 #include <cuda_pipeline.h>
 

@@ -1,5 +1,5 @@
 // Particles, fields, equations and text.
-// inexact: 2
+// inexact: 2 l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum 496
 #include "common.h"
 
 struct Atom {

@@ -1,5 +1,5 @@
 // Histograms in global and shared memory, of spread and of equal values.
-// inexact: 7
+// inexact: 7 gpu__time_duration.sum 36962
 #include "common.h"
 
 __device__ unsigned value_of(const unsigned *in, unsigned i, unsigned bins) {

@@ -49,7 +49,10 @@ include sim/maths/local.mk
 include sim/texture/local.mk
 include sim/check/local.mk
 include sim/profile/local.mk
+include sim/exports/local.mk
+include sim/record/local.mk
 include sim/report/local.mk
+include sim/wording/local.mk
 include sim/gpu/local.mk
 include runtime/local.mk
 include runtime/include/local.mk

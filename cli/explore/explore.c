@@ -1,10 +1,10 @@
 /* `cusim explore`: the distinct outcomes of a program under many schedules. */
 #include "cli/commands.h"
 #include "cli/explore/search.h"
-#include "sim/report/findings.h"
+#include "sim/record/findings.h"
+#include "sim/record/sources.h"
 #include "sim/report/output.h"
-#include "sim/report/sources.h"
-#include "sim/report/text.h"
+#include "sim/report/text/text.h"
 
 #include <ctype.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 
 #include "cli/compiler/cache.h"
 #include "cli/system/files.h"
-#include "sim/report/saved.h"
+#include "sim/record/saved.h"
 
 #include <inttypes.h>
 #include <signal.h>

@@ -1,11 +1,11 @@
 /* `cusim compare`: the counters of a program or a record beside a profiler's export. */
-#include "sim/report/compare/compare.h"
+#include "sim/exports/compare.h"
 
 #include "cli/commands.h"
 #include "cli/program.h"
 #include "cli/report/shared.h"
 #include "cli/system/files.h"
-#include "sim/report/sections.h"
+#include "sim/report/text/sections.h"
 
 #include <errno.h>
 #include <stdlib.h>

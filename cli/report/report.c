@@ -1,9 +1,9 @@
 /* `cusim report`: a saved record as text or as a page. */
 #include "cli/commands.h"
 #include "cli/report/shared.h"
-#include "sim/report/advice.h"
-#include "sim/report/saved.h"
-#include "sim/report/text.h"
+#include "sim/record/advice.h"
+#include "sim/record/saved.h"
+#include "sim/report/text/text.h"
 
 #include <stdlib.h>
 #include <string.h>

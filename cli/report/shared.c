@@ -1,7 +1,7 @@
 #include "cli/report/shared.h"
 
+#include "sim/record/saved.h"
 #include "sim/report/output.h"
-#include "sim/report/saved.h"
 
 #include <string.h>
 #include <sys/stat.h>

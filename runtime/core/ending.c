@@ -5,7 +5,7 @@
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/residency.h"
 #include "runtime/queue/queue.h"
-#include "sim/report/host_lines.h"
+#include "sim/record/host_lines.h"
 
 #include <signal.h>
 #include <stdarg.h>

@@ -4,11 +4,11 @@
 #include "sim/check/trail.h"
 #include "sim/gpu/focus.h"
 #include "sim/gpu/footprints.h"
-#include "sim/gpu/problems.h"
 #include "sim/gpu/trace.h"
-#include "sim/gpu/verdicts.h"
 #include "sim/profile/cycles.h"
 #include "sim/profile/profile.h"
+#include "sim/wording/problems.h"
+#include "sim/wording/verdicts.h"
 
 #include <stdlib.h>
 

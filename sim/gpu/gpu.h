@@ -4,7 +4,7 @@
 
 #include "sim/exec/launch.h"
 #include "sim/exec/machine.h"
-#include "sim/report/record.h"
+#include "sim/record/record.h"
 
 typedef struct Gpu Gpu;
 

@@ -1,8 +1,8 @@
 #include "sim/gpu/trace.h"
 
 #include "sim/check/survey.h"
-#include "sim/gpu/wording.h"
-#include "sim/report/sources.h"
+#include "sim/record/sources.h"
+#include "sim/wording/phrases.h"
 
 #include <ctype.h>
 #include <stdlib.h>

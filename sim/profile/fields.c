@@ -1,8 +1,9 @@
 #include "sim/profile/fields.h"
 
+#include "sim/base/json.h"
+#include "sim/base/names.h"
 #include "sim/profile/advice.h"
 #include "sim/profile/figures.h"
-#include "sim/report/record.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef SIM_REPORT_OUTPUT_H
 #define SIM_REPORT_OUTPUT_H
 
-#include "sim/report/values.h"
+#include "sim/base/json.h"
 
 #include <stdio.h>
 

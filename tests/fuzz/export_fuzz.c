@@ -1,6 +1,6 @@
 /* Any bytes are refused with a message, or give figures that can be compared and printed. */
-#include "sim/report/compare/compare.h"
-#include "sim/report/text.h"
+#include "sim/exports/compare.h"
+#include "sim/report/text/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-#include "sim/report/compare/compare.h"
-#include "sim/report/compare/number.h"
+#include "sim/exports/compare.h"
+#include "sim/exports/number.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

@@ -1,6 +1,7 @@
-#include "sim/report/record.h"
-#include "sim/report/saved.h"
-#include "sim/report/text.h"
+#include "sim/record/kernels.h"
+#include "sim/record/record.h"
+#include "sim/record/saved.h"
+#include "sim/report/text/text.h"
 #include "tests/unit/unit.h"
 
 #include <malloc.h>

@@ -1,6 +1,7 @@
 /* The page is the record as JSON, and the script that draws it. The script only ever puts the
  * record's strings into text nodes, so they stay text. */
-#include "sim/report/advice.h"
+#include "sim/record/advice.h"
+#include "sim/record/kernels.h"
 #include "sim/report/output.h"
 
 #include <stdlib.h>

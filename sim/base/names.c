@@ -1,0 +1,49 @@
+#include "sim/base/names.h"
+
+#include "sim/base/base.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The Itanium C++ ABI's demangler, which has no C header. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+
+static void erase_all(char *text, const char *part) {
+    size_t length = strlen(part);
+    for (char *found = strstr(text, part); found; found = strstr(found, part))
+        memmove(found, found + length, strlen(found + length) + 1);
+}
+
+/* Drops what stands outside all brackets before the name (a return type, or the function that
+ * holds a variable) and after it (the parameters). */
+static char *bare_name(char *signature) {
+    char *start = signature, *end = NULL;
+    int depth = 0;
+    for (char *at = signature; *at; at++) {
+        if (depth == 0 && *at == '(') {
+            end = at;
+        } else if (depth == 0 && end && strncmp(at, "::", 2) == 0) {
+            start = at + 2;
+            end = NULL;
+        } else if (depth == 0 && !end && *at == ' ') {
+            start = at + 1;
+        }
+        depth += (strchr("(<{[", *at) != NULL) - (strchr(")>}]", *at) != NULL);
+    }
+    if (end)
+        *end = 0;
+    return start;
+}
+
+char *readable_name(const char *mangled) {
+    /* Without the prefix it is a plain name, though "f" would demangle as the type float. */
+    char *signature =
+        strncmp(mangled, "_Z", 2) == 0 ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
+    char *text = signature ? signature : copy_text(mangled);
+    erase_all(text, "(anonymous namespace)::");
+    erase_all(text, "<unnamed>::");
+    char *name = copy_text(bare_name(text));
+    free(text);
+    return name;
+}

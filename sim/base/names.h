@@ -1,0 +1,8 @@
+/* The names of kernels and variables as their authors wrote them. */
+#ifndef SIM_BASE_NAMES_H
+#define SIM_BASE_NAMES_H
+
+/* "_Z3addPfi" as "add", "_Z3sumIfEvPT_" as "sum<float>", a variable likewise. Free it. */
+char *readable_name(const char *mangled);
+
+#endif

@@ -1,0 +1,10 @@
+libsim_la_SOURCES += \
+	sim/exports/compare.c sim/exports/compare.h sim/exports/export.c sim/exports/export.h \
+	sim/exports/layout_csv.c sim/exports/layout_plain.c sim/exports/match.c \
+	sim/exports/match.h sim/exports/number.c sim/exports/number.h sim/exports/reader.c \
+	sim/exports/reader.h
+libsim_la_LIBADD += $(CSV_LIBS)
+
+check_PROGRAMS += tests/unit/export_test
+tests_unit_export_test_SOURCES = tests/unit/export_test.c
+tests_unit_export_test_LDADD = $(unit_libs)

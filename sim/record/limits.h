@@ -1,0 +1,20 @@
+/* Thresholds on the counters of each launch: --limit '[KERNEL:]METRIC<=VALUE'. */
+#ifndef SIM_RECORD_LIMITS_H
+#define SIM_RECORD_LIMITS_H
+
+#include "sim/record/findings.h"
+
+/* Empty when zeroed. */
+typedef VECTOR(struct Limit) Limits;
+
+/* Free the limits whether or not this succeeds. */
+bool limits_read(Limits *limits, const Words *words, Error *error);
+void limits_free(Limits *limits);
+
+/* Holds a launch that has finished to the limits. */
+void limits_test(Limits *limits, json_t *launch);
+
+/* Adds a finding for each kernel that broke a limit, and for each limit that no launch tested. */
+void limits_report(const Limits *limits, Findings *findings);
+
+#endif

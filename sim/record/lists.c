@@ -1,0 +1,40 @@
+#include "sim/record/lists.h"
+
+#include "sim/record/record.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_TIMELINE = 5000 };
+
+static void append_in_time(json_t *record, const char *field, json_t *entry) {
+    json_t *list = array_field(record, field);
+    if (json_array_size(list) == LONGEST_TIMELINE) {
+        add_to_field(object_field(record, "omitted"), field, 1);
+        return;
+    }
+    if (strcmp(text_field(entry, "kind"), "kernel") == 0) {
+        char *name = readable_name(text_field(entry, "name"));
+        json_object_set_new(entry, "name", json_text(name));
+        free(name);
+    }
+    json_array_append(list, entry);
+}
+
+static void append_counted(json_t *list, json_t *seen, json_t *value) {
+    char *key = json_spelling(value);
+    if (!json_object_get(seen, key)) {
+        json_object_set(seen, key, value);
+        json_array_append(list, value);
+    }
+    add_to_field(json_object_get(seen, key), "count", 1);
+    free(key);
+}
+
+void list_append(json_t *record, json_t *seen, const char *field, json_t *value) {
+    if (strcmp(field, "timeline") == 0 || strcmp(field, "ranges") == 0)
+        append_in_time(record, field, value);
+    else if (value)
+        append_counted(array_field(record, field), object_field(seen, field), value);
+    json_decref(value);
+}

@@ -1,0 +1,12 @@
+/* The record's lists of copies, notes and the like, which stay small however long a program runs.
+ */
+#ifndef SIM_RECORD_LISTS_H
+#define SIM_RECORD_LISTS_H
+
+#include "sim/base/json.h"
+
+/* Appends to a field of the record, and takes the value over. Equal values become one with a
+ * count, except on a timeline, which is cut short instead. `seen` starts as an empty object. */
+void list_append(json_t *record, json_t *seen, const char *field, json_t *value);
+
+#endif

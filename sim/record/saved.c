@@ -1,0 +1,212 @@
+#include "sim/record/saved.h"
+
+#include "sim/base/input.h"
+#include "sim/record/findings.h"
+#include "sim/record/kernels.h"
+#include "sim/record/launches.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool check_format(const json_t *record, const char *path, Error *error) {
+    if (!json_is_integer(json_object_get(record, "format")))
+        return fail(error, "%s is not a cusim record: it has no \"format\"", path);
+    if (integer_field(record, "format") != RECORD_FORMAT)
+        return fail(error, "%s is a record of format %lld, and this cusim reads format %d", path,
+                    integer_field(record, "format"), RECORD_FORMAT);
+    static const char *const lists[] = {"launches", "findings"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        if (!json_is_array(json_object_get(record, lists[i])))
+            return fail(error, "%s is damaged: it has no list of \"%s\"", path, lists[i]);
+    return true;
+}
+
+/* A script that keeps only some launches can drop "kernels", and have it made anew. */
+static void sum_launches(json_t *record) {
+    Kernels kernels = {0};
+    EACH_JSON(launch, json_object_get(record, "launches")) {
+        if (json_object_get(launch, "metrics"))
+            kernels_add(&kernels, launch);
+    }
+    if (kernels.sums)
+        json_object_set_new(record, "kernels", kernels_list(&kernels));
+    kernels_free(&kernels);
+}
+
+/* The launches as a run writes them, one a line; equal lines become one value. Without a list
+ * they are only checked. Returns false if the text is anything else. */
+static bool parse_launches(json_t *launches, const char *text, const char *end) {
+    json_t *known = json_object();
+    bool ok = true;
+    while (ok && text < end) {
+        const char *stop = memmem(text, (size_t)(end - text), ",\n", 2);
+        size_t length = (size_t)((stop ? stop : end) - text);
+        char *line = format_text("%.*s", (int)length, text);
+        json_t *launch = json_incref(json_object_get(known, line));
+        if (!launch)
+            launch = json_loadb(text, length, 0, NULL);
+        ok = launch != NULL;
+        if (ok && launches) {
+            json_object_set(known, line, launch);
+            json_array_append(launches, launch);
+        }
+        json_decref(launch);
+        free(line);
+        text += length + (stop != NULL);
+    }
+    json_decref(known);
+    return ok;
+}
+
+/* A million launches take a gigabyte as separate values, so a record that is still laid out as a
+ * run wrote it is read in pieces. Null if it is not. */
+static json_t *parse_in_pieces(const Input *input, bool with_launches) {
+    const char *list = strstr(input->text, LAUNCHES_OPENING);
+    if (!list)
+        return NULL;
+    const char *end = input->text + input->size - strlen(LAUNCHES_CLOSING);
+    char *head = format_text("%.*s}", (int)(list - input->text), input->text);
+    json_t *record = strcmp(end, LAUNCHES_CLOSING) == 0 ? json_loads(head, 0, NULL) : NULL;
+    free(head);
+    json_t *launches = array_field(record, "launches");
+    bool needed =
+        with_launches || (flag_field(record, "profile") && !json_object_get(record, "kernels"));
+    if (record && parse_launches(needed ? launches : NULL, list + strlen(LAUNCHES_OPENING), end))
+        return record;
+    json_decref(record);
+    return NULL;
+}
+
+static json_t *load(const char *path, bool with_launches, Error *error) {
+    Input input;
+    if (!input_read(&input, path, error))
+        return NULL;
+    json_error_t cause;
+    json_t *record = parse_in_pieces(&input, with_launches);
+    if (!record)
+        record = json_loadb(input.text, input.size, 0, &cause);
+    input_free(&input);
+    if (!record) {
+        fail(error, "%s:%d: this is not a cusim record, as `cusim run --json` writes one: %s", path,
+             cause.line, cause.text);
+        return NULL;
+    }
+    if (!check_format(record, path, error)) {
+        json_decref(record);
+        return NULL;
+    }
+    if (!json_object_get(record, "kernels"))
+        sum_launches(record);
+    return record;
+}
+
+json_t *record_load(const char *path, Error *error) {
+    return load(path, true, error);
+}
+
+json_t *record_load_for_report(const char *path, Error *error) {
+    return load(path, false, error);
+}
+
+static json_int_t range_end(const json_t *range, size_t end) {
+    return json_integer_value(json_array_get(range, end));
+}
+
+static int compare_ranges(const json_t *a, const json_t *b) {
+    return ORDER(range_end(a, 0), range_end(b, 0));
+}
+
+static json_t *seeds_of(const json_t *record) {
+    return json_object_get(json_object_get(record, "exploration"), "seeds");
+}
+
+/* Null if a seed is in both. */
+static json_t *join_seeds(const json_t *into, const json_t *from, Error *error) {
+    json_t *all = json_array(), *joined = json_array(), *last = NULL;
+    json_array_extend(all, seeds_of(into));
+    json_array_extend(all, seeds_of(from));
+    sort_array(all, compare_ranges);
+    EACH_JSON(range, all) {
+        if (last && range_end(range, 0) <= range_end(last, 1)) {
+            fail(error, "seed %lld is in two records, and would count twice", range_end(range, 0));
+            json_decref(all);
+            json_decref(joined);
+            return NULL;
+        }
+        if (last && range_end(range, 0) - 1 == range_end(last, 1)) {
+            json_array_set_new(last, 1, json_integer(range_end(range, 1)));
+        } else {
+            last = json_pack("[II]", range_end(range, 0), range_end(range, 1));
+            json_array_append_new(joined, last);
+        }
+    }
+    json_decref(all);
+    return joined;
+}
+
+/* The outcomes stay sorted by key. */
+static void add_outcome(json_t *outcomes, json_t *outcome) {
+    const char *key = text_field(outcome, "key");
+    size_t low = 0, high = json_array_size(outcomes);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(text_field(json_array_get(outcomes, middle), "key"), key) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    json_t *known = json_array_get(outcomes, low);
+    if (!known || strcmp(text_field(known, "key"), key) != 0) {
+        json_array_insert(outcomes, low, outcome);
+        return;
+    }
+    bool earlier = integer_field(outcome, "seed") < integer_field(known, "seed");
+    json_t *sum = json_copy(earlier ? outcome : known);
+    add_to_field(sum, "count", number_field(earlier ? known : outcome, "count"));
+    json_array_set_new(outcomes, low, sum);
+}
+
+static void add_findings(json_t *into, const json_t *from) {
+    json_t *all = json_array();
+    json_array_extend(all, json_object_get(into, "findings"));
+    EACH_JSON(finding, json_object_get(from, "findings")) {
+        json_t *copy = json_deep_copy(finding), *story = json_object_get(copy, "story");
+        if (!json_object_get(copy, "seed"))
+            json_object_set(copy, "seed", json_array_get(json_array_get(seeds_of(from), 0), 0));
+        if (!json_object_get(story, "seed"))
+            json_object_set(story, "seed", json_object_get(copy, "seed"));
+        json_array_append_new(all, copy);
+    }
+    json_object_set_new(into, "findings", findings_merge(all));
+}
+
+static bool check_same_search(const json_t *into, const json_t *from, Error *error) {
+    static const char *const fields[] = {"program", "device", "cusim", "clang"};
+    if (!json_array_size(seeds_of(from)) || (json_object_size(into) && !seeds_of(into)))
+        return fail(error, "only the records of `cusim explore` can be merged");
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        const char *ours = text_field(into, fields[i]), *theirs = text_field(from, fields[i]);
+        if (*ours && *theirs && strcmp(ours, theirs) != 0)
+            return fail(error, "these are not parts of one search: \"%s\" is '%s' and '%s'",
+                        fields[i], ours, theirs);
+    }
+    return true;
+}
+
+bool record_merge(json_t *into, const json_t *from, Error *error) {
+    json_t *seeds = check_same_search(into, from, error) ? join_seeds(into, from, error) : NULL;
+    if (!seeds)
+        return false;
+    json_t *exploration = object_field(into, "exploration");
+    json_object_set_new(exploration, "seeds", seeds);
+    json_t *outcomes = array_field(exploration, "outcomes");
+    EACH_JSON(outcome, json_object_get(json_object_get(from, "exploration"), "outcomes")) {
+        add_outcome(outcomes, outcome);
+    }
+    add_findings(into, from);
+    json_t *rest = json_deep_copy(from);
+    json_object_update_recursive(object_field(into, "sources"), json_object_get(rest, "sources"));
+    json_object_update_missing(exploration, json_object_get(rest, "exploration"));
+    json_object_update_missing_new(into, rest);
+    return true;
+}

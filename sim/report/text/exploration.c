@@ -1,0 +1,89 @@
+/* The distinct outcomes of a search through schedules, commonest first. */
+#include "sim/report/text/sections.h"
+
+#include <string.h>
+
+enum { MOST_OUTCOMES = 12, MOST_OUTPUT_LINES = 4, LONGEST_OUTPUT_LINE = 200 };
+
+static int by_frequency(const json_t *a, const json_t *b) {
+    int order = ORDER(number_field(b, "count"), number_field(a, "count"));
+    return order ? order : ORDER(integer_field(a, "seed"), integer_field(b, "seed"));
+}
+
+/* The length of the whole lines with which every outcome's output begins. */
+static size_t common_lines(const json_t *outcomes) {
+    const char *first = text_field(json_array_get(outcomes, 0), "output");
+    size_t length = strlen(first);
+    bool differ = false;
+    EACH_JSON(outcome, outcomes) {
+        const char *output = text_field(outcome, "output");
+        size_t same = 0;
+        while (same < length && output[same] == first[same])
+            same++;
+        differ |= strcmp(output, first) != 0;
+        length = same;
+    }
+    const char *end = differ ? memrchr(first, '\n', length) : NULL;
+    return end ? (size_t)(end - first) + 1 : 0;
+}
+
+static void put_output(Terminal *terminal, const char *output) {
+    for (size_t lines = 0; *output; lines++) {
+        put(terminal, MARGIN, "  | ");
+        if (lines == MOST_OUTPUT_LINES && !terminal->everything) {
+            put_paragraph(terminal, FAINT, 0, "...");
+            return;
+        }
+        size_t length = strcspn(output, "\n");
+        size_t shown = how_many_fit(terminal, length, LONGEST_OUTPUT_LINE);
+        put(terminal, PLAIN, "%.*s%s", (int)shown, output, shown < length ? "..." : "");
+        end_line(terminal);
+        output += length + (output[length] != 0);
+    }
+}
+
+static void put_outcome(Terminal *terminal, const json_t *outcome, size_t number, double runs,
+                        size_t skipped) {
+    begin_section(terminal);
+    put(terminal, STRONG, "outcome %zu: ", number);
+    put(terminal, PLAIN, "%s of %s runs, exit status %lld",
+        figure_count(number_field(outcome, "count")).text, figure_count(runs).text,
+        integer_field(outcome, "status"));
+    EACH_JSON(kind, json_object_get(outcome, "kinds")) {
+        put(terminal, PLAIN, "%s%s", kind_index ? ", " : "; findings: ", text_of(kind));
+    }
+    end_line(terminal);
+    put_output(terminal, text_field(outcome, "output") + skipped);
+    put(terminal, GOOD, "  replay: ");
+    put(terminal, PLAIN, "%s", text_field(outcome, "command"));
+    end_line(terminal);
+}
+
+void put_exploration(Terminal *terminal, const json_t *exploration) {
+    if (!exploration)
+        return;
+    json_t *outcomes = json_array();
+    json_array_extend(outcomes, json_object_get(exploration, "outcomes"));
+    sort_array(outcomes, by_frequency);
+    double runs = 0;
+    EACH_JSON(outcome, outcomes) {
+        runs += number_field(outcome, "count");
+    }
+    size_t count = json_array_size(outcomes), skipped = common_lines(outcomes);
+    begin_section(terminal);
+    put(terminal, STRONG, "cusim: %s %s (seeds", figure_count(runs).text,
+        plural(runs, "schedule", "schedules"));
+    EACH_JSON(range, json_object_get(exploration, "seeds")) {
+        put(terminal, STRONG, "%s %lld..%lld", range_index ? "," : "",
+            json_integer_value(json_array_get(range, 0)),
+            json_integer_value(json_array_get(range, 1)));
+    }
+    put(terminal, STRONG, ") gave %zu %s.", count, count == 1 ? "outcome" : "distinct outcomes");
+    put(terminal, PLAIN, "%s", skipped ? " Output is shown from where they part." : "");
+    end_line(terminal);
+    size_t shown = how_many_fit(terminal, count, MOST_OUTCOMES);
+    for (size_t i = 0; i < shown; i++)
+        put_outcome(terminal, json_array_get(outcomes, i), i + 1, runs, skipped);
+    put_omission(terminal, count - shown, "outcome");
+    json_decref(outcomes);
+}

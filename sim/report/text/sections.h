@@ -1,0 +1,12 @@
+/* The parts of the terminal report. Each prints nothing if the record has nothing for it. */
+#ifndef SIM_REPORT_TEXT_SECTIONS_H
+#define SIM_REPORT_TEXT_SECTIONS_H
+
+#include "sim/report/text/terminal.h"
+
+void put_profile(Terminal *terminal, const json_t *record);
+void put_comparison(Terminal *terminal, const json_t *comparison);
+void put_exploration(Terminal *terminal, const json_t *exploration);
+void put_findings(Terminal *terminal, const json_t *record);
+
+#endif

@@ -1,0 +1,3 @@
+libsim_la_SOURCES += \
+	sim/wording/phrases.c sim/wording/phrases.h sim/wording/problems.c sim/wording/problems.h \
+	sim/wording/verdicts.c sim/wording/verdicts.h

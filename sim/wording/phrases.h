@@ -1,0 +1,59 @@
+/* The phrases that findings about device code are made of. */
+#ifndef SIM_WORDING_PHRASES_H
+#define SIM_WORDING_PHRASES_H
+
+#include "sim/exec/launch.h"
+#include "sim/record/record.h"
+
+/* A short text, returned by value so that a message can be put together in one expression. */
+typedef struct Phrase {
+    char text[512];
+} Phrase;
+
+Phrase phrase(const char *format, ...) PRINTF_LIKE(1);
+
+/* Where findings go, and the launch that they are about. */
+typedef struct Scene {
+    Record *record;
+    const Launch *launch;
+    const void *launched_at;
+} Scene;
+
+/* "5" or "(1,2)": as many coordinates as the size has. */
+Phrase position_phrase(Dim3 size, Dim3 at);
+
+/* "thread 5 of block 2", or "thread (1,2) of block (0,3)": as many dimensions as the launch has. */
+Phrase thread_phrase(const Launch *launch, Dim3 block, Dim3 thread);
+
+/* "__shared__ tile", "the 256-byte allocation passed as out". */
+Phrase region_phrase(const Launch *launch, const Region *region);
+
+/* "__shared__ tile[3]", "out[3]", "element 3 of the 256-byte allocation". */
+Phrase element_phrase(const Launch *launch, const Region *region, int64_t offset, unsigned bytes);
+
+/* The same as briefly as can be: "tile[3]", "out[3]", "memory[3]". */
+Phrase element_label(const Launch *launch, const Region *region, int64_t offset, unsigned bytes);
+
+/* The first index, as element_phrase() counts them, that is past the end. */
+uint64_t elements_within(const Launch *launch, const Region *region, int64_t offset,
+                         unsigned bytes);
+
+/* "reads", "writes" or "atomically updates". */
+const char *access_verb(const Instruction *instruction);
+
+/* Raw bits as the number that they most likely are. */
+Phrase value_phrase(const uint8_t *bytes, unsigned size);
+
+/* Where the region was allocated or declared; empty if that is not known. */
+Place region_place(const Launch *launch, const Region *region);
+
+/* Appends a place, unless it is empty or there is no room. */
+void add_place(Finding *finding, Place place);
+
+/* The "block" and "thread" fields of a finding's details. */
+json_t *thread_details(Dim3 block, Dim3 thread);
+
+/* Records a finding about the scene's kernel. */
+void scene_report(const Scene *scene, Finding *finding);
+
+#endif

@@ -1,0 +1,319 @@
+#include "sim/wording/problems.h"
+
+#include "sim/texture/texture.h"
+
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A finding in the making, with room for its sentences. */
+typedef struct Draft {
+    const Scene *scene;
+    const Launch *launch;
+    const Problem *problem;
+    Phrase thread, message;
+    Finding finding;
+} Draft;
+
+static void conclude(Draft *draft, FindingKind kind, Phrase message, const char *cure) {
+    draft->message = message;
+    draft->finding.kind = kind;
+    draft->finding.cure = cure;
+}
+
+static void add_instruction(Draft *draft, const Instruction *instruction, const char *role) {
+    if (instruction)
+        add_place(&draft->finding, (Place){.source = instruction->source, .role = role});
+}
+
+static void add_launch_site(Draft *draft) {
+    add_place(&draft->finding, (Place){.host_address = draft->scene->launched_at,
+                                       .role = "the kernel is launched here"});
+}
+
+static unsigned access_bytes(const Problem *problem) {
+    return problem->instruction->memory.bytes ? problem->instruction->memory.bytes : 1;
+}
+
+static int64_t region_offset(const Problem *problem) {
+    return (int64_t)(problem->address - problem->region.address);
+}
+
+/* "thread 3 of block 0 reads __shared__ tile[64]" */
+static Phrase deed_phrase(const Draft *draft) {
+    const Problem *problem = draft->problem;
+    Phrase element = element_phrase(draft->launch, &problem->region, region_offset(problem),
+                                    access_bytes(problem));
+    return phrase("%s %s %s", draft->thread.text, access_verb(problem->instruction), element.text);
+}
+
+static bool is_dynamic_shared(const Draft *draft) {
+    const Region *region = &draft->problem->region;
+    EACH(variable, draft->launch->program->shared)
+        if (variable->dynamic && region->space == SPACE_SHARED &&
+            variable->offset == region->arena_offset)
+            return true;
+    return false;
+}
+
+static void out_of_bounds(Draft *draft) {
+    const Problem *problem = draft->problem;
+    const Region *region = &problem->region;
+    unsigned bytes = access_bytes(problem);
+    int64_t offset = region_offset(problem);
+    Phrase deed = deed_phrase(draft);
+    add_place(&draft->finding, region_place(draft->launch, region));
+    if (offset < 0) {
+        conclude(draft, FINDING_OUT_OF_BOUNDS, phrase("%s, which lies before the start", deed.text),
+                 "Check the index at the first threads: a neighbour to the left, or an index that "
+                 "overflows, goes below 0.");
+        return;
+    }
+    const char *cure = "Guard the access with a bounds test such as `if (i < n)`, or make the "
+                       "array large enough.";
+    if (is_dynamic_shared(draft)) {
+        cure = "The third value in <<<grid, block, bytes>>> is the size of extern __shared__ "
+               "memory, in bytes, not elements.";
+        add_launch_site(draft);
+    } else if (region->allocation && !region->allocation->name) {
+        cure = "Guard the access with `if (i < n)`, since a grid is rounded up to whole blocks, "
+               "and check that the size was allocated in bytes, not elements.";
+    }
+    uint64_t room = elements_within(draft->launch, region, offset, bytes);
+    conclude(draft, FINDING_OUT_OF_BOUNDS,
+             phrase("%s, but there is room for only %" PRIu64 " element%s of %u byte%s", deed.text,
+                    room, room == 1 ? "" : "s", bytes, bytes == 1 ? "" : "s"),
+             cure);
+}
+
+/* Whether the address is mapped in this process, or lies where its heap, stacks and maps do. */
+static bool is_host_address(uint64_t address) {
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    void *start = (void *)(uintptr_t)(address / page * page); // NOLINT(performance-no-int-to-ptr)
+    return msync(start, page, MS_ASYNC) == 0 || (address >> 46 && !(address >> 48));
+}
+
+static void illegal_address(Draft *draft) {
+    const Problem *problem = draft->problem;
+    const char *verb = access_verb(problem->instruction);
+    if (problem->region.size || is_dynamic_shared(draft)) {
+        out_of_bounds(draft);
+        return;
+    }
+    add_launch_site(draft);
+    if (is_host_address(problem->address))
+        conclude(draft, FINDING_HOST_POINTER_ON_DEVICE,
+                 phrase("%s %s the host's memory, which the device cannot reach",
+                        draft->thread.text, verb),
+                 "Pass the pointer that cudaMalloc gave, after copying the data there with "
+                 "cudaMemcpy. A pointer inside a struct needs the same treatment.");
+    else if (problem->address < MEMORY_MARGIN)
+        conclude(draft, FINDING_OUT_OF_BOUNDS,
+                 phrase("%s %s memory through a null pointer", draft->thread.text, verb),
+                 "Check that the pointer was allocated, and that the allocation succeeded.");
+    else
+        conclude(draft, FINDING_OUT_OF_BOUNDS,
+                 phrase("%s %s an address that is near no allocation", draft->thread.text, verb),
+                 "Check that the pointer was set, and the arithmetic of the index.");
+}
+
+static void use_after_free(Draft *draft) {
+    const Region *region = &draft->problem->region;
+    add_place(&draft->finding,
+              (Place){.host_address = region->allocation->freed_at, .role = "it is freed here"});
+    add_place(&draft->finding, region_place(draft->launch, region));
+    conclude(draft, FINDING_USE_AFTER_FREE,
+             phrase("%s, which has been freed", deed_phrase(draft).text),
+             "Free memory after its last use, and replace every copy of the old pointer.");
+}
+
+static void misaligned(Draft *draft) {
+    const Problem *problem = draft->problem;
+    unsigned bytes = access_bytes(problem);
+    Phrase place = problem->region.size
+                       ? element_phrase(draft->launch, &problem->region, region_offset(problem), 0)
+                       : phrase("an address");
+    add_place(&draft->finding, region_place(draft->launch, &problem->region));
+    conclude(draft, FINDING_MISALIGNED,
+             phrase("%s %s %u bytes at %s, which is not aligned to %u", draft->thread.text,
+                    access_verb(problem->instruction), bytes, place.text, bytes),
+             "A GPU accesses a value only at a multiple of its size. Pad rows and fields to that "
+             "size, or use narrower accesses or memcpy.");
+}
+
+static void barrier_divergence(Draft *draft) {
+    const Problem *problem = draft->problem;
+    add_instruction(draft, problem->other, "others wait here instead");
+    conclude(draft, FINDING_BARRIER_DIVERGENCE,
+             phrase("%s waits at a barrier while %s waits at a different one", draft->thread.text,
+                    thread_phrase(draft->launch, problem->block, problem->other_thread).text),
+             "Move __syncthreads() out of the branch or loop, so that every thread of the block "
+             "reaches the same call equally often.");
+}
+
+static void mask_never_arrives(Draft *draft) {
+    const Problem *problem = draft->problem;
+    add_instruction(draft, problem->other, "the missing lanes wait here");
+    conclude(draft, FINDING_WARP_MASK,
+             phrase("%s calls a warp function with the mask 0x%08x, but lanes 0x%08x never make "
+                    "the call",
+                    draft->thread.text, problem->mask, problem->missing),
+             "Name only the lanes that take this path: compute the mask with __ballot_sync "
+             "before the branch.");
+}
+
+static void deadlock(Draft *draft) {
+    conclude(
+        draft, FINDING_DEADLOCK,
+        phrase("%s waits for ever: no thread that is running can release it", draft->thread.text),
+        "Check that every path sets the flag or releases the lock. Blocks cannot wait for "
+        "blocks that do not fit on the device with them: use a second kernel, or a "
+        "cooperative launch.");
+}
+
+static void texture_fault(Draft *draft) {
+    static const struct {
+        FindingKind kind;
+        const char *deed, *cure;
+    } faults[] = {
+        [TEXTURE_UNKNOWN] =
+            {FINDING_USE_AFTER_FREE,
+             "uses a texture or surface that has been destroyed, or was never created or bound",
+             "Check that creating it succeeded, and destroy it after its last use."},
+        [TEXTURE_FREED] = {FINDING_USE_AFTER_FREE,
+                           "uses a texture or surface whose memory has been freed",
+                           "Free the array or the memory after the last kernel that uses it."},
+        [TEXTURE_WRONG_SHAPE] =
+            {FINDING_OUT_OF_BOUNDS, "fetches from a texture of another shape",
+             "A layered array needs tex1DLayered or tex2DLayered, and a cube texCubemap."},
+        [TEXTURE_OUTSIDE] =
+            {FINDING_OUT_OF_BOUNDS, "goes outside a surface",
+             "Guard the access, or pass cudaBoundaryModeZero or cudaBoundaryModeClamp."},
+        [TEXTURE_MISALIGNED] =
+            {FINDING_MISALIGNED,
+             "accesses a surface at an x that is no multiple of the value's size",
+             "A surface's x counts bytes: multiply it by the size of a texel."},
+    };
+
+    unsigned fault = draft->problem->texture_fault;
+    conclude(draft, faults[fault].kind, phrase("%s %s", draft->thread.text, faults[fault].deed),
+             faults[fault].cure);
+}
+
+static void describe(Draft *draft) {
+    const char *thread = draft->thread.text;
+    switch (draft->problem->kind) {
+    case PROBLEM_OVERRUN:
+        out_of_bounds(draft);
+        break;
+    case PROBLEM_ILLEGAL_ADDRESS:
+        illegal_address(draft);
+        break;
+    case PROBLEM_USE_AFTER_FREE:
+        use_after_free(draft);
+        break;
+    case PROBLEM_MISALIGNED:
+        misaligned(draft);
+        break;
+    case PROBLEM_BARRIER_DIVERGENCE:
+        barrier_divergence(draft);
+        break;
+    case PROBLEM_MASK_NEVER_ARRIVES:
+        mask_never_arrives(draft);
+        break;
+    case PROBLEM_DEADLOCK:
+        deadlock(draft);
+        break;
+    case PROBLEM_BARRIER_AFTER_EXIT:
+        conclude(draft, FINDING_PORTABILITY,
+                 phrase("%s waits at a barrier that other threads of its block have left the "
+                        "kernel without reaching",
+                        thread),
+                 "Not every GPU counts a thread that has returned as arrived. Guard the work with "
+                 "`if`, instead of returning early.");
+        break;
+    case PROBLEM_CALLER_NOT_IN_MASK:
+        conclude(draft, FINDING_WARP_MASK,
+                 phrase("%s calls a warp function with the mask 0x%08x, which leaves out its own "
+                        "lane",
+                        thread, draft->problem->mask),
+                 "The mask must name every lane that makes the call: 0xffffffff for a whole warp.");
+        break;
+    case PROBLEM_BAD_FREE:
+        conclude(draft, FINDING_USE_AFTER_FREE,
+                 phrase("%s frees a pointer that is not a live block from malloc", thread),
+                 "Free each block once, with the pointer that malloc returned in a kernel.");
+        break;
+    case PROBLEM_BAD_CALL:
+        conclude(draft, FINDING_HOST_POINTER_ON_DEVICE,
+                 phrase("%s calls through a pointer that is not a device function's", thread),
+                 "Take the function's address in device code, and construct objects with virtual "
+                 "functions on the device.");
+        break;
+    case PROBLEM_STACK_OVERFLOW:
+        conclude(draft, FINDING_STACK_OVERFLOW, phrase("%s overflows its stack", thread),
+                 "Check that the recursion ends, or raise the limit with "
+                 "cudaDeviceSetLimit(cudaLimitStackSize, bytes).");
+        break;
+    case PROBLEM_ASSERT:
+        conclude(draft, FINDING_TRAP, phrase("%s fails an assertion", thread), NULL);
+        break;
+    case PROBLEM_TRAP:
+        conclude(draft, FINDING_TRAP,
+                 phrase("%s executes a trap, or code that should be unreachable", thread), NULL);
+        break;
+    case PROBLEM_INSTRUCTION_LIMIT:
+        conclude(draft, FINDING_STOPPED,
+                 phrase("%s is still running when --max-instructions is used up", thread),
+                 "Look for a loop that never ends, or raise the limit.");
+        break;
+    case PROBLEM_INTERRUPTED:
+        conclude(draft, FINDING_STOPPED,
+                 phrase("%s is still running when the program is stopped", thread), NULL);
+        break;
+    }
+}
+
+static bool waits_at_barrier(const Problem *problem) {
+    Opcode opcode = problem->instruction->opcode;
+    return problem->kind == PROBLEM_DEADLOCK && (opcode == OP_BARRIER || opcode == OP_GRID_BARRIER);
+}
+
+/* Threads at a barrier are only held up by those that are stuck elsewhere, if there are such. */
+static bool is_bystander(const LaunchResult *result, const Problem *problem) {
+    if (!waits_at_barrier(problem))
+        return false;
+    EACH(other, result->problems)
+        if (other->kind == PROBLEM_DEADLOCK && !waits_at_barrier(other))
+            return true;
+    return false;
+}
+
+static void add_bystanders(Draft *draft, const LaunchResult *result) {
+    EACH(problem, result->problems)
+        if (draft->problem->kind == PROBLEM_DEADLOCK && is_bystander(result, problem))
+            add_instruction(draft, problem->instruction, "others wait for it here");
+}
+
+void report_problems(const Scene *scene, const LaunchResult *result) {
+    EACH(problem, result->problems) {
+        if (is_bystander(result, problem))
+            continue;
+        Draft draft = {
+            .scene = scene,
+            .launch = scene->launch,
+            .problem = problem,
+            .thread = thread_phrase(scene->launch, problem->block, problem->thread),
+            .finding = {.count = problem->count,
+                        .details = thread_details(problem->block, problem->thread)},
+        };
+        add_instruction(&draft, problem->instruction, NULL);
+        if (problem->texture_fault)
+            texture_fault(&draft);
+        else
+            describe(&draft);
+        add_bystanders(&draft, result);
+        draft.finding.message = draft.message.text;
+        scene_report(scene, &draft.finding);
+    }
+}

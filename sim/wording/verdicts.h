@@ -1,0 +1,10 @@
+/* Puts what the checker found into words. */
+#ifndef SIM_WORDING_VERDICTS_H
+#define SIM_WORDING_VERDICTS_H
+
+#include "sim/check/verdict.h"
+#include "sim/wording/phrases.h"
+
+void report_verdict(const Scene *scene, const Verdict *verdict);
+
+#endif

@@ -2,27 +2,6 @@
 
 #include "sim/check/bits.h"
 
-static unsigned type_bits(Type type) {
-    switch (type) {
-    case TYPE_u8:
-    case TYPE_s8:
-        return 8;
-    case TYPE_u16:
-    case TYPE_s16:
-        return 16;
-    case TYPE_u64:
-    case TYPE_s64:
-    case TYPE_f64:
-        return 64;
-    default:
-        return 32;
-    }
-}
-
-static bool is_signed(Type type) {
-    return type == TYPE_s8 || type == TYPE_s16 || type == TYPE_s32 || type == TYPE_s64;
-}
-
 /* The low `width` bits. The copies of an undefined sign bit are undefined too. */
 static uint64_t extend(uint64_t bits, uint64_t width, bool with_sign) {
     bool negative = with_sign && width && width < 64 && bits >> (width - 1) & 1;
@@ -66,56 +45,72 @@ static uint64_t permute(uint64_t bytes, uint64_t selector) {
 }
 
 /* The inputs from this one on steer the operation, rather than pass through it. */
-static unsigned first_control(Flow flow) {
-    if (flow == FLOW_ARITHMETIC)
+static unsigned first_control(OperationKind kind) {
+    switch (kind) {
+    case KIND_SHIFT_LEFT:
+    case KIND_SHIFT_RIGHT:
+    case KIND_EXTRACT:
+        return 1;
+    case KIND_COPY:
+    case KIND_RESIZE:
+    case KIND_PACK:
+    case KIND_SELECT:
+    case KIND_AND:
+    case KIND_OR:
+    case KIND_XOR:
+    case KIND_INSERT:
+    case KIND_PERMUTE:
+        return 2;
+    default: /* arithmetic: any undefined bit spoils them all */
         return 0;
-    return flow == FLOW_LEFT || flow == FLOW_RIGHT || flow == FLOW_EXTRACT ? 1 : 2;
+    }
 }
 
-static FlowResult through(Flow flow, const FlowInput in[], unsigned width, bool with_sign) {
+static FlowResult through(OperationKind kind, const FlowInput in[], unsigned width,
+                          bool with_sign) {
     uint64_t a = in[0].undefined, b = in[1].undefined, count = in[1].value & 0xff;
     bool by_bytes = in[1].constant && count % 8 == 0;
-    switch (flow) {
-    case FLOW_PACK:
+    switch (kind) {
+    case KIND_PACK:
         return (FlowResult){a | b << width / 2, false};
-    case FLOW_SELECT:
+    case KIND_SELECT:
         return (FlowResult){in[2].value ? a : b, false};
-    case FLOW_AND:
+    case KIND_AND:
         return through_and(&in[0], &in[1], width);
-    case FLOW_OR:
+    case KIND_OR:
         return through_or(&in[0], &in[1], width);
-    case FLOW_XOR:
+    case KIND_XOR:
         return (FlowResult){a | b, true};
-    case FLOW_LEFT:
+    case KIND_SHIFT_LEFT:
         return (FlowResult){count < 64 ? a << count : 0, !by_bytes};
-    case FLOW_RIGHT:
+    case KIND_SHIFT_RIGHT:
         return (FlowResult){shift_right(a, count, with_sign), !by_bytes};
-    case FLOW_EXTRACT:
+    case KIND_EXTRACT:
         return (FlowResult){extend(shift_right(a, count, false), in[2].value & 0xff, with_sign),
                             !by_bytes};
-    case FLOW_INSERT: {
+    case KIND_INSERT: {
         uint64_t at = in[2].value % 64, field = low_bits(in[3].value & 0xff) << at;
         return (FlowResult){(b & ~field) | (a << at & field), false};
     }
-    case FLOW_PERMUTE:
+    case KIND_PERMUTE:
         return (FlowResult){permute(a | b << 32, in[2].value), false};
     default:
         return (FlowResult){a, false};
     }
 }
 
-FlowResult flow_through(Flow flow, const Operation *operation,
-                        const FlowInput in[MAX_OPERATION_INPUTS]) {
+FlowResult flow_through(const Operation *operation, const FlowInput in[MAX_OPERATION_INPUTS]) {
     unsigned width = type_bits(operation->result);
     FlowInput typed[MAX_OPERATION_INPUTS];
     for (unsigned i = 0; i < MAX_OPERATION_INPUTS; i++) {
         Type type = operation->inputs[i];
         typed[i] = in[i];
-        typed[i].undefined = extend(in[i].undefined, type_bits(type), is_signed(type));
-        if (typed[i].undefined && i >= first_control(flow))
+        typed[i].undefined = extend(in[i].undefined, type_bits(type), is_signed_type(type));
+        if (typed[i].undefined && i >= first_control(operation->kind))
             return (FlowResult){low_bits(width), true};
     }
-    FlowResult result = through(flow, typed, width, is_signed(operation->inputs[0]));
+    FlowResult result =
+        through(operation->kind, typed, width, is_signed_type(operation->inputs[0]));
     result.undefined &= low_bits(width);
     return result;
 }

@@ -2,7 +2,7 @@
 #ifndef SIM_CHECK_FLOW_H
 #define SIM_CHECK_FLOW_H
 
-#include "sim/check/survey.h"
+#include "sim/ptx/operation.h"
 
 typedef struct FlowInput {
     uint64_t value, undefined;
@@ -14,7 +14,6 @@ typedef struct FlowResult {
     bool computed; /* as opposed to moved about, as a compiler does to pack fields in a word */
 } FlowResult;
 
-FlowResult flow_through(Flow flow, const Operation *operation,
-                        const FlowInput in[MAX_OPERATION_INPUTS]);
+FlowResult flow_through(const Operation *operation, const FlowInput in[MAX_OPERATION_INPUTS]);
 
 #endif

@@ -124,22 +124,29 @@ static const Instruction *definition(const Program *program, const Instruction *
     return NULL;
 }
 
+static bool adds_to(const Instruction *sum, uint32_t reg) {
+    switch (sum->operation->kind) {
+    case KIND_ADD:
+    case KIND_FLOAT_ADD:
+        return sum->in[0].reg == reg || sum->in[1].reg == reg;
+    case KIND_SUBTRACT:
+    case KIND_FLOAT_SUBTRACT:
+        return sum->in[0].reg == reg;
+    case KIND_MULTIPLY_ADD:
+    case KIND_FLOAT_MULTIPLY_ADD:
+        return sum->in[2].reg == reg;
+    default:
+        return false;
+    }
+}
+
 /* The type in which a store adds something to what a load gave, or TYPE_none. */
 static Type increment_type(const Program *program, const Instruction *load,
                            const Instruction *store) {
-    static const struct {
-        const char *prefix;
-        unsigned addend;
-    } sums[] = {{"add.", 0}, {"add.", 1}, {"sub.", 0}, {"fma.", 2}, {"mad.lo.", 2}};
-
     const Instruction *sum = store->opcode == OP_STORE ? definition(program, store, DATA) : NULL;
     if (!sum || sum->opcode != OP_COMPUTE || load->outputs != 1 || store->inputs != DATA + 1)
         return TYPE_none;
-    for (size_t i = 0; i < COUNT_OF(sums); i++)
-        if (strncmp(sum->operation->name, sums[i].prefix, strlen(sums[i].prefix)) == 0 &&
-            sum->in[sums[i].addend].reg == load->out[0].reg && !strstr(sum->operation->name, "f16"))
-            return sum->operation->result;
-    return TYPE_none;
+    return adds_to(sum, load->out[0].reg) ? sum->operation->result : TYPE_none;
 }
 
 bool story_expected(const Race *race, const Program *program, uint64_t *value) {

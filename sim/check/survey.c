@@ -13,19 +13,17 @@ enum {
 
 enum { MAX_UPDATE_LENGTH = 64 }; /* instructions */
 
-static bool is_named(const Instruction *instruction, const char *prefix) {
-    return instruction->operation &&
-           strncmp(instruction->operation->name, prefix, strlen(prefix)) == 0;
-}
-
-static bool is_access(const Instruction *instruction) {
-    return instruction->opcode == OP_LOAD || instruction->opcode == OP_STORE ||
-           instruction->opcode == OP_ATOMIC;
+static Swap swap_of(const Instruction *instruction) {
+    OperationKind kind =
+        instruction->opcode == OP_ATOMIC ? instruction->operation->kind : KIND_OTHER;
+    return kind == KIND_EXCHANGE           ? SWAP_ALWAYS
+           : kind == KIND_COMPARE_AND_SWAP ? SWAP_IF_EQUAL
+                                           : SWAP_NONE;
 }
 
 static bool may_write_global(const Instruction *instruction) {
     Space space = instruction->memory.space;
-    return is_access(instruction) && instruction->opcode != OP_LOAD &&
+    return accesses_memory(instruction) && instruction->opcode != OP_LOAD &&
            (space == SPACE_GLOBAL || space == SPACE_GENERIC);
 }
 
@@ -43,7 +41,7 @@ static unsigned direct_fate(const Program *program, const Instruction *instructi
         fate |= FATE_COMPARED;
     if (instruction->opcode == OP_BRANCH && leaves_loop(program, instruction))
         fate |= FATE_ENDS_LOOP;
-    if (instruction->opcode == OP_ATOMIC && in == DATA && is_named(instruction, "cas."))
+    if (in == DATA && swap_of(instruction) == SWAP_IF_EQUAL)
         fate |= FATE_GUESS;
     if (in < DATA && may_write_global(instruction))
         fate |= FATE_STORE_ADDRESS;
@@ -65,7 +63,7 @@ static uint8_t *trace_fates(const Program *program) {
         changed = false;
         for (size_t i = program->code.count; i-- > 0;) {
             const Instruction *instruction = &program->code.items[i];
-            unsigned inherited = is_access(instruction) ? 0 : result_fate(fates, instruction);
+            unsigned inherited = accesses_memory(instruction) ? 0 : result_fate(fates, instruction);
             for (unsigned in = 0; in < instruction->inputs; in++) {
                 uint32_t reg = instruction->in[in].reg;
                 unsigned fate = fates[reg] | inherited | direct_fate(program, instruction, in);
@@ -81,7 +79,7 @@ static uint8_t *trace_fates(const Program *program) {
 
 static Role role_of(const Instruction *instruction, unsigned fate) {
     Order order = instruction->memory.order;
-    if (!is_access(instruction))
+    if (!accesses_memory(instruction))
         return ROLE_READ;
     if (instruction->opcode == OP_ATOMIC)
         return ROLE_ATOMIC;
@@ -98,30 +96,6 @@ static Role role_of(const Instruction *instruction, unsigned fate) {
     return fate & FATE_COMPARED ? ROLE_TEST : ROLE_VOLATILE_READ;
 }
 
-static bool is_integer(Type type) {
-    return type >= TYPE_u8 && type <= TYPE_s64;
-}
-
-static Flow flow_of(const Instruction *instruction) {
-    static const struct {
-        const char *prefix;
-        Flow flow;
-    } flows[] = {
-        {"mov.", FLOW_MOVE},   {"pack.", FLOW_PACK},    {"selp.", FLOW_SELECT},
-        {"and.", FLOW_AND},    {"or.", FLOW_OR},        {"xor.", FLOW_XOR},
-        {"shl.", FLOW_LEFT},   {"shr.", FLOW_RIGHT},    {"bfe.", FLOW_EXTRACT},
-        {"bfi.", FLOW_INSERT}, {"prmt.", FLOW_PERMUTE},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(flows); i++)
-        if (is_named(instruction, flows[i].prefix))
-            return flows[i].flow;
-    bool resizes = (is_named(instruction, "cvt.u") || is_named(instruction, "cvt.s")) &&
-                   !strstr(instruction->operation->name, "f") &&
-                   is_integer(instruction->operation->inputs[0]);
-    return resizes ? FLOW_MOVE : FLOW_ARITHMETIC;
-}
-
 /* atomicCAS(lock, 0, mine) or atomicExch(lock, 1), with a test of the result. */
 static void find_lock(Site *site, const Program *program, const Instruction *swap) {
     const Register *operand = &program->registers.items[swap->in[DATA].reg];
@@ -133,15 +107,11 @@ static void find_lock(Site *site, const Program *program, const Instruction *swa
 
 static Site survey_site(const Program *program, const Instruction *instruction, unsigned fate) {
     Site site = {.role = role_of(instruction, fate),
-                 .flow = flow_of(instruction),
+                 .swap = swap_of(instruction),
                  .used = fate & FATE_READ,
                  .compared = fate & FATE_COMPARED};
-    site.block_scoped = is_access(instruction) && instruction->memory.scope == SCOPE_BLOCK &&
+    site.block_scoped = accesses_memory(instruction) && instruction->memory.scope == SCOPE_BLOCK &&
                         instruction->memory.order > ORDER_VOLATILE;
-    if (instruction->opcode == OP_ATOMIC && is_named(instruction, "exch."))
-        site.swap = SWAP_ALWAYS;
-    if (instruction->opcode == OP_ATOMIC && is_named(instruction, "cas."))
-        site.swap = SWAP_IF_EQUAL;
     if (site.swap != SWAP_NONE)
         find_lock(&site, program, instruction);
     return site;
@@ -152,7 +122,8 @@ static bool may_talk_to_host(const Instruction *instruction, unsigned fate) {
     if (memory->scope != SCOPE_SYSTEM || memory->space == SPACE_SHARED)
         return false;
     return instruction->opcode == OP_FENCE ||
-           (is_access(instruction) && (memory->order > ORDER_RELAXED || fate & FATE_ENDS_LOOP));
+           (accesses_memory(instruction) &&
+            (memory->order > ORDER_RELAXED || fate & FATE_ENDS_LOOP));
 }
 
 static bool orders_selectively(const Instruction *instruction) {
@@ -164,7 +135,7 @@ static bool orders_selectively(const Instruction *instruction) {
     case OP_BARRIER:
         return instruction->in[1].reg != 0;
     default:
-        return is_access(instruction) && instruction->memory.order > ORDER_RELAXED;
+        return accesses_memory(instruction) && instruction->memory.order > ORDER_RELAXED;
     }
 }
 

@@ -5,28 +5,11 @@
 #include "sim/check/role.h"
 #include "sim/exec/block.h"
 
-/* How the undefined bits of an operation's inputs reach its result. */
-typedef enum Flow {
-    FLOW_ARITHMETIC, /* any one spoils them all */
-    FLOW_MOVE,
-    FLOW_PACK,
-    FLOW_SELECT,
-    FLOW_AND,
-    FLOW_OR,
-    FLOW_XOR,
-    FLOW_LEFT,
-    FLOW_RIGHT,
-    FLOW_EXTRACT,
-    FLOW_INSERT,
-    FLOW_PERMUTE,
-} Flow;
-
 typedef enum Swap { SWAP_NONE, SWAP_ALWAYS, SWAP_IF_EQUAL } Swap;
 
 /* One for each instruction. */
 typedef struct Site {
     Role role;
-    Flow flow;
     Swap swap;
     bool block_scoped; /* atomic only among the threads of one block */
     bool used;         /* something reads its result */

@@ -106,7 +106,6 @@ static Lanes doubtful_lanes(const Taint *taint, const Gang *gang, const Operand 
 static Doubt compute_lane(const Taint *taint, const Gang *gang, const Instruction *instruction,
                           unsigned lane) {
     const Register *registers = taint->survey->program->registers.items;
-    Flow flow = site_of(taint->survey, instruction)->flow;
     FlowInput in[MAX_OPERATION_INPUTS] = {0};
     Doubt result = {0};
     for (unsigned i = 0; i < instruction->inputs && i < MAX_OPERATION_INPUTS; i++) {
@@ -117,7 +116,7 @@ static Doubt compute_lane(const Taint *taint, const Gang *gang, const Instructio
         if (doubt && (!result.origin || (doubt->first_use && !result.first_use)))
             result = *doubt;
     }
-    FlowResult flowed = flow_through(flow, instruction->operation, in);
+    FlowResult flowed = flow_through(instruction->operation, in);
     result.bits = flowed.undefined;
     if (flowed.computed && !result.first_use)
         result.first_use = instruction;

@@ -46,7 +46,7 @@ check_LTLIBRARIES += librig.la
 librig_la_SOURCES = tests/unit/rig.c tests/unit/rig.h
 
 check_PROGRAMS += tests/unit/access_test tests/unit/control_test tests/unit/foresight_test \
-	tests/unit/ptx_test tests/unit/random_kernel_test tests/unit/schedule_test \
+	tests/unit/operation_test tests/unit/ptx_test tests/unit/random_kernel_test tests/unit/schedule_test \
 	tests/unit/vector_test
 tests_unit_access_test_SOURCES = tests/unit/access_test.c
 tests_unit_access_test_LDADD = librig.la $(unit_libs)
@@ -54,6 +54,8 @@ tests_unit_control_test_SOURCES = tests/unit/control_test.c
 tests_unit_control_test_LDADD = librig.la $(unit_libs)
 tests_unit_foresight_test_SOURCES = tests/unit/foresight_test.c
 tests_unit_foresight_test_LDADD = librig.la $(unit_libs)
+tests_unit_operation_test_SOURCES = tests/unit/operation_test.c
+tests_unit_operation_test_LDADD = $(unit_libs)
 tests_unit_ptx_test_SOURCES = tests/unit/ptx_test.c
 tests_unit_ptx_test_LDADD = librig.la $(unit_libs)
 tests_unit_random_kernel_test_SOURCES = tests/unit/random_kernel_test.c

@@ -14,15 +14,12 @@ static bool has_one_address(const Program *program, const Instruction *access) {
 
 /* Integer sums, extremes and bit operations can be reduced over the warp first. */
 static bool is_combined(const Plan *plan, const Instruction *access) {
-    static const char *const reducible[] = {"min.", "max.", "and.", "or.", "xor."};
     if (access->opcode != OP_ATOMIC || plan->architecture->half_warps ||
         !has_one_address(plan->program, access))
         return false;
-    const char *name = access->operation->name;
-    for (size_t i = 0; i < COUNT_OF(reducible); i++)
-        if (strncmp(name, reducible[i], strlen(reducible[i])) == 0)
-            return access->outputs == 0 && access->memory.bytes == WORD_BYTES;
-    return strcmp(name, "add.u32") == 0 || strcmp(name, "add.u64") == 0;
+    return kind_on_words(access->operation) == KIND_ADD ||
+           (operation_commutes(access->operation) && !access->outputs &&
+            access->memory.bytes == WORD_BYTES);
 }
 
 enum { NEARBY_INSTRUCTIONS = 32 };
@@ -56,8 +53,8 @@ static void share_reciprocals(Plan *plan) {
     EACH(division, program->code) {
         Work *work = &plan->work[division - program->code.items];
         uint32_t divisor = division->in[1].reg;
-        if (division->opcode != OP_COMPUTE || division->operation->pipe != PIPE_DIVIDE ||
-            work->fp32 > 0 || program->registers.items[divisor].variation != INVARIANT)
+        if (division->opcode != OP_COMPUTE || division->operation->pipe != PIPE_QUOTIENT ||
+            program->registers.items[divisor].variation != INVARIANT)
             continue;
         if (known[divisor] || program->blocks.items[division->basic_block].loop_depth)
             *work = (Work){
@@ -78,10 +75,9 @@ static void plan_site(Plan *plan, const Instruction *access, const bool *loaded)
         .piece_count = !memory->call_frame && memory->space != SPACE_PARAMETER,
         .pieces = {{0, memory->bytes}},
         .one_lane = is_combined(plan, access),
-        .reduces = access->opcode == OP_ATOMIC && !access->outputs &&
-                   strncmp(access->operation->name, "exch.", 5) != 0 &&
-                   strncmp(access->operation->name, "cas.", 4) != 0,
-        .floating = access->opcode == OP_ATOMIC && strstr(access->operation->name, "f"),
+        .reduces =
+            access->opcode == OP_ATOMIC && !access->outputs && !operation_swaps(access->operation),
+        .floating = access->opcode == OP_ATOMIC && operation_is_floating(access->operation),
         .has_neighbour = has_neighbour(plan->program, access),
         .indirect = loaded[access->in[BASE].reg] || loaded[access->in[INDEX].reg],
     };

@@ -352,12 +352,12 @@ void request_gather(Request *request, const Access *access, unsigned warp, int s
 Action instruction_action(const Program *program, const Instruction *instruction) {
     if (instruction->opcode != OP_ATOMIC)
         return instruction->opcode == OP_LOAD ? ACTION_LOAD : ACTION_STORE;
-    const char *name = instruction->operation->name;
-    bool swaps = strncmp(name, "exch.", 5) == 0 || strncmp(name, "cas.", 4) == 0;
-    if (!swaps && (instruction->memory.bytes != WORD_BYTES || strstr(name, "f")))
+    const Operation *operation = instruction->operation;
+    if (!operation_swaps(operation) &&
+        (instruction->memory.bytes != WORD_BYTES || operation_is_floating(operation)))
         return ACTION_SPIN;
     const Register *amount = &program->registers.items[instruction->in[DATA].reg];
     bool adds_one =
-        strcmp(name, "add.u32") == 0 && amount->origin == FROM_CONSTANT && amount->value == 1;
+        operation->kind == KIND_ADD && amount->origin == FROM_CONSTANT && amount->value == 1;
     return adds_one && instruction->outputs == 0 ? ACTION_INCREMENT : ACTION_ATOMIC;
 }

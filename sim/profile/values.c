@@ -5,19 +5,6 @@
 
 enum { ALL_BITS = 32, NOT_YET_KNOWN = ALL_BITS + 1 };
 
-typedef enum Rule { OPAQUE, COPY, ADD, SUB, NEGATE, MUL, MAD, SHL, SHR, AND, OR, XOR, SELECT } Rule;
-
-static const struct {
-    const char *prefix;
-    Rule rule;
-} rules[] = {
-    {"mov.", COPY},    {"cvt.u64.u32", COPY}, {"cvt.s64.s32", COPY}, {"cvt.u32.u64", COPY},
-    {"add.u", ADD},    {"sub.u", SUB},        {"neg.u", NEGATE},     {"mul.lo.", MUL},
-    {"mul.wide", MUL}, {"mad.lo.", MAD},      {"mad.wide", MAD},     {"shl.", SHL},
-    {"shr.", SHR},     {"and.u", AND},        {"or.u", OR},          {"xor.u", XOR},
-    {"selp.", SELECT},
-};
-
 typedef struct Value {
     LowBits low;
     uint32_t writes;
@@ -28,20 +15,17 @@ typedef struct Value {
 
 struct Values {
     const Program *program;
-    Value *of;   /* by register */
-    Rule *rules; /* by instruction */
+    Value *of; /* by register */
     uint32_t epoch;
     VECTOR(LowBits) unknowns; /* what is known of each */
 };
 
-static Rule rule_for(const Instruction *instruction) {
-    if (instruction->opcode == OP_DECLARE)
-        return COPY;
-    if (instruction->opcode == OP_COMPUTE && !strstr(instruction->operation->name, "16"))
-        for (size_t i = 0; i < COUNT_OF(rules); i++)
-            if (!strncmp(instruction->operation->name, rules[i].prefix, strlen(rules[i].prefix)))
-                return rules[i].rule;
-    return OPAQUE;
+/* Modulo 2^32, resizing a word changes nothing. */
+static OperationKind kind_of(const Instruction *instruction) {
+    if (instruction->opcode != OP_COMPUTE)
+        return instruction->opcode == OP_DECLARE ? KIND_COPY : KIND_OTHER;
+    OperationKind kind = kind_on_words(instruction->operation);
+    return kind == KIND_RESIZE ? KIND_COPY : kind;
 }
 
 static uint32_t least(uint32_t a, uint32_t b) {
@@ -80,34 +64,34 @@ static LowBits low_and(LowBits a, LowBits b) {
     return low_bits(trailing_zeros(~known), a.value & b.value);
 }
 
-static LowBits low_result(Rule rule, LowBits a, LowBits b, LowBits c) {
+static LowBits low_result(OperationKind kind, LowBits a, LowBits b, LowBits c) {
     bool fixed_shift = b.count == ALL_BITS && b.value < ALL_BITS;
-    switch (rule) {
-    case COPY:
+    switch (kind) {
+    case KIND_COPY:
         return a;
-    case ADD:
+    case KIND_ADD:
         return low_sum(a, b);
-    case SUB:
+    case KIND_SUBTRACT:
         return low_bits(least(a.count, b.count), a.value - b.value);
-    case NEGATE:
+    case KIND_NEGATE:
         return low_bits(a.count, -a.value);
-    case MUL:
+    case KIND_MULTIPLY:
         return low_product(a, b);
-    case MAD:
+    case KIND_MULTIPLY_ADD:
         return low_sum(low_product(a, b), c);
-    case SHL:
+    case KIND_SHIFT_LEFT:
         return fixed_shift ? low_bits(a.count + b.value, a.value << b.value)
                            : low_bits(known_zeros(a), 0);
-    case SHR:
+    case KIND_SHIFT_RIGHT:
         return low_bits(fixed_shift && a.count > b.value ? a.count - b.value : 0,
                         fixed_shift ? a.value >> b.value : 0);
-    case AND:
+    case KIND_AND:
         return low_and(a, b);
-    case OR:
+    case KIND_OR:
         return low_bits(least(a.count, b.count), a.value | b.value);
-    case XOR:
+    case KIND_XOR:
         return low_bits(least(a.count, b.count), a.value ^ b.value);
-    case SELECT:
+    case KIND_SELECT:
         return low_either(a, b);
     default:
         return (LowBits){0};
@@ -115,9 +99,10 @@ static LowBits low_result(Rule rule, LowBits a, LowBits b, LowBits c) {
 }
 
 /* Lets the outputs also take what this instruction gives them. True if that is news. */
-static bool widen_outputs(Values *values, const Instruction *instruction, Rule rule) {
+static bool widen_outputs(Values *values, const Instruction *instruction) {
+    OperationKind kind = kind_of(instruction);
     LowBits in[3] = {0};
-    for (unsigned i = 0; rule != OPAQUE && i < instruction->inputs && i < COUNT_OF(in); i++) {
+    for (unsigned i = 0; kind != KIND_OTHER && i < instruction->inputs && i < COUNT_OF(in); i++) {
         in[i] = values->of[instruction->in[i].reg].low;
         if (in[i].count == NOT_YET_KNOWN)
             return false;
@@ -125,7 +110,7 @@ static bool widen_outputs(Values *values, const Instruction *instruction, Rule r
     bool changed = false;
     for (unsigned i = 0; i < instruction->outputs; i++) {
         LowBits *low = &values->of[instruction->out[i].reg].low;
-        LowBits result = low_result(rule, in[0], in[1], in[2]);
+        LowBits result = low_result(kind, in[0], in[1], in[2]);
         if (low->count != NOT_YET_KNOWN)
             result = low_either(*low, result);
         changed |= result.count != low->count;
@@ -146,7 +131,7 @@ static void find_low_bits(Values *values) {
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t i = 0; i < program->code.count; i++)
-            changed |= widen_outputs(values, &program->code.items[i], values->rules[i]);
+            changed |= widen_outputs(values, &program->code.items[i]);
     }
     for (size_t r = 0; r < program->registers.count; r++)
         if (values->of[r].low.count == NOT_YET_KNOWN)
@@ -155,10 +140,8 @@ static void find_low_bits(Values *values) {
 
 Values *values_create(const Program *program) {
     Values *values = allocate(1, sizeof *values);
-    *values = (Values){program, allocate(program->registers.count, sizeof(Value)),
-                       allocate(program->code.count, sizeof(Rule)), .epoch = 1};
+    *values = (Values){program, allocate(program->registers.count, sizeof(Value)), .epoch = 1};
     EACH(instruction, program->code) {
-        values->rules[instruction - program->code.items] = rule_for(instruction);
         for (unsigned i = 0; i < instruction->outputs; i++)
             values->of[instruction->out[i].reg].writes++;
         for (unsigned i = 0; i < instruction->inputs; i++)
@@ -170,7 +153,6 @@ Values *values_create(const Program *program) {
 
 void values_free(Values *values) {
     free(values->of);
-    free(values->rules);
     free(values->unknowns.items);
     free(values);
 }
@@ -241,32 +223,32 @@ static bool or_adds(LowBits low, const Sum *constant) {
            low_bits(low.count, constant->constant).value == constant->constant;
 }
 
-static Sum result_sum(Values *values, const Instruction *instruction, Rule rule) {
+static Sum result_sum(Values *values, const Instruction *instruction) {
+    OperationKind kind = kind_of(instruction);
     Sum in[3] = {0};
     const Sum zero = {0}, *a = &in[0], *b = &in[1], *c = &in[2];
-    for (unsigned i = 0; rule != OPAQUE && i < instruction->inputs && i < COUNT_OF(in); i++)
+    for (unsigned i = 0; kind != KIND_OTHER && i < instruction->inputs && i < COUNT_OF(in); i++)
         in[i] = register_sum(values, instruction->in[i].reg);
-    if (rule == COPY || (rule == AND && !b->count && b->constant == UINT32_MAX))
+    if (kind == KIND_COPY || (kind == KIND_AND && !b->count && b->constant == UINT32_MAX))
         return *a;
-    if (rule == ADD || (rule == OR && or_adds(values->of[instruction->in[0].reg].low, b)))
+    if (kind == KIND_ADD || (kind == KIND_OR && or_adds(values->of[instruction->in[0].reg].low, b)))
         return add_multiple(values, a, b, 1);
-    if (rule == SUB)
+    if (kind == KIND_SUBTRACT)
         return add_multiple(values, a, b, UINT32_MAX);
-    if (rule == NEGATE)
+    if (kind == KIND_NEGATE)
         return add_multiple(values, &zero, a, UINT32_MAX);
-    if ((rule == MUL || rule == MAD) && (!a->count || !b->count))
+    if ((kind == KIND_MULTIPLY || kind == KIND_MULTIPLY_ADD) && (!a->count || !b->count))
         return a->count ? add_multiple(values, c, a, b->constant)
                         : add_multiple(values, c, b, a->constant);
-    if (rule == SHL && !b->count && b->constant < ALL_BITS)
+    if (kind == KIND_SHIFT_LEFT && !b->count && b->constant < ALL_BITS)
         return add_multiple(values, &zero, a, 1U << b->constant);
     return new_unknown(values, values->of[instruction->out[0].reg].low);
 }
 
 void values_advance(Values *values, const Instruction *instruction) {
-    Rule rule = values->rules[instruction - values->program->code.items];
     for (unsigned i = 0; i < instruction->outputs; i++) {
         Value *value = &values->of[instruction->out[i].reg];
-        value->sum = result_sum(values, instruction, rule);
+        value->sum = result_sum(values, instruction);
         value->epoch = values->epoch;
     }
 }

@@ -1,42 +1,36 @@
 #include "sim/profile/work.h"
 
-#include <string.h>
-
 typedef struct Routine {
-    const char *prefix; /* of the operation's name */
-    Pipe pipe;
     unsigned instructions, fp32, fp64, special;
     unsigned depth; /* the longest chain of them */
     bool branches;
 } Routine;
 
-/* The usual paths of what nvcc 13 makes of each operation. The first row that fits applies. */
+/* The usual paths of what nvcc 13 makes of an operation. */
 /* clang-format off */
 static const Routine routines[] = {
-    {"",          PIPE_MOVE,       0,  0,  0, 0,  0, false},
-    {"",          PIPE_INTEGER,    1,  0,  0, 0,  1, false},
-    {"mul.",      PIPE_INTEGER64,  4,  0,  0, 0,  3, false},
-    {"mad.",      PIPE_INTEGER64,  4,  0,  0, 0,  3, false},
-    {"",          PIPE_INTEGER64,  2,  0,  0, 0,  1, false},
-    {"",          PIPE_FP16,       1,  1,  0, 0,  1, false},
-    {"",          PIPE_FP32,       1,  1,  0, 0,  1, false},
-    {"",          PIPE_FP64,       1,  0,  1, 0,  1, false},
-    {"",          PIPE_CONVERT,    1,  0,  0, 1,  1, false},
-    {"",          PIPE_SPECIAL,    2,  1,  0, 1,  1, false},
-    {"lib.rsqrt", PIPE_DIVIDE,     4,  3,  0, 1,  3, false},
-    {"div.f",     PIPE_DIVIDE,    10,  5,  0, 2, 10, true},
-    {"div.",      PIPE_DIVIDE,    17,  0,  0, 3, 13, false},
-    {"rem.",      PIPE_DIVIDE,    17,  0,  0, 3, 13, false},
-    {"",          PIPE_DIVIDE,    10,  4,  0, 1, 10, true},
-    {"lib.exp",   PIPE_LIBRARY32,  8,  6,  0, 1,  6, false},
-    {"lib.pow",   PIPE_LIBRARY32, 78, 40,  0, 3, 40, true},
-    {"lib.sin",   PIPE_LIBRARY32, 29, 14,  0, 2, 20, true},
-    {"lib.cos",   PIPE_LIBRARY32, 29, 14,  0, 2, 20, true},
-    {"",          PIPE_LIBRARY32, 24, 16,  0, 1, 16, false},
-    {"lib.exp",   PIPE_LIBRARY64, 26,  0, 15, 0, 16, false},
-    {"lib.pow",   PIPE_LIBRARY64, 160, 0, 90, 3, 70, true},
-    {"lib.",      PIPE_LIBRARY64, 42,  0, 18, 2, 22, true},
-    {"",          PIPE_LIBRARY64, 16,  0,  8, 1, 10, true},
+    [PIPE_MOVE]       = {  0,  0,  0, 0,  0, false},
+    [PIPE_INTEGER]    = {  1,  0,  0, 0,  1, false},
+    [PIPE_MULTIPLY64] = {  4,  0,  0, 0,  3, false},
+    [PIPE_INTEGER64]  = {  2,  0,  0, 0,  1, false},
+    [PIPE_FP16]       = {  1,  1,  0, 0,  1, false},
+    [PIPE_FP32]       = {  1,  1,  0, 0,  1, false},
+    [PIPE_FP64]       = {  1,  0,  1, 0,  1, false},
+    [PIPE_CONVERT]    = {  1,  0,  0, 1,  1, false},
+    [PIPE_SPECIAL]    = {  2,  1,  0, 1,  1, false},
+    [PIPE_QUOTIENT]   = { 17,  0,  0, 3, 13, false},
+    [PIPE_DIVIDE32]   = { 10,  5,  0, 2, 10, true},
+    [PIPE_ROOT32]     = { 10,  4,  0, 1, 10, true},
+    [PIPE_RSQRT32]    = {  4,  3,  0, 1,  3, false},
+    [PIPE_DIVIDE64]   = { 16,  0,  8, 1, 10, true},
+    [PIPE_EXP32]      = {  8,  6,  0, 1,  6, false},
+    [PIPE_EXP64]      = { 26,  0, 15, 0, 16, false},
+    [PIPE_POW32]      = { 78, 40,  0, 3, 40, true},
+    [PIPE_POW64]      = {160,  0, 90, 3, 70, true},
+    [PIPE_TRIG32]     = { 29, 14,  0, 2, 20, true},
+    [PIPE_TRIG64]     = { 42,  0, 18, 2, 22, true},
+    [PIPE_LIBRARY32]  = { 24, 16,  0, 1, 16, false},
+    [PIPE_LIBRARY64]  = { 42,  0, 18, 2, 22, true},
 };
 
 /* clang-format on */
@@ -45,10 +39,7 @@ static const Routine routines[] = {
 enum { SERVICE_INSTRUCTIONS = 500, TEXTURE_WAVEFRONTS = 8 };
 
 static Work operation_work(const Latencies *latencies, const Operation *operation) {
-    const Routine *row = routines;
-    while (row->pipe != operation->pipe ||
-           strncmp(operation->name, row->prefix, strlen(row->prefix)) != 0)
-        row++;
+    const Routine *row = &routines[operation->pipe];
     unsigned step = row->fp64 ? latencies->fp64 : latencies->arithmetic;
     unsigned latency = row->depth * step + row->special * (latencies->special - step);
     return (Work){(float)row->instructions, (float)row->fp32,          (float)row->fp64,

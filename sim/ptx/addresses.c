@@ -4,8 +4,6 @@
  */
 #include "sim/ptx/flow.h"
 
-#include <string.h>
-
 /* How far back in its own basic block an access looks for the arithmetic. */
 enum { REACH = 128, MAX_SCALE = 1 << 20 };
 
@@ -43,10 +41,12 @@ static const Instruction *nearby_definition(const Folding *folding, uint32_t reg
 }
 
 /*
- * The operation that gave the register its value, if its inputs are still unchanged at the access.
+ * The operation that gave a 64-bit register its value, if it is of that kind, on inputs of that
+ * many bits, and they are still unchanged at the access.
  * A UNIFORM input from another basic block would become live where lanes should reconverge.
  */
-static const Instruction *definition(const Folding *folding, uint32_t reg, const char *name) {
+static const Instruction *definition(const Folding *folding, uint32_t reg, OperationKind kind,
+                                     unsigned bits) {
     const Instruction *found = folding->definitions.only[reg];
     for (unsigned n = 0; found && n < found->inputs; n++)
         if (!is_stable(&folding->definitions, found->in[n].reg) ||
@@ -54,8 +54,10 @@ static const Instruction *definition(const Folding *folding, uint32_t reg, const
             found = NULL;
     if (!found && folding->registers[reg].origin == COMPUTED)
         found = nearby_definition(folding, reg);
-    return found && found->opcode == OP_COMPUTE && !strcmp(found->operation->name, name) ? found
-                                                                                         : NULL;
+    const Operation *operation = found && found->opcode == OP_COMPUTE ? found->operation : NULL;
+    bool fits = operation && operation->kind == kind && type_bits(operation->result) == 64 &&
+                type_bits(operation->inputs[0]) == bits;
+    return fits ? found : NULL;
 }
 
 static bool is_constant(const Folding *folding, uint32_t reg) {
@@ -72,22 +74,25 @@ static uint64_t small_factor(const Folding *folding, const Instruction *instruct
     return factor->origin == FROM_CONSTANT && factor->value <= MAX_SCALE ? factor->value : 0;
 }
 
+/* The first input of an instruction that widens it. */
+static Index index_of(const Instruction *widening, uint64_t scale) {
+    return (Index){widening->in[0].reg, scale, is_signed_type(widening->operation->inputs[0])};
+}
+
 static Index as_widened(const Folding *folding, uint32_t reg, uint64_t scale) {
-    const Instruction *is_signed = definition(folding, reg, "cvt.s64.s32");
-    const Instruction *found = is_signed ? is_signed : definition(folding, reg, "cvt.u64.u32");
-    return found ? (Index){found->in[0].reg, scale, is_signed != NULL} : (Index){0};
+    const Instruction *found = definition(folding, reg, KIND_RESIZE, 32);
+    return found ? index_of(found, scale) : (Index){0};
 }
 
 /* Recognises a 64-bit register as a 32-bit index times a constant. */
 static Index as_index(const Folding *folding, uint32_t reg) {
-    const Instruction *is_signed = definition(folding, reg, "mul.wide.s32");
-    const Instruction *found = is_signed ? is_signed : definition(folding, reg, "mul.wide.u32");
+    const Instruction *found = definition(folding, reg, KIND_MULTIPLY, 32);
     if (found)
-        return (Index){found->in[0].reg, small_factor(folding, found), is_signed != NULL};
-    found = definition(folding, reg, "mul.lo.u64");
+        return index_of(found, small_factor(folding, found));
+    found = definition(folding, reg, KIND_MULTIPLY, 64);
     if (found)
         return as_widened(folding, found->in[0].reg, small_factor(folding, found));
-    found = definition(folding, reg, "shl.u64");
+    found = definition(folding, reg, KIND_SHIFT_LEFT, 64);
     uint64_t shift = found ? small_factor(folding, found) : 0;
     if (shift && shift <= 20)
         return as_widened(folding, found->in[0].reg, (uint64_t)1 << shift);
@@ -107,7 +112,7 @@ static bool set_address(Folding *folding, uint32_t base, Index index) {
 static void fold_constants(Folding *folding) {
     Instruction *access = folding->access;
     for (;;) {
-        const Instruction *sum = definition(folding, access->in[BASE].reg, "add.u64");
+        const Instruction *sum = definition(folding, access->in[BASE].reg, KIND_ADD, 64);
         if (!sum || !is_constant(folding, sum->in[1].reg))
             return;
         access->memory.offset =
@@ -118,7 +123,7 @@ static void fold_constants(Folding *folding) {
 
 static void fold_index(Folding *folding) {
     uint32_t base = folding->access->in[BASE].reg;
-    const Instruction *sum = definition(folding, base, "add.u64");
+    const Instruction *sum = definition(folding, base, KIND_ADD, 64);
     if (sum) {
         uint32_t a = sum->in[0].reg, b = sum->in[1].reg;
         uint32_t varying = varies(folding, a) ? a : b, other = varying == a ? b : a;
@@ -127,11 +132,9 @@ static void fold_index(Folding *folding) {
             set_address(folding, varying, (Index){.reg = other, .scale = 1});
         return;
     }
-    const Instruction *is_signed = definition(folding, base, "mad.wide.s32");
-    sum = is_signed ? is_signed : definition(folding, base, "mad.wide.u32");
+    sum = definition(folding, base, KIND_MULTIPLY_ADD, 32);
     if (sum)
-        set_address(folding, sum->in[2].reg,
-                    (Index){sum->in[0].reg, small_factor(folding, sum), is_signed != NULL});
+        set_address(folding, sum->in[2].reg, index_of(sum, small_factor(folding, sum)));
     else if (varies(folding, base))
         set_address(folding, ZERO, as_index(folding, base));
 }

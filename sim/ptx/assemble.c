@@ -2,7 +2,6 @@
 #include "sim/ptx/flow.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static uint32_t program_register(const Function *function, uint32_t reg) {
     return reg < COMMON_REGISTERS ? reg : function->first_register + reg;
@@ -135,15 +134,6 @@ static bool append_function(const Function *function, Program *program, bool cal
     return polls;
 }
 
-static bool commutes(const Operation *operation) {
-    static const char *const kinds[] = {"add.u", "min.u", "min.s", "max.u",
-                                        "max.s", "and.u", "or.u",  "xor.u"};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (!strncmp(operation->name, kinds[i], strlen(kinds[i])))
-            return true;
-    return false;
-}
-
 /* Blocks may run in any order if their only dealings are one kind of blind, commuting atomic. */
 static bool order_matters(const Program *program) {
     const Operation *kind = NULL;
@@ -153,7 +143,7 @@ static bool order_matters(const Program *program) {
             (space != SPACE_GLOBAL && space != SPACE_GENERIC))
             continue;
         if (instruction->opcode != OP_ATOMIC || instruction->outputs ||
-            !commutes(instruction->operation) || (kind && kind != instruction->operation))
+            !operation_commutes(instruction->operation) || (kind && kind != instruction->operation))
             return true;
         kind = instruction->operation;
     }

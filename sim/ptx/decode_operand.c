@@ -34,14 +34,6 @@ Type type_of(const char *name) {
     return name[0] == 's' ? type + 1 : type;
 }
 
-unsigned lane_bytes(Type type) {
-    return type == TYPE_u64 || type == TYPE_s64 || type == TYPE_f64 ? 8 : 4;
-}
-
-bool is_signed_type(Type type) {
-    return type == TYPE_s8 || type == TYPE_s16 || type == TYPE_s32 || type == TYPE_s64;
-}
-
 uint32_t new_register(Decoder *decoder, unsigned bytes) {
     return register_create(decoder->function, (Register){.bytes = (uint8_t)bytes});
 }

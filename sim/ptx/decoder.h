@@ -84,8 +84,6 @@ void assign(Decoder *decoder, const Argument *argument, uint32_t value, Type typ
 uint32_t symbol_address(Decoder *decoder, const Symbol *symbol);
 Space symbol_space(const Decoder *decoder, const Symbol *symbol);
 Type type_of(const char *name); /* "b32" is u32, "f16" u16 */
-unsigned lane_bytes(Type type);
-bool is_signed_type(Type type);
 
 /* decode_compute.c */
 const Operation *find_operation(const char *name, const char *type); /* "add" and "s32" */

@@ -4,25 +4,8 @@
  */
 #include "sim/ptx/flow.h"
 
-#include <string.h>
-
 /* Each takes a row of its own and is computed whether or not a thread gets to it. */
 enum { MAX_LAWFUL_REGISTERS = 96 };
-
-static bool is_one_of(const Operation *operation, const char *const *stems, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (!strncmp(operation->name, stems[i], strlen(stems[i])))
-            return true;
-    return false;
-}
-
-#define IS_ONE_OF(operation, ...)                                                                  \
-    is_one_of(operation, (const char *const[]){__VA_ARGS__},                                       \
-              COUNT_OF(((const char *const[]){__VA_ARGS__})))
-
-static bool on_whole_words(const Operation *operation) {
-    return operation->inputs[0] >= TYPE_u32 && operation->inputs[0] <= TYPE_s64;
-}
 
 static bool is_scalar(const Register *reg) {
     return reg->law != LAW_NONE && reg->variation == INVARIANT;
@@ -42,17 +25,25 @@ static bool is_affine_product(const Register *a, const Register *b) {
 }
 
 static bool is_affine(const Operation *operation, const Register *const *in) {
-    if (!on_whole_words(operation))
-        return false;
-    if (IS_ONE_OF(operation, "mov.", "add.u", "sub.u", "neg.", "cvt.s64", "cvt.u64", "cvt.u32"))
+    switch (kind_on_words(operation)) {
+    case KIND_COPY:
+    case KIND_RESIZE:
+    case KIND_ADD:
+    case KIND_SUBTRACT:
+    case KIND_NEGATE:
         return is_addend(in[0]) && is_addend(in[1]);
-    if (IS_ONE_OF(operation, "mul.lo", "mad.lo", "mul.wide", "mad.wide"))
+    case KIND_MULTIPLY:
+    case KIND_MULTIPLY_ADD:
         return is_affine_product(in[0], in[1]) && is_addend(in[2]);
-    return IS_ONE_OF(operation, "shl.") && is_addend(in[0]) && is_constant(in[1]);
+    case KIND_SHIFT_LEFT:
+        return is_addend(in[0]) && is_constant(in[1]);
+    default:
+        return false;
+    }
 }
 
 static bool is_test(const Operation *operation, const Register *const *in) {
-    if (IS_ONE_OF(operation, "setp.") && on_whole_words(operation))
+    if (kind_on_words(operation) == KIND_COMPARE)
         return (in[0]->law == LAW_AFFINE && is_scalar(in[1])) ||
                (in[1]->law == LAW_AFFINE && is_scalar(in[0]));
     return operation->inputs[0] == TYPE_pred && (in[0]->law == LAW_TEST || is_scalar(in[0])) &&
@@ -146,7 +137,7 @@ static void add_proviso(Program *program, const Instruction *instruction) {
     bool widens = instruction->out[0].bytes > instruction->in[0].bytes;
     for (unsigned n = 0; n < 2 && (compares || widens); n++)
         if (program->registers.items[instruction->in[n].reg].law == LAW_AFFINE) {
-            bool is_signed = operation->inputs[n] == TYPE_s32 || operation->inputs[n] == TYPE_s64;
+            bool is_signed = is_signed_type(operation->inputs[n]);
             PUSH(program->provisos,
                  ((Proviso){instruction->in[n], instruction->in[!n], compares, is_signed}));
         }

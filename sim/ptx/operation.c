@@ -7,8 +7,8 @@
 #include <string.h>
 
 static const Operation OPERATIONS[] = {
-#define OPERATION(name, pipe, R, A, B, C, D, ...)                                                  \
-    {name, PIPE_##pipe, TYPE_##R, {TYPE_##A, TYPE_##B, TYPE_##C, TYPE_##D}},
+#define OPERATION(name, kind, pipe, R, A, B, C, D, ...)                                            \
+    {name, KIND_##kind, PIPE_##pipe, TYPE_##R, {TYPE_##A, TYPE_##B, TYPE_##C, TYPE_##D}},
 #define ROUTINE OPERATION
 #include "sim/ptx/operations.def"
 };

@@ -29,8 +29,7 @@ static uint32_t *count_uses(const Function *function) {
 }
 
 static bool is_copy(const Instruction *instruction) {
-    return instruction->opcode == OP_COMPUTE && instruction->operation->pipe == PIPE_MOVE &&
-           !strncmp(instruction->operation->name, "mov.u", 5);
+    return instruction->opcode == OP_COMPUTE && instruction->operation->kind == KIND_COPY;
 }
 
 static bool names(const Operand *operands, unsigned count, uint32_t reg) {

@@ -32,13 +32,9 @@ static const uint64_t EDGES64[] = {0,
                                    0x7ff8000000000001,
                                    0x7fffffffffffffff};
 
-static unsigned cell_bytes(Type type) {
-    return type == TYPE_u64 || type == TYPE_s64 || type == TYPE_f64 ? 8 : 4;
-}
-
 /* An edge of either sign, a number of everyday size, or any bits. */
 static uint64_t some_value(Random *random, Type type) {
-    bool wide = cell_bytes(type) == 8;
+    bool wide = lane_bytes(type) == 8;
     uint64_t bits = random_next(random), sign = (bits & 1) << (wide ? 63 : 31);
     if (type == TYPE_pred)
         return bits & 1 ? UINT32_MAX : 0;
@@ -60,7 +56,7 @@ static _Alignas(CACHE_LINE) uint8_t registers[MAX_OPERATION_INPUTS * ROW_BYTES];
 static Instruction with_random_inputs(const Operation *operation, Random *random) {
     Instruction instruction = {.operation = operation};
     for (unsigned n = 0; n < MAX_OPERATION_INPUTS; n++) {
-        unsigned bytes = cell_bytes(operation->inputs[n]);
+        unsigned bytes = lane_bytes(operation->inputs[n]);
         instruction.in[n] =
             (Operand){0, n * ROW_BYTES, (uint16_t)(bytes * WARP_LANES), (uint8_t)bytes};
         for (size_t lane = 0; lane < GANG_LANES; lane++) {
@@ -79,7 +75,7 @@ static uint64_t input(const Instruction *instruction, unsigned n, size_t lane) {
 static void compare_builds(const Instruction *instruction) {
     static _Alignas(CACHE_LINE) uint8_t results[VECTOR_SETS][ROW_BYTES];
     Routines routines = operation_routines(instruction->operation);
-    unsigned bytes = cell_bytes(instruction->operation->result);
+    unsigned bytes = lane_bytes(instruction->operation->result);
     for (VectorSet set = 0; set < VECTOR_SETS && vector_kit(set); set++) {
         routines.loop[set](instruction, registers, 0, GANG_WARPS, results[set]);
         for (size_t lane = 0; lane < GANG_LANES; lane++) {

@@ -22,7 +22,7 @@
 
 #define INPUT(T, name, row) Value_##T name UNUSED = (Value_##T)((const Cell_##T *)(row))[lane]
 
-#define DEFINE_OPERATION(n, name, pipe, R, A, B, C, D, ...)                                        \
+#define DEFINE_OPERATION(n, name, kind, pipe, R, A, B, C, D, ...)                                  \
     DEFINE_LOOP(                                                                                   \
         n, R, LANES_ARE_INDEPENDENT for (size_t lane = 0; lane < WARP_LANES; lane++) {             \
             INPUT(A, a, row0);                                                                     \
@@ -36,7 +36,7 @@
 #define PASS_f32(row) , (const float *)(row)
 #define PASS_f64(row) , (const double *)(row)
 
-#define DEFINE_ROUTINE(n, name, pipe, R, A, B, C, D, function)                                     \
+#define DEFINE_ROUTINE(n, name, kind, pipe, R, A, B, C, D, function)                               \
     DEFINE_LOOP(n, R, function(result PASS_##A(row0) PASS_##B(row1) PASS_##C(row2) PASS_##D(row3));)
 
 #include "sim/ptx/operations.def"

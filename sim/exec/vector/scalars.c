@@ -7,7 +7,7 @@
     memcpy(&name##_cell, &name##_bits, sizeof name##_cell);                                        \
     Value_##T name UNUSED = (Value_##T)name##_cell
 
-#define DEFINE_OPERATION(n, name, pipe, R, A, B, C, D, ...)                                        \
+#define DEFINE_OPERATION(n, name, kind, pipe, R, A, B, C, D, ...)                                  \
     ScalarOperation scalar_##n;                                                                    \
     uint64_t scalar_##n(uint64_t a_bits, uint64_t b_bits, uint64_t c_bits, uint64_t d_bits) {      \
         INPUT(A, a);                                                                               \

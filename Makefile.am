@@ -43,6 +43,8 @@ include sim/base/local.mk
 include sim/options/local.mk
 include sim/device/local.mk
 include sim/memory/local.mk
+include sim/isa/local.mk
+include sim/passes/local.mk
 include sim/ptx/local.mk
 include sim/exec/local.mk
 include sim/maths/local.mk

@@ -2,7 +2,7 @@
 #ifndef SIM_CHECK_FLOW_H
 #define SIM_CHECK_FLOW_H
 
-#include "sim/ptx/operation.h"
+#include "sim/isa/operation.h"
 
 typedef struct FlowInput {
     uint64_t value, undefined;

@@ -98,7 +98,7 @@ void apply_atomic(const Access *access) {
     if (locks)
         exclude_other_workers(run);
     Update update;
-    update.operation = operation_routines(instruction->operation).scalar;
+    update.operation = operation_scalar(instruction->operation);
     update.origin = access->region->bytes + access->origin;
     EACH_BIT(warp, lanes_warps(&access->pattern->lanes)) {
         unsigned start = warp * WARP_LANES;

@@ -30,7 +30,7 @@ static Handler *handler_for(const Program *program, const Instruction *instructi
         return HANDLERS[instruction->opcode];
     if (program->registers.items[instruction->out[0].reg].law != LAW_NONE)
         return run_foreseen;
-    if (instruction->rounding != ROUND_NEAREST && operation_routines(instruction->operation).scalar)
+    if (instruction->rounding != ROUND_NEAREST)
         return run_rounded_compute;
     return instruction->out[0].step ? run_compute : run_uniform_compute;
 }
@@ -42,7 +42,7 @@ void bind_program(Program *program, const VectorKit *kit) {
         if (instruction->run == run_foreseen)
             instruction->next[0] = after->run == run_foreseen ? after->next[0] : after;
         if (instruction->opcode == OP_COMPUTE)
-            instruction->loop = operation_routines(instruction->operation).loop[kit->set];
+            instruction->loop = operation_loop(instruction->operation, kit->set);
         if (instruction->opcode >= OP_JUMP) {
             instruction->next[0] = block_start(program, instruction->target);
             instruction->next[1] = block_start(program, instruction->otherwise);

@@ -68,7 +68,7 @@ static uint32_t offering(const Offers *offers, uint32_t members, uint64_t value)
 
 static uint32_t reduce(const Offers *offers, uint32_t members) {
     unsigned first = (unsigned)__builtin_ctz(members);
-    ScalarOperation *combine = operation_routines(offers->instruction[first]->operation).scalar;
+    ScalarOperation *combine = operation_scalar(offers->instruction[first]->operation);
     uint64_t total = offers->value[first];
     EACH_BIT(lane, members & (members - 1))
         total = combine(total, offers->value[lane], 0, 0);

@@ -47,7 +47,7 @@ const Instruction *run_rounded_compute(Gang *gang, const Instruction *instructio
     static const int modes[] = {
         [ROUND_TO_ZERO] = FE_TOWARDZERO, [ROUND_DOWN] = FE_DOWNWARD, [ROUND_UP] = FE_UPWARD};
     static const Lanes one_warp = {{FULL_WARP}};
-    ScalarOperation *operation = operation_routines(instruction->operation).scalar;
+    ScalarOperation *operation = operation_scalar(instruction->operation);
     const Operand *in = instruction->in, *out = &instruction->out[0];
     const Lanes *lanes = out->step ? &gang->active : &one_warp;
     fesetround(modes[instruction->rounding]);

@@ -2,7 +2,7 @@
 #ifndef SIM_EXEC_LANES_H
 #define SIM_EXEC_LANES_H
 
-#include "sim/ptx/program.h"
+#include "sim/isa/program.h"
 
 #define FULL_WARP 0xffffffffU
 

@@ -10,16 +10,10 @@ libsim_la_SOURCES += \
 	sim/exec/region.c sim/exec/region.h sim/exec/run.h sim/exec/seat.c sim/exec/seat.h \
 	sim/exec/services.c sim/exec/shape.c sim/exec/shape.h sim/exec/spin.c sim/exec/spin.h \
 	sim/exec/unit.h sim/exec/variables.c sim/exec/vector/build.h sim/exec/vector/choose.c \
-	sim/exec/vector/kit.h sim/exec/vector/values.h sim/exec/workers.c
+	sim/exec/vector/kit.h sim/exec/workers.c
 
 # Rows of registers are read as whichever type an instruction wants.
 AM_CFLAGS += -fno-strict-aliasing
-
-# These run under the rounding mode of an instruction.
-noinst_LTLIBRARIES += libscalars.la
-libsim_la_LIBADD += libscalars.la
-libscalars_la_SOURCES = sim/exec/vector/scalars.c
-libscalars_la_CFLAGS = $(AM_CFLAGS) -frounding-math -fno-math-errno
 
 # One source, built for each instruction set.
 vector_sources = sim/exec/vector/loops.c sim/exec/vector/moves.c sim/exec/vector/rows.c \
@@ -46,7 +40,7 @@ check_LTLIBRARIES += librig.la
 librig_la_SOURCES = tests/unit/rig.c tests/unit/rig.h
 
 check_PROGRAMS += tests/unit/access_test tests/unit/control_test tests/unit/foresight_test \
-	tests/unit/operation_test tests/unit/ptx_test tests/unit/random_kernel_test tests/unit/schedule_test \
+	tests/unit/ptx_test tests/unit/random_kernel_test tests/unit/schedule_test \
 	tests/unit/vector_test
 tests_unit_access_test_SOURCES = tests/unit/access_test.c
 tests_unit_access_test_LDADD = librig.la $(unit_libs)
@@ -54,8 +48,6 @@ tests_unit_control_test_SOURCES = tests/unit/control_test.c
 tests_unit_control_test_LDADD = librig.la $(unit_libs)
 tests_unit_foresight_test_SOURCES = tests/unit/foresight_test.c
 tests_unit_foresight_test_LDADD = librig.la $(unit_libs)
-tests_unit_operation_test_SOURCES = tests/unit/operation_test.c
-tests_unit_operation_test_LDADD = $(unit_libs)
 tests_unit_ptx_test_SOURCES = tests/unit/ptx_test.c
 tests_unit_ptx_test_LDADD = librig.la $(unit_libs)
 tests_unit_random_kernel_test_SOURCES = tests/unit/random_kernel_test.c

@@ -2,8 +2,8 @@
 #ifndef SIM_EXEC_MACHINE_H
 #define SIM_EXEC_MACHINE_H
 
+#include "sim/isa/program.h"
 #include "sim/memory/memory.h"
-#include "sim/ptx/program.h"
 
 /* Which of a translation unit's two builds to run. Both use the same variables. */
 typedef enum Flavour { FLAVOUR_CHECKED, FLAVOUR_OPTIMISED, FLAVOURS } Flavour;

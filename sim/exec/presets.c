@@ -72,7 +72,7 @@ void preset_for_launch(Seat *seat) {
         const Register *reg = &program->registers.items[*number];
         if (reg->law == LAW_BLOCK)
             PUSH(seat->block_presets, *number);
-        else if (reg->variation == VARIES)
+        else if (reg->uniformity == VARIES)
             preset_varying(seat, reg);
         else
             preset_invariant(seat, reg);

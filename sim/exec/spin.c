@@ -8,7 +8,7 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
 
 static uint64_t mix_register(uint64_t hash, const Gang *gang, const Register *reg) {
     const uint8_t *row = gang->registers + reg->offset;
-    if (reg->variation != VARIES)
+    if (reg->uniformity != VARIES)
         return mix(hash, read_element(row, reg->bytes));
     EACH_LANE(lane, &gang->active)
         hash = mix(hash, read_element(row + (size_t)lane * reg->bytes, reg->bytes));

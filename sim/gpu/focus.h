@@ -2,8 +2,8 @@
 #ifndef SIM_GPU_FOCUS_H
 #define SIM_GPU_FOCUS_H
 
+#include "sim/isa/program.h"
 #include "sim/options/words.h"
-#include "sim/ptx/program.h"
 
 typedef VECTOR(SourceLine) SourceLines;
 

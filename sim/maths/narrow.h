@@ -8,7 +8,7 @@
 #define SIM_MATHS_NARROW_H
 
 #include "sim/maths/bits.h"
-#include "sim/ptx/operation.h"
+#include "sim/maths/rounding.h"
 
 #include <stdbool.h>
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static bool varies(const Program *program, const Operand *operand) {
-    return program->registers.items[operand->reg].variation == VARIES;
+    return program->registers.items[operand->reg].uniformity == VARIES;
 }
 
 static bool has_one_address(const Program *program, const Instruction *access) {
@@ -54,7 +54,7 @@ static void share_reciprocals(Plan *plan) {
         Work *work = &plan->work[division - program->code.items];
         uint32_t divisor = division->in[1].reg;
         if (division->opcode != OP_COMPUTE || division->operation->pipe != PIPE_QUOTIENT ||
-            program->registers.items[divisor].variation != INVARIANT)
+            program->registers.items[divisor].uniformity != INVARIANT)
             continue;
         if (known[divisor] || program->blocks.items[division->basic_block].loop_depth)
             *work = (Work){
@@ -119,7 +119,7 @@ static float access_instructions(const Plan *plan, const SitePlan *site) {
     const Instruction *access = site->instruction;
     const Register *base = &plan->program->registers.items[access->in[BASE].reg];
     bool is_operand = access->memory.space == SPACE_CONSTANT && base->origin != COMPUTED &&
-                      base->variation != VARIES && !access->memory.scale;
+                      base->uniformity != VARIES && !access->memory.scale;
     if (!site->piece_count || is_operand)
         return 0;
     bool forms_address = access->memory.scale && !address_at_hand(plan->program, access);

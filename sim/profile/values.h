@@ -5,7 +5,7 @@
 #ifndef SIM_PROFILE_VALUES_H
 #define SIM_PROFILE_VALUES_H
 
-#include "sim/ptx/program.h"
+#include "sim/isa/program.h"
 
 /* The lowest `count` bits are those of `value`. */
 typedef struct LowBits {

@@ -2,8 +2,8 @@
 #ifndef SIM_PROFILE_WORK_H
 #define SIM_PROFILE_WORK_H
 
+#include "sim/isa/program.h"
 #include "sim/profile/architecture.h"
-#include "sim/ptx/program.h"
 
 typedef struct Work {
     float instructions;

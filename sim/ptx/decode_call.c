@@ -97,8 +97,8 @@ static void place_kernel_arguments(Decoder *decoder) {
 }
 
 static uint32_t unknown_constant(Function *function) {
-    return register_create(function,
-                           (Register){.bytes = 8, .variation = INVARIANT, .origin = FROM_CONSTANT});
+    return register_create(
+        function, (Register){.bytes = 8, .uniformity = INVARIANT, .origin = FROM_CONSTANT});
 }
 
 static void enter_function(Decoder *decoder) {

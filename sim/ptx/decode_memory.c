@@ -1,6 +1,6 @@
 /* Decodes loads, stores, atomics, fences and texture fetches. */
+#include "sim/isa/texture_variant.h"
 #include "sim/ptx/decoder.h"
-#include "sim/ptx/texture_variant.h"
 
 #include <string.h>
 
@@ -112,7 +112,7 @@ static bool decode_argument_load(Decoder *decoder, MemoryOperation memory, unsig
         return false;
     for (unsigned i = 0; i < count; i++) {
         Register model = {.bytes = (uint8_t)lane_bytes(type),
-                          .variation = INVARIANT,
+                          .uniformity = INVARIANT,
                           .origin = FROM_PARAMETER,
                           .value = binding_of(decoder, symbol)->offset + address->bits +
                                    (uint64_t)i * memory.element_bytes,

@@ -8,11 +8,11 @@ enum { MAX_SHARED_BYTES = 1 << (SHARED_SPREAD_BITS - 1) };
 
 static const struct {
     const char *name;
-    Variation variation;
+    Uniformity uniformity;
 } SPECIALS[] = {
 
-#define SPECIAL(name, text, variation) {text, variation},
-#include "sim/ptx/specials.def"
+#define SPECIAL(name, text, uniformity) {text, uniformity},
+#include "sim/isa/specials.def"
 };
 
 static const struct {
@@ -57,14 +57,14 @@ uint32_t preset(Decoder *decoder, Register model) {
 
 uint32_t constant(Decoder *decoder, uint64_t value, unsigned bytes) {
     return preset(decoder, (Register){.bytes = (uint8_t)bytes,
-                                      .variation = INVARIANT,
+                                      .uniformity = INVARIANT,
                                       .origin = FROM_CONSTANT,
                                       .value = bytes == 8 ? value : (uint32_t)value});
 }
 
 uint32_t special_register(Decoder *decoder, Special special) {
     return preset(decoder, (Register){.bytes = 4,
-                                      .variation = SPECIALS[special].variation,
+                                      .uniformity = SPECIALS[special].uniformity,
                                       .origin = FROM_SPECIAL,
                                       .value = special});
 }
@@ -105,7 +105,7 @@ uint32_t named_register(Decoder *decoder, const char *name) {
 static uint32_t dynamic_shared_address(Decoder *decoder, const Symbol *symbol) {
     if (!decoder->dynamic_shared || symbol->alignment > decoder->dynamic_shared->alignment)
         decoder->dynamic_shared = symbol;
-    Register address = {.bytes = 8, .variation = INVARIANT, .origin = FROM_CONSTANT};
+    Register address = {.bytes = 8, .uniformity = INVARIANT, .origin = FROM_CONSTANT};
     DynamicShared use = {decoder->function, register_create(decoder->function, address)};
     ARENA_PUSH(&decoder->arena, decoder->dynamic_uses, use);
     return use.reg;

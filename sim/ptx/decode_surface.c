@@ -1,6 +1,6 @@
 /* Decodes surface loads and stores: the texture unit finds the address, and an access follows. */
+#include "sim/isa/texture_variant.h"
 #include "sim/ptx/decoder.h"
-#include "sim/ptx/texture_variant.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef SIM_PTX_DECODER_H
 #define SIM_PTX_DECODER_H
 
-#include "sim/ptx/flow.h"
+#include "sim/passes/flow.h"
 #include "sim/ptx/link.h"
 
 #include <setjmp.h>

@@ -2,7 +2,7 @@
 #ifndef SIM_PTX_LEXER_H
 #define SIM_PTX_LEXER_H
 
-#include "sim/ptx/arena.h"
+#include "sim/base/arena.h"
 
 #include <setjmp.h>
 

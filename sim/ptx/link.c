@@ -18,9 +18,10 @@ Function *function_for(Decoder *decoder, const Symbol *definition) {
         refuse(decoder, "the kernel can reach more than %d functions", MAX_FUNCTIONS);
     Function *function = arena_allocate(&decoder->arena, 1, sizeof *function);
     function->symbol = definition;
+    function->is_kernel = definition->kind == SYMBOL_KERNEL;
     function->arena = &decoder->arena;
     register_create(function,
-                    (Register){.bytes = 8, .variation = INVARIANT, .origin = FROM_CONSTANT});
+                    (Register){.bytes = 8, .uniformity = INVARIANT, .origin = FROM_CONSTANT});
     register_create(function, (Register){.bytes = 8});
     register_create(function, (Register){.bytes = 4});
     ARENA_PUSH(&decoder->arena, decoder->functions, function);
@@ -110,7 +111,7 @@ static void run_passes(Decoder *decoder, Function *function) {
                function->symbol->name, function->nodes.count, function->registers.count);
     settle_frame(decoder, function);
     propagate_copies(function);
-    find_variation(function);
+    find_uniformity(function);
     fold_addresses(function);
     remove_dead_code(function);
     find_laws(function);

@@ -2,8 +2,8 @@
 #ifndef SIM_PTX_LINK_H
 #define SIM_PTX_LINK_H
 
+#include "sim/isa/program.h"
 #include "sim/ptx/module.h"
-#include "sim/ptx/program.h"
 
 /* What a module cannot know by itself. */
 typedef struct Linker {

@@ -2,9 +2,8 @@
 #ifndef SIM_TEXTURE_H
 #define SIM_TEXTURE_H
 
-#include "sim/exec/block.h"
-#include "sim/exec/machine.h"
-#include "sim/ptx/texture_variant.h"
+#include "sim/isa/texture_variant.h"
+#include "sim/memory/memory.h"
 
 typedef enum TexelKind { TEXEL_SIGNED, TEXEL_UNSIGNED, TEXEL_FLOAT } TexelKind;
 
@@ -35,6 +34,8 @@ typedef struct Texture {
 static inline uint64_t texel_bytes(const Texture *texture) {
     return (uint64_t)texture->channels * texture->channel_bytes;
 }
+
+typedef struct Textures Textures;
 
 Textures *textures_create(void);
 void textures_destroy(Textures *textures);

@@ -1,6 +1,7 @@
 /* Each row of the table of operations computes what its kind promises to the analyses. */
+#include "sim/base/base.h"
 #include "sim/base/random.h"
-#include "sim/exec/vector/kit.h"
+#include "sim/isa/operation.h"
 #include "tests/unit/unit.h"
 
 enum { ROUNDS = 2000 };
@@ -58,7 +59,7 @@ static bool promised(const Operation *operation, const Integer *in, Integer *val
 
 /* Returns whether there was a promise to keep. */
 static bool try_once(const Operation *operation, Random *random) {
-    ScalarOperation *scalar = operation_routines(operation).scalar;
+    ScalarOperation *scalar = operation_scalar(operation);
     uint64_t bits[MAX_OPERATION_INPUTS];
     Integer in[MAX_OPERATION_INPUTS], value = 0;
     for (unsigned n = 0; n < MAX_OPERATION_INPUTS; n++) {

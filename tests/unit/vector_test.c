@@ -74,17 +74,16 @@ static uint64_t input(const Instruction *instruction, unsigned n, size_t lane) {
 
 static void compare_builds(const Instruction *instruction) {
     static _Alignas(CACHE_LINE) uint8_t results[VECTOR_SETS][ROW_BYTES];
-    Routines routines = operation_routines(instruction->operation);
+    ScalarOperation *scalar = operation_scalar(instruction->operation);
     unsigned bytes = lane_bytes(instruction->operation->result);
     for (VectorSet set = 0; set < VECTOR_SETS && vector_kit(set); set++) {
-        routines.loop[set](instruction, registers, 0, GANG_WARPS, results[set]);
+        operation_loop(instruction->operation, set)(instruction, registers, 0, GANG_WARPS,
+                                                    results[set]);
         for (size_t lane = 0; lane < GANG_LANES; lane++) {
             unsigned long long a = input(instruction, 0, lane), b = input(instruction, 1, lane);
             unsigned long long c = input(instruction, 2, lane);
             unsigned long long found = read_element(results[set] + lane * bytes, bytes);
-            unsigned long long expected =
-                routines.scalar ? routines.scalar(a, b, c, input(instruction, 3, lane))
-                                : read_element(results[VECTOR_PORTABLE] + lane * bytes, bytes);
+            unsigned long long expected = scalar(a, b, c, input(instruction, 3, lane));
             if (found != expected)
                 ck_abort_msg("%s of %llx, %llx, %llx is %llx in set %d, not %llx",
                              instruction->operation->name, a, b, c, found, set, expected);

@@ -1,6 +1,6 @@
 /* Finds, among the builds of this folder, the kit and the routines to use. */
 #include "sim/exec/vector/kit.h"
-#include "sim/exec/vector/values.h"
+#include "sim/isa/rows.h"
 
 #include <stdlib.h>
 
@@ -46,21 +46,15 @@ const VectorKit *vector_kit_choose(Error *error) {
 
 #define DEFINE_OPERATION(n, ...)                                                                   \
     case n: {                                                                                      \
-        extern ScalarOperation scalar_##n;                                                         \
         extern LaneLoop LOOPS(n);                                                                  \
-        return (Routines){scalar_##n, {LOOPS(n)}};                                                 \
+        return (LaneLoop *const[VECTOR_SETS]){LOOPS(n)}[set];                                      \
     }
+#define DEFINE_ROUTINE DEFINE_OPERATION
 
-#define DEFINE_ROUTINE(n, ...)                                                                     \
-    case n: {                                                                                      \
-        extern LaneLoop LOOPS(n);                                                                  \
-        return (Routines){NULL, {LOOPS(n)}};                                                       \
-    }
-
-Routines operation_routines(const Operation *operation) {
+LaneLoop *operation_loop(const Operation *operation, VectorSet set) {
     switch (operation_index(operation)) {
-#include "sim/ptx/operations.def"
+#include "sim/isa/operations.def"
     default:
-        return (Routines){0};
+        return NULL;
     }
 }

@@ -41,14 +41,6 @@ const VectorKit *vector_kit_choose(Error *error);
 /* Null if the host lacks that set. */
 const VectorKit *vector_kit(VectorSet set);
 
-/* An operation on one lane. Arguments and result are the bits of registers. */
-typedef uint64_t ScalarOperation(uint64_t a, uint64_t b, uint64_t c, uint64_t d);
-
-typedef struct Routines {
-    ScalarOperation *scalar; /* null for a ROUTINE row */
-    LaneLoop *loop[VECTOR_SETS];
-} Routines;
-
-Routines operation_routines(const Operation *operation);
+LaneLoop *operation_loop(const Operation *operation, VectorSet set);
 
 #endif

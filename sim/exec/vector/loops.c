@@ -1,6 +1,6 @@
-/* Turns each row of sim/ptx/operations.def into a LaneLoop, which the compiler vectorises. */
+/* Turns each row of sim/isa/operations.def into a LaneLoop, which the compiler vectorises. */
 #include "sim/exec/vector/build.h"
-#include "sim/exec/vector/values.h"
+#include "sim/isa/rows.h"
 
 #define INPUT_ROW(n)                                                                               \
     size_t step##n = instruction->in[n].step;                                                      \
@@ -39,4 +39,4 @@
 #define DEFINE_ROUTINE(n, name, kind, pipe, R, A, B, C, D, function)                               \
     DEFINE_LOOP(n, R, function(result PASS_##A(row0) PASS_##B(row1) PASS_##C(row2) PASS_##D(row3));)
 
-#include "sim/ptx/operations.def"
+#include "sim/isa/operations.def"

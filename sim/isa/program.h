@@ -5,11 +5,11 @@
  * that every edge but a loop's back edge points forward, loops are contiguous, and callees precede
  * their callers. Running the lowest waiting instruction first therefore reconverges lanes.
  */
-#ifndef SIM_PTX_PROGRAM_H
-#define SIM_PTX_PROGRAM_H
+#ifndef SIM_ISA_PROGRAM_H
+#define SIM_ISA_PROGRAM_H
 
 #include "sim/base/base.h"
-#include "sim/ptx/operation.h"
+#include "sim/isa/operation.h"
 
 /* A gang is up to eight warps of a block. One dispatch runs an instruction for all of them. */
 enum { WARP_LANES = 32, GANG_WARPS = 8, GANG_LANES = GANG_WARPS * WARP_LANES };
@@ -124,25 +124,25 @@ typedef struct MemoryOperation {
     bool repeats_lanes; /* an earlier access of this basic block has measured `pattern` */
 } MemoryOperation;
 
-typedef enum Variation {
+typedef enum Uniformity {
     VARIES,    /* from lane to lane */
     UNIFORM,   /* the same in all lanes that run together */
     INVARIANT, /* the same in the whole block, at all times */
-} Variation;
+} Uniformity;
 
 /* Where a register gets its value from, if no instruction writes it. */
 typedef enum Origin { COMPUTED, FROM_CONSTANT, FROM_PARAMETER, FROM_SPECIAL } Origin;
 
 typedef enum Special {
 
-#define SPECIAL(name, text, variation) SPECIAL_##name,
-#include "sim/ptx/specials.def"
+#define SPECIAL(name, text, uniformity) SPECIAL_##name,
+#include "sim/isa/specials.def"
 } Special;
 
 /* Predicates are 4 bytes of all ones or all zeros. Above a 16-bit value, a lane holds anything. */
 typedef struct Register {
     uint8_t bytes; /* per lane: 4 or 8 */
-    Variation variation;
+    Uniformity uniformity;
     Origin origin;
     Law law;
     bool sketched;           /* only addresses and branches use it: see sim/exec/foresight.h */

@@ -1,5 +1,5 @@
 /* Removes the copies and dead code that an assembler would. Loads and stores are left alone. */
-#include "sim/ptx/flow.h"
+#include "sim/passes/flow.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Joins the finished functions into a Program, and notes what the scheduler must know of it. */
-#include "sim/ptx/flow.h"
+#include "sim/passes/flow.h"
 
 #include <stdlib.h>
 
@@ -13,7 +13,7 @@ static void bind_operands(const Function *function, Operand *operands, unsigned 
         *operand =
             (Operand){.reg = program_register(function, operand->reg),
                       .offset = reg->offset,
-                      .step = (uint16_t)(reg->variation == VARIES ? reg->bytes * WARP_LANES : 0),
+                      .step = (uint16_t)(reg->uniformity == VARIES ? reg->bytes * WARP_LANES : 0),
                       .bytes = reg->bytes};
     }
 }
@@ -79,9 +79,9 @@ static BasicBlock describe_block(const Function *function, const Node *node, Reg
                         .polls = node->latch && loop_polls(function, node, steering, callees_poll)};
     EACH_REGISTER(reg, node->live_in, function) {
         const Register *live = &function->registers.items[reg];
-        if (live->variation == UNIFORM)
+        if (live->uniformity == UNIFORM)
             PUSH(block.live_uniforms, live->offset);
-        if (node->latch && live->variation != INVARIANT && live->law == LAW_NONE &&
+        if (node->latch && live->uniformity != INVARIANT && live->law == LAW_NONE &&
             set_has(steering, reg))
             PUSH(block.steering, program_register(function, reg));
     }

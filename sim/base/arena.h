@@ -1,6 +1,6 @@
 /* Memory that is released all at once, so that an error can abandon work half done. */
-#ifndef SIM_PTX_ARENA_H
-#define SIM_PTX_ARENA_H
+#ifndef SIM_BASE_ARENA_H
+#define SIM_BASE_ARENA_H
 
 #include "sim/base/base.h"
 

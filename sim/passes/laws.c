@@ -2,17 +2,17 @@
  * Finds the registers that follow from a thread's place in the grid alone. Most index arithmetic
  * and most bounds tests do, and the engine then settles them before a block begins.
  */
-#include "sim/ptx/flow.h"
+#include "sim/passes/flow.h"
 
 /* Each takes a row of its own and is computed whether or not a thread gets to it. */
 enum { MAX_LAWFUL_REGISTERS = 96 };
 
 static bool is_scalar(const Register *reg) {
-    return reg->law != LAW_NONE && reg->variation == INVARIANT;
+    return reg->law != LAW_NONE && reg->uniformity == INVARIANT;
 }
 
 static bool is_constant(const Register *reg) {
-    return reg->law == LAW_FIXED && reg->variation == INVARIANT;
+    return reg->law == LAW_FIXED && reg->uniformity == INVARIANT;
 }
 
 static bool is_addend(const Register *reg) {
@@ -88,7 +88,7 @@ static void propose_laws(Function *function) {
             continue;
         result->law = law_of(function, instruction);
         result->sketched = result->law >= LAW_AFFINE;
-        lawful += result->law != LAW_NONE && result->variation == VARIES;
+        lawful += result->law != LAW_NONE && result->uniformity == VARIES;
     }
 }
 
@@ -123,7 +123,7 @@ static bool narrow_sketches(const Function *function) {
 void find_laws(Function *function) {
     EACH(reg, function->registers)
         reg->law = preset_law(reg);
-    if (function->symbol->kind != SYMBOL_KERNEL)
+    if (!function->is_kernel)
         return;
     propose_laws(function);
     while (narrow_sketches(function))

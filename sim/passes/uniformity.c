@@ -4,7 +4,7 @@
  * Lanes that part ways take their own copy of the UNIFORM registers, and join again only if the
  * live ones agree. So no result depends on this analysis; only reconvergence does.
  */
-#include "sim/ptx/flow.h"
+#include "sim/passes/flow.h"
 
 #include <string.h>
 
@@ -18,24 +18,24 @@ typedef struct Analysis {
     size_t waiting; /* nodes that have been reached but not yet passed */
 } Analysis;
 
-static void lower(Analysis *analysis, uint32_t reg, Variation variation) {
-    if (variation < analysis->registers[reg].variation) {
-        analysis->registers[reg].variation = variation;
+static void lower(Analysis *analysis, uint32_t reg, Uniformity uniformity) {
+    if (uniformity < analysis->registers[reg].uniformity) {
+        analysis->registers[reg].uniformity = uniformity;
         analysis->changed = true;
     }
 }
 
-static Variation result_variation(const Analysis *analysis, const Instruction *instruction) {
+static Uniformity result_uniformity(const Analysis *analysis, const Instruction *instruction) {
     Space space = instruction->memory.space;
     bool shared_by_lanes = instruction->opcode == OP_LOAD && space != SPACE_GENERIC &&
                            space != SPACE_LOCAL && instruction->memory.order == ORDER_PLAIN;
-    Variation variation = instruction->opcode == OP_COMPUTE ? INVARIANT
-                          : shared_by_lanes                 ? UNIFORM
-                                                            : VARIES;
+    Uniformity uniformity = instruction->opcode == OP_COMPUTE ? INVARIANT
+                            : shared_by_lanes                 ? UNIFORM
+                                                              : VARIES;
     for (unsigned n = 0; n < instruction->inputs; n++)
-        if (analysis->registers[instruction->in[n].reg].variation < variation)
-            variation = analysis->registers[instruction->in[n].reg].variation;
-    return variation;
+        if (analysis->registers[instruction->in[n].reg].uniformity < uniformity)
+            uniformity = analysis->registers[instruction->in[n].reg].uniformity;
+    return uniformity;
 }
 
 /* Lanes meet at `join` of which only some ran `node`, or ran it more often. */
@@ -43,7 +43,7 @@ static void vary_results_of(Analysis *analysis, const Node *node, const Node *jo
     EACH(instruction, node->code)
         for (unsigned o = 0; o < instruction->outputs; o++) {
             uint32_t reg = instruction->out[o].reg;
-            if (analysis->registers[reg].variation == UNIFORM && set_has(join->live_in, reg))
+            if (analysis->registers[reg].uniformity == UNIFORM && set_has(join->live_in, reg))
                 lower(analysis, reg, VARIES);
         }
 }
@@ -105,24 +105,23 @@ static void follow_divergence(Analysis *analysis, const Node *branch) {
 static void exclude_calls(Analysis *analysis) {
     const Function *function = analysis->function;
     for (uint32_t reg = 0; reg < function->registers.count; reg++)
-        if (function->symbol->kind != SYMBOL_KERNEL &&
-            analysis->registers[reg].variation == UNIFORM)
+        if (!function->is_kernel && analysis->registers[reg].uniformity == UNIFORM)
             lower(analysis, reg, VARIES);
     EACH(node, function->nodes)
         if ((*node)->return_token)
             EACH_REGISTER(reg, (*node)->live_out, function)
-                if (analysis->registers[reg].variation == UNIFORM)
+                if (analysis->registers[reg].uniformity == UNIFORM)
                     lower(analysis, reg, VARIES);
 }
 
 static void propagate(Analysis *analysis) {
     EACH_INSTRUCTION(instruction, analysis->function)
         for (unsigned o = 0; o < instruction->outputs; o++)
-            lower(analysis, instruction->out[o].reg, result_variation(analysis, instruction));
+            lower(analysis, instruction->out[o].reg, result_uniformity(analysis, instruction));
     exclude_calls(analysis);
 }
 
-void find_variation(Function *function) {
+void find_uniformity(Function *function) {
     Analysis analysis = {
         .function = function,
         .registers = function->registers.items,
@@ -131,7 +130,7 @@ void find_variation(Function *function) {
     find_live_registers(function);
     for (uint32_t reg = COMMON_REGISTERS; reg < function->registers.count; reg++)
         if (analysis.registers[reg].origin == COMPUTED)
-            analysis.registers[reg].variation = definitions.only[reg] ? INVARIANT : UNIFORM;
+            analysis.registers[reg].uniformity = definitions.only[reg] ? INVARIANT : UNIFORM;
     for (bool settled = false; !settled; settled = !analysis.changed) {
         do {
             analysis.changed = false;
@@ -139,7 +138,7 @@ void find_variation(Function *function) {
         } while (analysis.changed);
         EACH(node, function->nodes)
             if (terminator(*node)->opcode == OP_BRANCH &&
-                analysis.registers[terminator(*node)->in[0].reg].variation == VARIES)
+                analysis.registers[terminator(*node)->in[0].reg].uniformity == VARIES)
                 follow_divergence(&analysis, *node);
     }
 }

@@ -1,4 +1,4 @@
-#include "sim/ptx/arena.h"
+#include "sim/base/arena.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "sim/ptx/operation.h"
+#include "sim/isa/operation.h"
 
 #include "sim/base/base.h"
 
@@ -10,8 +10,25 @@ static const Operation OPERATIONS[] = {
 #define OPERATION(name, kind, pipe, R, A, B, C, D, ...)                                            \
     {name, KIND_##kind, PIPE_##pipe, TYPE_##R, {TYPE_##A, TYPE_##B, TYPE_##C, TYPE_##D}},
 #define ROUTINE OPERATION
-#include "sim/ptx/operations.def"
+#include "sim/isa/operations.def"
+#undef OPERATION
 };
+
+/* scalars.c numbers its functions in the same way. */
+ScalarOperation *operation_scalar(const Operation *operation) {
+    switch (operation_index(operation)) {
+#define OPERATION(...) NUMBERED_CASE(__COUNTER__)
+#define NUMBERED_CASE(n) SCALAR_CASE(n)
+#define SCALAR_CASE(n)                                                                             \
+    case n: {                                                                                      \
+        extern ScalarOperation scalar_##n;                                                         \
+        return scalar_##n;                                                                         \
+    }
+#include "sim/isa/operations.def"
+    default:
+        return NULL;
+    }
+}
 
 static const Operation *by_name[COUNT_OF(OPERATIONS)];
 

@@ -1,6 +1,8 @@
-/* The arithmetic of PTX. sim/ptx/operations.def defines each operation once. */
-#ifndef SIM_PTX_OPERATION_H
-#define SIM_PTX_OPERATION_H
+/* The arithmetic of PTX. sim/isa/operations.def defines each operation once. */
+#ifndef SIM_ISA_OPERATION_H
+#define SIM_ISA_OPERATION_H
+
+#include "sim/maths/rounding.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -71,8 +73,6 @@ typedef enum Pipe {
     PIPE_LIBRARY64,
 } Pipe;
 
-typedef enum Rounding { ROUND_NEAREST, ROUND_TO_ZERO, ROUND_DOWN, ROUND_UP } Rounding;
-
 enum { MAX_OPERATION_INPUTS = 4 };
 
 typedef enum Type {
@@ -137,6 +137,12 @@ static inline bool operation_is_floating(const Operation *operation) {
 
 /* Null if there is no such operation. */
 const Operation *operation_named(const char *name);
+
+/* An operation on one lane. Arguments and result are the bits of registers. */
+typedef uint64_t ScalarOperation(uint64_t a, uint64_t b, uint64_t c, uint64_t d);
+
+/* It rounds as the host has been told to. */
+ScalarOperation *operation_scalar(const Operation *operation);
 
 size_t operation_count(void);
 const Operation *operation_at(size_t index);

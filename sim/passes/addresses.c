@@ -2,7 +2,7 @@
  * Folds address arithmetic into the accesses. Most addresses are a pointer that all lanes share
  * plus a 32-bit index, and the engine then never computes 64-bit addresses lane by lane.
  */
-#include "sim/ptx/flow.h"
+#include "sim/passes/flow.h"
 
 /* How far back in its own basic block an access looks for the arithmetic. */
 enum { REACH = 128, MAX_SCALE = 1 << 20 };
@@ -50,7 +50,7 @@ static const Instruction *definition(const Folding *folding, uint32_t reg, Opera
     const Instruction *found = folding->definitions.only[reg];
     for (unsigned n = 0; found && n < found->inputs; n++)
         if (!is_stable(&folding->definitions, found->in[n].reg) ||
-            folding->registers[found->in[n].reg].variation == UNIFORM)
+            folding->registers[found->in[n].reg].uniformity == UNIFORM)
             found = NULL;
     if (!found && folding->registers[reg].origin == COMPUTED)
         found = nearby_definition(folding, reg);
@@ -65,7 +65,7 @@ static bool is_constant(const Folding *folding, uint32_t reg) {
 }
 
 static bool varies(const Folding *folding, uint32_t reg) {
-    return folding->registers[reg].variation == VARIES;
+    return folding->registers[reg].uniformity == VARIES;
 }
 
 /* The constant in[1] of an instruction, or 0 if it is none or too large. */
@@ -154,7 +154,7 @@ void fold_addresses(Function *function) {
 /* The register that spreads an access's lanes, or ZERO if they all use one address. */
 static uint32_t spreading_register(const Function *function, const Instruction *access) {
     for (unsigned n = BASE; n <= INDEX; n++)
-        if (function->registers.items[access->in[n].reg].variation == VARIES)
+        if (function->registers.items[access->in[n].reg].uniformity == VARIES)
             return access->in[n].reg;
     return ZERO;
 }

@@ -1,9 +1,9 @@
 /* A function as a graph of basic blocks, between decoding and the finished Program. */
-#ifndef SIM_PTX_FLOW_H
-#define SIM_PTX_FLOW_H
+#ifndef SIM_PASSES_FLOW_H
+#define SIM_PASSES_FLOW_H
 
-#include "sim/ptx/module.h"
-#include "sim/ptx/program.h"
+#include "sim/base/arena.h"
+#include "sim/isa/program.h"
 
 /*
  * Registers are numbered within a function, but these first ones are the same in all. A call
@@ -29,7 +29,8 @@ struct Node {
 };
 
 struct Function {
-    const Symbol *symbol;
+    const struct Symbol *symbol; /* for the decoder */
+    bool is_kernel;
     Arena *arena;
     Nodes nodes; /* the entry is first */
     VECTOR(Register) registers;
@@ -88,7 +89,7 @@ void find_live_registers(Function *function);
 void lay_out(Function *function);                           /* layout.c */
 void save_across_calls(Function *function);                 /* flow.c */
 void propagate_copies(Function *function);                  /* simplify.c */
-void find_variation(Function *function);                    /* variation.c */
+void find_uniformity(Function *function);                   /* uniformity.c */
 void fold_addresses(Function *function);                    /* addresses.c */
 void remove_dead_code(Function *function);                  /* simplify.c */
 void find_laws(Function *function);                         /* laws.c */

@@ -1,5 +1,5 @@
-#ifndef SIM_PTX_TEXTURE_VARIANT_H
-#define SIM_PTX_TEXTURE_VARIANT_H
+#ifndef SIM_ISA_TEXTURE_VARIANT_H
+#define SIM_ISA_TEXTURE_VARIANT_H
 
 /*
  * Instruction.variant of an OP_TEXTURE, from tex.GEOMETRY.v4.RESULT.COORDINATE. The coordinates

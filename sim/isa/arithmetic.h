@@ -1,8 +1,8 @@
 /* The functions that the operation tables use. Each is defined for every input. */
-#ifndef SIM_PTX_ARITHMETIC_H
-#define SIM_PTX_ARITHMETIC_H
+#ifndef SIM_ISA_ARITHMETIC_H
+#define SIM_ISA_ARITHMETIC_H
 
-#include "sim/ptx/program.h"
+#include "sim/isa/program.h"
 
 #include <math.h>
 #include <string.h>

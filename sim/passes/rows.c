@@ -2,7 +2,7 @@
  * Gives each register a row of a gang's register file. Registers whose lives do not overlap share
  * a row, which keeps the file within the host's first-level cache.
  */
-#include "sim/ptx/flow.h"
+#include "sim/passes/flow.h"
 
 #include <stdlib.h>
 
@@ -91,16 +91,16 @@ static void mark_temporaries(Function *function, const Life *lives) {
 static uint32_t new_row(Program *program, const Register *reg) {
     uint32_t offset = program->register_file_bytes;
     uint32_t bytes = reg->bytes;
-    program->register_file_bytes += reg->variation == VARIES    ? bytes * GANG_LANES + ROW_PADDING
-                                    : reg->variation == UNIFORM ? UNIFORM_ROW_BYTES
-                                                                : bytes * WARP_LANES;
+    program->register_file_bytes += reg->uniformity == VARIES    ? bytes * GANG_LANES + ROW_PADDING
+                                    : reg->uniformity == UNIFORM ? UNIFORM_ROW_BYTES
+                                                                 : bytes * WARP_LANES;
     return offset;
 }
 
 static uint32_t shared_row(RegisterFile *file, const Register *reg, const Life *life) {
-    RowClass class = reg->variation == UNIFORM ? (reg->bytes == 8 ? UNIFORM64 : UNIFORM32)
-                     : life->crosses_blocks    ? (reg->bytes == 8 ? KEPT64 : KEPT32)
-                                               : (reg->bytes == 8 ? TEMPORARY64 : TEMPORARY32);
+    RowClass class = reg->uniformity == UNIFORM ? (reg->bytes == 8 ? UNIFORM64 : UNIFORM32)
+                     : life->crosses_blocks     ? (reg->bytes == 8 ? KEPT64 : KEPT32)
+                                                : (reg->bytes == 8 ? TEMPORARY64 : TEMPORARY32);
     EACH(row, file->rows[class])
         if (row->busy_until < life->start) {
             row->busy_until = life->end;
@@ -117,13 +117,14 @@ static int compare_starts(const void *left, const void *right) {
                                 : (a->reg > b->reg) - (a->reg < b->reg);
 }
 
-static void place(RegisterFile *file, Function *function, const Life *lives, Variation variation) {
+static void place(RegisterFile *file, Function *function, const Life *lives,
+                  Uniformity uniformity) {
     for (size_t i = 0; i < function->registers.count; i++) {
         Register *reg = &function->registers.items[lives[i].reg];
         if (lives[i].start == UNUSED || lives[i].reg < COMMON_REGISTERS ||
-            reg->variation != variation)
+            reg->uniformity != uniformity)
             continue;
-        bool alone = reg->law != LAW_NONE || variation == INVARIANT;
+        bool alone = reg->law != LAW_NONE || uniformity == INVARIANT;
         reg->offset = alone ? new_row(file->program, reg) : shared_row(file, reg, &lives[i]);
     }
 }
@@ -136,7 +137,7 @@ static uint32_t peak_pressure(const Function *function, const Life *lives) {
     int32_t *change = arena_allocate(function->arena, steps, sizeof *change), live = 0, peak = 0;
     for (uint32_t reg = COMMON_REGISTERS; reg < function->registers.count; reg++) {
         const Register *value = &function->registers.items[reg];
-        if (lives[reg].start == UNUSED || value->variation == INVARIANT)
+        if (lives[reg].start == UNUSED || value->uniformity == INVARIANT)
             continue;
         change[lives[reg].start] += value->bytes / 4;
         change[lives[reg].end + 1] -= value->bytes / 4;

@@ -1,9 +1,9 @@
-/* How each Type of sim/ptx/operations.def appears to an expression, and how a lane holds it. */
-#ifndef SIM_EXEC_VECTOR_VALUES_H
-#define SIM_EXEC_VECTOR_VALUES_H
+/* How each Type of sim/isa/operations.def appears to an expression, and how a lane holds it. */
+#ifndef SIM_ISA_ROWS_H
+#define SIM_ISA_ROWS_H
 
+#include "sim/isa/arithmetic.h"
 #include "sim/maths/maths.h"
-#include "sim/ptx/arithmetic.h"
 
 #define UNUSED __attribute__((unused))
 

@@ -1,5 +1,5 @@
 /* Building a function's graph, and finding where its registers are live. */
-#include "sim/ptx/flow.h"
+#include "sim/passes/flow.h"
 
 #include <string.h>
 

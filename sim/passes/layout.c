@@ -2,7 +2,7 @@
  * Orders a function's basic blocks so that running the lowest first reconverges lanes: edges point
  * forward, and each loop is contiguous and has one back edge, from its last block.
  */
-#include "sim/ptx/flow.h"
+#include "sim/passes/flow.h"
 
 #include <string.h>
 

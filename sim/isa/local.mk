@@ -1,0 +1,14 @@
+libsim_la_SOURCES += \
+	sim/isa/arithmetic.h sim/isa/floating.def sim/isa/integer.def sim/isa/operation.c \
+	sim/isa/operation.h sim/isa/operations.def sim/isa/program.h sim/isa/rows.h \
+	sim/isa/specials.def sim/isa/texture_variant.h
+
+# These run under the rounding mode of an instruction.
+noinst_LTLIBRARIES += libscalars.la
+libsim_la_LIBADD += libscalars.la
+libscalars_la_SOURCES = sim/isa/scalars.c
+libscalars_la_CFLAGS = $(AM_CFLAGS) -frounding-math -fno-math-errno
+
+check_PROGRAMS += tests/unit/operation_test
+tests_unit_operation_test_SOURCES = tests/unit/operation_test.c
+tests_unit_operation_test_LDADD = $(unit_libs)

@@ -1,25 +1,25 @@
 #include "sim/check/checker.h"
 
+#include "sim/base/key_table.h"
 #include "sim/check/detector.h"
-#include "sim/check/screen.h"
-#include "sim/check/table.h"
+#include "sim/check/filter/filter.h"
 
 #include <stdlib.h>
 
 /* What is known of a program from launch to launch. */
-typedef struct Dossier {
-    Survey survey;
+typedef struct KnownKernel {
+    KernelAnalysis analysis;
     bool unpredictable; /* it has written where its arguments did not foretell */
-} Dossier;
+} KnownKernel;
 
 struct Checker {
     Machine *machine;
-    Table dossier_numbers;
-    VECTOR(Dossier *) dossiers;
-    Screen *screen;
+    KeyTable kernel_numbers;
+    VECTOR(KnownKernel *) kernels;
+    RaceFilter *filter;
     uint64_t last_swept; /* no heap block up to this serial number is live */
 
-    Dossier *dossier;
+    KnownKernel *kernel;
     Watch watch;
     Detector *detector; /* during its attempt, else null */
     Verdict verdict;
@@ -29,36 +29,36 @@ Checker *checker_create(Machine *machine, Journal *journal) {
     Checker *checker = allocate(1, sizeof *checker);
     checker->machine = machine;
     checker->watch.journal = journal;
-    checker->screen = screen_create(&checker->watch);
+    checker->filter = filter_create(&checker->watch);
     return checker;
 }
 
 void checker_destroy(Checker *checker) {
-    EACH(dossier, checker->dossiers) {
-        survey_free(&(*dossier)->survey);
-        free(*dossier);
+    EACH(kernel, checker->kernels) {
+        analysis_free(&(*kernel)->analysis);
+        free(*kernel);
     }
-    free((void *)checker->dossiers.items);
-    table_free(&checker->dossier_numbers);
-    screen_destroy(checker->screen);
+    free((void *)checker->kernels.items);
+    table_free(&checker->kernel_numbers);
+    filter_destroy(checker->filter);
     free((void *)checker->watch.targets.allocations.items);
     table_free(&checker->watch.disputed);
     verdict_clear(&checker->verdict);
     free(checker);
 }
 
-static Dossier *dossier_of(Checker *checker, const Program *program) {
-    uint32_t number = table_number(&checker->dossier_numbers, (uintptr_t)program);
-    if (number == checker->dossiers.count) {
-        Dossier *dossier = allocate(1, sizeof *dossier);
-        survey_init(&dossier->survey, program);
-        PUSH(checker->dossiers, dossier);
+static KnownKernel *known_kernel(Checker *checker, const Program *program) {
+    uint32_t number = table_number(&checker->kernel_numbers, (uintptr_t)program);
+    if (number == checker->kernels.count) {
+        KnownKernel *kernel = allocate(1, sizeof *kernel);
+        analysis_init(&kernel->analysis, program);
+        PUSH(checker->kernels, kernel);
     }
-    return checker->dossiers.items[number];
+    return checker->kernels.items[number];
 }
 
 bool checker_can_undo(Checker *checker, const Program *program) {
-    return !dossier_of(checker, program)->survey.may_talk_to_host &&
+    return !known_kernel(checker, program)->analysis.may_talk_to_host &&
            !(program->uses_heap && memory_used(checker->machine->memory, MEMORY_HEAP));
 }
 
@@ -66,7 +66,7 @@ bool checker_can_undo(Checker *checker, const Program *program) {
 void checker_undo(Checker *checker) {
     Memory *memory = checker->machine->memory;
     journal_undo(checker->watch.journal);
-    while (checker->watch.survey->program->uses_heap && memory_used(memory, MEMORY_HEAP)) {
+    while (checker->watch.analysis->program->uses_heap && memory_used(memory, MEMORY_HEAP)) {
         Allocation *allocation = memory_by_serial(memory, ++checker->last_swept);
         if (allocation->kind == MEMORY_HEAP && !allocation->freed)
             memory_free(memory, allocation);
@@ -76,13 +76,13 @@ void checker_undo(Checker *checker) {
 void checker_begin(Checker *checker, const Launch *launch, bool once) {
     Watch *watch = &checker->watch;
     once |= launch->program->uses_heap || !checker_can_undo(checker, launch->program);
-    checker->dossier = dossier_of(checker, launch->program);
+    checker->kernel = known_kernel(checker, launch->program);
     watch->final = once;
-    watch->stage = once || launch->program->uses_grid_barrier ? STAGE_DETECT : STAGE_SCREEN;
+    watch->stage = once || launch->program->uses_grid_barrier ? STAGE_DETECT : STAGE_FILTER;
     table_clear(&watch->disputed);
-    watch->survey = &checker->dossier->survey;
-    watch->targets.all = once || checker->dossier->unpredictable;
-    targets_predict(&watch->targets, watch->survey, launch, checker->machine->memory);
+    watch->analysis = &checker->kernel->analysis;
+    watch->targets.all = once || checker->kernel->unpredictable;
+    targets_predict(&watch->targets, watch->analysis, launch, checker->machine->memory);
 }
 
 Observer checker_attempt(Checker *checker, unsigned *jobs) {
@@ -90,10 +90,10 @@ Observer checker_attempt(Checker *checker, unsigned *jobs) {
     atomic_store(&checker->watch.surprised, false);
     checker->watch.outgrown = false;
     Stage stage = checker->watch.stage;
-    if (stage != STAGE_SCREEN)
+    if (stage != STAGE_FILTER)
         *jobs = 1;
-    if (stage == STAGE_SCREEN || stage == STAGE_MAP)
-        return screen_begin(checker->screen);
+    if (stage == STAGE_FILTER || stage == STAGE_MAP)
+        return filter_begin(checker->filter);
     checker->detector =
         detector_create(&checker->watch, &checker->verdict, checker->machine->device->lockstep);
     return detector_observer(checker->detector);
@@ -105,8 +105,8 @@ static bool was_interrupted(const LaunchResult *result) {
 
 static bool settles_the_launch(const Checker *checker) {
     Stage stage = checker->watch.stage;
-    if (stage == STAGE_SCREEN || stage == STAGE_MAP)
-        return screen_passed(checker->screen);
+    if (stage == STAGE_FILTER || stage == STAGE_MAP)
+        return filter_passed(checker->filter);
     return !checker->watch.outgrown;
 }
 
@@ -117,7 +117,7 @@ bool checker_retry(Checker *checker, const LaunchResult *result) {
         verdict_drop_early_reads(&checker->verdict);
     }
     if (atomic_load(&checker->watch.surprised))
-        checker->dossier->unpredictable = checker->watch.targets.all = true;
+        checker->kernel->unpredictable = checker->watch.targets.all = true;
     else if (settles_the_launch(checker) || was_interrupted(result))
         return false;
     else

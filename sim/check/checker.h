@@ -1,7 +1,7 @@
 /*
  * Checks launches for races and undefined values, in two tiers.
  *
- * A launch first runs on all workers under the screen. If the screen cannot vouch for it, its
+ * A launch first runs on all workers under the filter. If the filter cannot vouch for it, its
  * writes are undone and it runs again on one worker, under the detector. Only the detector makes
  * findings, so they do not depend on the number of workers.
  *
@@ -13,8 +13,8 @@
 #ifndef SIM_CHECK_CHECKER_H
 #define SIM_CHECK_CHECKER_H
 
-#include "sim/check/journal.h"
-#include "sim/check/verdict.h"
+#include "sim/check/journal/journal.h"
+#include "sim/check/verdict/verdict.h"
 #include "sim/exec/machine.h"
 
 typedef struct Checker Checker;

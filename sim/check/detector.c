@@ -1,22 +1,26 @@
 #include "sim/check/detector.h"
 
-#include "sim/check/conflict.h"
-#include "sim/check/story.h"
-#include "sim/check/taint.h"
+#include "sim/check/races/conflict.h"
+#include "sim/check/undefined/taint.h"
+#include "sim/check/verdict/story.h"
 
 #include <stdlib.h>
 
-/* A launch with findings is checked only until this many marks have brought no new one. */
+/* A launch with findings is checked only until this many records have brought no new one. */
 enum { PATIENCE = 1 << 23 };
 
-/* The marks on global memory may take 48 MB, and twice as much as the pages that they are about. */
-enum { FREE_MARKS = (48 << 20) / sizeof(Mark), MARKS_PER_PAGE = 2 * PAGE_BYTES / sizeof(Mark) };
+/* The records on global memory may take 48 MB, and twice as much as the pages that they are about.
+ */
+enum {
+    FREE_RECORDS = (48 << 20) / sizeof(AccessRecord),
+    RECORDS_PER_PAGE = 2 * PAGE_BYTES / sizeof(AccessRecord)
+};
 
 /* Times are 32 bits wide. Short of their end, checking stops. */
 #define LAST_TIME 0xf0000000U
 
 typedef struct Histories {
-    History *cells;
+    CellHistory *cells;
     size_t count;
 } Histories;
 
@@ -26,33 +30,33 @@ struct Detector {
     GridOrder order;
     VECTOR(Histories) pages;
     size_t findings;
-    uint64_t quiet_marks;
-    uint64_t global_marks; /* that there is room for */
+    uint64_t quiet_records;
+    uint64_t global_records; /* that there is room for */
 };
 
-typedef struct DetectorSeat {
+typedef struct DetectorSlot {
     Detector *detector;
     BlockOrder order;
     Taint taint;
     Histories shared;
     uint64_t *shared_undefined; /* a bit for each byte of the arena */
-} DetectorSeat;
+} DetectorSlot;
 
-static bool has_stopped(const DetectorSeat *seat) {
-    return seat->detector->verdict->incomplete;
+static bool has_stopped(const DetectorSlot *slot) {
+    return slot->detector->verdict->incomplete;
 }
 
 static void consider_stopping(Detector *detector) {
     Verdict *verdict = detector->verdict;
     size_t findings = verdict->races.count + verdict->misuses.count;
     if (findings != detector->findings)
-        detector->quiet_marks = 0;
+        detector->quiet_records = 0;
     detector->findings = findings;
     verdict->incomplete |=
-        (findings && detector->quiet_marks > PATIENCE) || detector->order.now > LAST_TIME;
+        (findings && detector->quiet_records > PATIENCE) || detector->order.now > LAST_TIME;
 }
 
-static int64_t lane_offset(const Visit *visit, unsigned lane) {
+static int64_t lane_offset(const CellVisit *visit, unsigned lane) {
     return visit->access->origin + visit->access->pattern->offset[lane];
 }
 
@@ -61,61 +65,61 @@ static uint64_t shift_by(uint64_t bits, int64_t count) {
 }
 
 /* `undefined` is the state of the whole cell. */
-static void read_undefined(DetectorSeat *seat, const Visit *visit, uint64_t undefined) {
+static void read_undefined(DetectorSlot *slot, const CellVisit *visit, uint64_t undefined) {
     EACH_BIT(in_warp, visit->lanes) {
-        unsigned lane = visit->mark.warp % GANG_WARPS * WARP_LANES + in_warp;
+        unsigned lane = visit->record.warp % GANG_WARPS * WARP_LANES + in_warp;
         int64_t offset = visit->access
                              ? lane_offset(visit, lane)
-                             : visit->cell_start + __builtin_ctzll(undefined & visit->mark.bytes);
+                             : visit->cell_start + __builtin_ctzll(undefined & visit->record.bytes);
         unsigned size = visit->access ? visit->instruction->memory.bytes : 1;
         uint64_t own = shift_by(undefined, visit->cell_start - offset) & low_bits(size);
         if (own)
-            taint_read(&seat->taint, visit->gang, visit->instruction, lane, visit->region,
+            taint_read(&slot->taint, visit->gang, visit->instruction, lane, visit->region,
                        (uint64_t)offset, own);
     }
 }
 
-static uint64_t written_undefined(DetectorSeat *seat, const Visit *visit) {
+static uint64_t written_undefined(DetectorSlot *slot, const CellVisit *visit) {
     uint64_t undefined = 0;
-    if (has_stopped(seat) || !taint_any(&seat->taint, visit->gang))
+    if (has_stopped(slot) || !taint_any(&slot->taint, visit->gang))
         return 0;
     EACH_BIT(in_warp, visit->lanes) {
-        unsigned lane = visit->mark.warp % GANG_WARPS * WARP_LANES + in_warp;
-        undefined |= shift_by(taint_written(&seat->taint, visit->gang, visit->instruction, lane),
+        unsigned lane = visit->record.warp % GANG_WARPS * WARP_LANES + in_warp;
+        undefined |= shift_by(taint_written(&slot->taint, visit->gang, visit->instruction, lane),
                               lane_offset(visit, lane) - visit->cell_start);
     }
     return undefined;
 }
 
-static bool writes(const Visit *visit) {
-    return role_writes((Role)visit->mark.role);
+static bool writes(const CellVisit *visit) {
+    return role_writes((AccessRole)visit->record.role);
 }
 
-static void check_definedness(DetectorSeat *seat, const Visit *visit, uint64_t undefined) {
-    if (visit->instruction->opcode != OP_STORE && undefined & visit->mark.bytes)
-        read_undefined(seat, visit, undefined);
+static void check_definedness(DetectorSlot *slot, const CellVisit *visit, uint64_t undefined) {
+    if (visit->instruction->opcode != OP_STORE && undefined & visit->record.bytes)
+        read_undefined(slot, visit, undefined);
 }
 
-static void judge(DetectorSeat *seat, Visit *visit, History *history, uint32_t floor) {
+static void judge(DetectorSlot *slot, CellVisit *visit, CellHistory *history, uint32_t floor) {
     history_forget(history, floor);
     visit->history = history;
     visit_judge(visit);
-    seat->detector->quiet_marks++;
+    slot->detector->quiet_records++;
 }
 
-static void visit_shared(DetectorSeat *seat, Visit *visit) {
+static void visit_shared(DetectorSlot *slot, CellVisit *visit) {
     size_t cell = (size_t)(visit->cell_start + visit->region->arena_offset) / CELL_BYTES;
-    uint64_t *undefined = &seat->shared_undefined[cell];
-    check_definedness(seat, visit, *undefined);
+    uint64_t *undefined = &slot->shared_undefined[cell];
+    check_definedness(slot, visit, *undefined);
     if (writes(visit))
-        *undefined = (*undefined & ~visit->mark.bytes) | written_undefined(seat, visit);
-    judge(seat, visit, &seat->shared.cells[cell], seat->order.barrier);
+        *undefined = (*undefined & ~visit->record.bytes) | written_undefined(slot, visit);
+    judge(slot, visit, &slot->shared.cells[cell], slot->order.barrier);
 }
 
-static History *global_history(Detector *detector, Page *page, uint64_t offset) {
+static CellHistory *global_history(Detector *detector, JournalPage *page, uint64_t offset) {
     if (!page->histories) {
         size_t cells = cells_for(page->size);
-        page->histories = allocate(cells, sizeof(History));
+        page->histories = allocate(cells, sizeof(CellHistory));
         PUSH(detector->pages, (Histories){page->histories, cells});
     }
     return &page->histories[offset % PAGE_BYTES / CELL_BYTES];
@@ -127,57 +131,57 @@ static bool may_race(const Watch *watch, const Allocation *allocation, uint64_t 
            table_find(&watch->disputed, (allocation->address + offset) / PAGE_BYTES, &ignored);
 }
 
-static void judge_global(DetectorSeat *seat, Visit *visit, Page *page) {
-    Detector *detector = seat->detector;
+static void judge_global(DetectorSlot *slot, CellVisit *visit, JournalPage *page) {
+    Detector *detector = slot->detector;
     Watch *watch = detector->watch;
-    History *history = global_history(detector, page, (uint64_t)visit->cell_start);
-    detector->global_marks -= history_capacity(history);
-    judge(seat, visit, history, detector->order.barrier);
-    detector->global_marks += history_capacity(history);
-    if (detector->global_marks > FREE_MARKS + MARKS_PER_PAGE * detector->pages.count &&
+    CellHistory *history = global_history(detector, page, (uint64_t)visit->cell_start);
+    detector->global_records -= history_capacity(history);
+    judge(slot, visit, history, detector->order.barrier);
+    detector->global_records += history_capacity(history);
+    if (detector->global_records > FREE_RECORDS + RECORDS_PER_PAGE * detector->pages.count &&
         watch->stage == STAGE_DETECT && !watch->final) {
         watch->outgrown = true;
         launch_abandon(visit->gang->block);
     }
 }
 
-static void visit_global(DetectorSeat *seat, Visit *visit, bool target) {
-    Journal *journal = seat->detector->watch->journal;
+static void visit_global(DetectorSlot *slot, CellVisit *visit, bool target) {
+    Journal *journal = slot->detector->watch->journal;
     Allocation *allocation = visit->region->allocation;
     Shadow *shadow = shadow_of(allocation);
     uint64_t offset = (uint64_t)visit->cell_start;
-    if (!has_stopped(seat))
-        check_definedness(seat, visit, journal_undefined(shadow, offset));
+    if (!has_stopped(slot))
+        check_definedness(slot, visit, journal_undefined(shadow, offset));
     if (!target)
         return;
-    Page *page = journal_page(journal, allocation, shadow, offset, writes(visit));
+    JournalPage *page = journal_page(journal, allocation, shadow, offset, writes(visit));
     if (writes(visit))
-        journal_write(journal, page, offset, visit->mark.bytes, written_undefined(seat, visit));
-    if (!has_stopped(seat) && may_race(seat->detector->watch, allocation, offset))
-        judge_global(seat, visit, page);
+        journal_write(journal, page, offset, visit->record.bytes, written_undefined(slot, visit));
+    if (!has_stopped(slot) && may_race(slot->detector->watch, allocation, offset))
+        judge_global(slot, visit, page);
 }
 
-/* Gathers the lanes of one access into as few marks as will describe them. */
+/* Gathers the lanes of one access into as few records as will describe them. */
 typedef struct Gatherer {
-    DetectorSeat *seat;
-    Visit visit; /* waiting for more lanes, if it has any */
-    Mark blank;
+    DetectorSlot *slot;
+    CellVisit visit; /* waiting for more lanes, if it has any */
+    AccessRecord blank;
     bool target;
     int64_t skew; /* how far into a cell the region begins */
 } Gatherer;
 
 static void flush(Gatherer *gatherer) {
-    Visit *visit = &gatherer->visit;
+    CellVisit *visit = &gatherer->visit;
     if (!visit->lanes)
         return;
     if (visit->region->space == SPACE_SHARED)
-        visit_shared(gatherer->seat, visit);
+        visit_shared(gatherer->slot, visit);
     else
-        visit_global(gatherer->seat, visit, gatherer->target);
+        visit_global(gatherer->slot, visit, gatherer->target);
     visit->lanes = 0;
 }
 
-static bool store_the_same(const Visit *visit, unsigned lane) {
+static bool store_the_same(const CellVisit *visit, unsigned lane) {
     const Instruction *store = visit->instruction;
     unsigned other = lane - lane % WARP_LANES + (unsigned)__builtin_ctz(visit->lanes);
     uint64_t difference = 0;
@@ -187,72 +191,75 @@ static bool store_the_same(const Visit *visit, unsigned lane) {
     return difference == 0;
 }
 
-/* Adds a lane's mark to the waiting one, if it has the same bytes or continues its stride. */
-static bool extend(Visit *visit, const Mark *mark, unsigned lane) {
-    Mark *waiting = &visit->mark;
-    if (waiting->warp != mark->warp || waiting->role != mark->role || waiting->lock != mark->lock ||
-        waiting->guard != mark->guard)
+/* Adds a lane's record to the waiting one, if it has the same bytes or continues its stride. */
+static bool extend(CellVisit *visit, const AccessRecord *record, unsigned lane) {
+    AccessRecord *waiting = &visit->record;
+    if (waiting->warp != record->warp || waiting->role != record->role ||
+        waiting->lock != record->lock || waiting->fenced != record->fenced)
         return false;
-    if (!waiting->stride && waiting->bytes == mark->bytes) {
-        if (role_touch((Role)mark->role) == TOUCH_WRITE && !store_the_same(visit, lane))
+    if (!waiting->stride && waiting->bytes == record->bytes) {
+        if (role_touch((AccessRole)record->role) == TOUCH_WRITE && !store_the_same(visit, lane))
             return false;
-        waiting->lanes |= mark->lanes;
+        waiting->lanes |= record->lanes;
         return true;
     }
     unsigned size = visit->instruction->memory.bytes, first = (unsigned)__builtin_ctz(visit->lanes);
-    unsigned size_bits = (unsigned)__builtin_ctz(size), at = (unsigned)__builtin_ctzll(mark->bytes);
+    unsigned size_bits = (unsigned)__builtin_ctz(size),
+             at = (unsigned)__builtin_ctzll(record->bytes);
     unsigned start = (unsigned)__builtin_ctzll(waiting->bytes);
     if ((!waiting->stride && waiting->lanes != 1U << first) || (start | at) & (size - 1) ||
         at - start != (lane % WARP_LANES - first) << size_bits)
         return false;
     waiting->stride = (uint8_t)size;
     waiting->lanes = first - (start >> size_bits);
-    waiting->bytes |= mark->bytes;
+    waiting->bytes |= record->bytes;
     return true;
 }
 
 static void gather(Gatherer *gatherer, unsigned lane, int64_t offset, uint64_t size) {
-    Visit *visit = &gatherer->visit;
+    CellVisit *visit = &gatherer->visit;
     const BlockOrder *order = visit->order;
     unsigned thread = visit->gang->first_thread + lane;
-    Mark mark = gatherer->blank;
-    mark.warp = (uint8_t)(thread / WARP_LANES);
-    mark.lanes = 1U << lane % WARP_LANES;
+    AccessRecord record = gatherer->blank;
+    record.warp = (uint8_t)(thread / WARP_LANES);
+    record.lanes = 1U << lane % WARP_LANES;
     if (order->threads)
         order_describe(order, thread, order_location(order, visit->region, (uint64_t)offset),
-                       &mark);
+                       &record);
     for (int64_t end = offset + (int64_t)size; offset < end;) {
         int64_t within = (int64_t)((uint64_t)(offset + gatherer->skew) % CELL_BYTES);
-        mark.bytes = low_bits((uint64_t)(end - offset)) << within;
-        if (!visit->lanes || visit->cell_start != offset - within || !extend(visit, &mark, lane)) {
+        record.bytes = low_bits((uint64_t)(end - offset)) << within;
+        if (!visit->lanes || visit->cell_start != offset - within ||
+            !extend(visit, &record, lane)) {
             flush(gatherer);
             visit->cell_start = offset - within;
-            visit->mark = mark;
+            visit->record = record;
         }
-        visit->lanes |= mark.lanes;
+        visit->lanes |= record.lanes;
         offset += CELL_BYTES - within;
     }
 }
 
-/* After an octet's first lane: takes the other seven at once, if they simply carry the mark on. */
+/* After an octet's first lane: takes the other seven at once, if they simply carry the record on.
+ */
 static bool gather_octet(Gatherer *gatherer, unsigned lane) {
-    Visit *visit = &gatherer->visit;
-    Mark *mark = &visit->mark;
-    const Pattern *pattern = visit->access->pattern;
+    CellVisit *visit = &gatherer->visit;
+    AccessRecord *record = &visit->record;
+    const AccessPattern *pattern = visit->access->pattern;
     uint32_t octet = 0xffU << lane % WARP_LANES, own = 1U << lane % WARP_LANES;
     unsigned size = visit->instruction->memory.bytes;
     uint64_t at = (uint64_t)(lane_offset(visit, lane) - visit->cell_start);
     if (visit->order->threads || at >= CELL_BYTES || at % size)
         return false;
-    if (pattern->same >> lane / OCTET_LANES & 1 && !mark->stride &&
+    if (pattern->same >> lane / OCTET_LANES & 1 && !record->stride &&
         visit->instruction->opcode != OP_STORE) {
-        mark->lanes |= octet;
+        record->lanes |= octet;
     } else if (pattern->consecutive >> lane / OCTET_LANES & 1 &&
                at + (uint64_t)OCTET_LANES * size <= CELL_BYTES &&
-               (mark->stride || mark->lanes == own)) {
-        mark->stride = (uint8_t)size;
-        mark->lanes = lane % WARP_LANES - (uint32_t)(at / size);
-        mark->bytes |= low_bits((uint64_t)OCTET_LANES * size) << at;
+               (record->stride || record->lanes == own)) {
+        record->stride = (uint8_t)size;
+        record->lanes = lane % WARP_LANES - (uint32_t)(at / size);
+        record->bytes |= low_bits((uint64_t)OCTET_LANES * size) << at;
     } else {
         return false;
     }
@@ -261,14 +268,14 @@ static bool gather_octet(Gatherer *gatherer, unsigned lane) {
 }
 
 /* False if there is nothing to check. */
-static bool begin_gathering(Gatherer *gatherer, DetectorSeat *seat, Gang *gang,
+static bool begin_gathering(Gatherer *gatherer, DetectorSlot *slot, Gang *gang,
                             const Instruction *instruction, const Region *region) {
-    Detector *detector = seat->detector;
+    Detector *detector = slot->detector;
     Watch *watch = detector->watch;
-    const Site *site = site_of(watch->survey, instruction);
+    const SiteFacts *site = site_of(watch->analysis, instruction);
     bool shared = region->space == SPACE_SHARED;
     if ((!shared && region->space != SPACE_GLOBAL) ||
-        (has_stopped(seat) && (shared || !role_writes(site->role))))
+        (has_stopped(slot) && (shared || !role_writes(site->role))))
         return false;
     bool target = shared || targets_include(&watch->targets, region->allocation);
     if (!target && role_writes(site->role)) {
@@ -277,12 +284,12 @@ static bool begin_gathering(Gatherer *gatherer, DetectorSeat *seat, Gang *gang,
         target = true;
     }
     *gatherer = (Gatherer){
-        .seat = seat,
-        .visit = {&seat->order, detector->verdict, gang, instruction, region},
+        .slot = slot,
+        .visit = {&slot->order, detector->verdict, gang, instruction, region},
         .blank = {.block = (uint32_t)gang->block->number,
                   .time = ++detector->order.now,
-                  .site = (uint32_t)(site - watch->survey->sites),
-                  .interval = seat->order.interval,
+                  .site = (uint32_t)(site - watch->analysis->sites),
+                  .interval = slot->order.interval,
                   .role = (uint8_t)site->role},
         .target = target,
         .skew = shared ? region->arena_offset : 0,
@@ -291,11 +298,11 @@ static bool begin_gathering(Gatherer *gatherer, DetectorSeat *seat, Gang *gang,
 }
 
 static void before_access(void *state, const Access *access) {
-    DetectorSeat *seat = state;
+    DetectorSlot *slot = state;
     Gatherer gatherer;
-    if (access->region->space == SPACE_LOCAL && !has_stopped(seat))
-        taint_local_access(&seat->taint, access);
-    if (!begin_gathering(&gatherer, seat, access->gang, access->instruction, access->region))
+    if (access->region->space == SPACE_LOCAL && !has_stopped(slot))
+        taint_local_access(&slot->taint, access);
+    if (!begin_gathering(&gatherer, slot, access->gang, access->instruction, access->region))
         return;
     gatherer.visit.access = access;
     const Lanes *lanes = &access->pattern->lanes;
@@ -306,110 +313,110 @@ static void before_access(void *state, const Access *access) {
         lane = lanes_next(lanes, lane + (whole_octet ? OCTET_LANES : 1));
     }
     flush(&gatherer);
-    stories_follow(seat->detector->verdict, access);
-    consider_stopping(seat->detector);
+    stories_follow(slot->detector->verdict, access);
+    consider_stopping(slot->detector);
 }
 
 static void after_access(void *state, const Access *access) {
-    DetectorSeat *seat = state;
+    DetectorSlot *slot = state;
     Space space = access->region->space;
-    if (access->instruction->memory.order != ORDER_PLAIN && !has_stopped(seat) &&
+    if (access->instruction->memory.order != ORDER_PLAIN && !has_stopped(slot) &&
         (space == SPACE_SHARED || space == SPACE_GLOBAL))
-        order_exchange(&seat->order, access);
+        order_exchange(&slot->order, access);
 }
 
 static void side_access(void *state, Gang *gang, const Instruction *instruction, unsigned lane,
                         const Region *region, uint64_t offset, uint64_t size) {
-    DetectorSeat *seat = state;
+    DetectorSlot *slot = state;
     Gatherer gatherer;
-    if (region->space == SPACE_LOCAL && !has_stopped(seat))
-        taint_local_range(&seat->taint, gang, instruction, lane, region, offset, size);
-    if (!begin_gathering(&gatherer, seat, gang, instruction, region))
+    if (region->space == SPACE_LOCAL && !has_stopped(slot))
+        taint_local_range(&slot->taint, gang, instruction, lane, region, offset, size);
+    if (!begin_gathering(&gatherer, slot, gang, instruction, region))
         return;
     gather(&gatherer, lane, (int64_t)offset, size);
     flush(&gatherer);
 }
 
 static void step(void *state, Gang *gang, const Instruction *instruction) {
-    DetectorSeat *seat = state;
-    if (!has_stopped(seat))
-        taint_step(&seat->taint, gang, instruction);
+    DetectorSlot *slot = state;
+    if (!has_stopped(slot))
+        taint_step(&slot->taint, gang, instruction);
 }
 
 static void fence(void *state, Gang *gang, const Instruction *instruction) {
-    DetectorSeat *seat = state;
-    if (!has_stopped(seat))
-        order_fence(&seat->order, gang, instruction->memory.scope);
+    DetectorSlot *slot = state;
+    if (!has_stopped(slot))
+        order_fence(&slot->order, gang, instruction->memory.scope);
 }
 
 static void meeting(void *state, const Meeting *met) {
-    DetectorSeat *seat = state;
-    if (has_stopped(seat))
+    DetectorSlot *slot = state;
+    if (has_stopped(slot))
         return;
-    taint_meeting(&seat->taint, met);
-    order_meeting(&seat->order, met);
+    taint_meeting(&slot->taint, met);
+    order_meeting(&slot->order, met);
 }
 
 static void barrier(void *state, Block *block, const Instruction *instruction, const Lanes *arrived,
                     bool whole) {
     (void)instruction;
-    DetectorSeat *seat = state;
-    if (has_stopped(seat))
+    DetectorSlot *slot = state;
+    if (has_stopped(slot))
         return;
-    order_barrier(&seat->order, arrived, whole);
+    order_barrier(&slot->order, arrived, whole);
     if (whole)
-        stories_end(seat->detector->verdict, block->number);
+        stories_end(slot->detector->verdict, block->number);
 }
 
 static void grid_barrier(void *state, Block *block) {
-    DetectorSeat *seat = state;
-    barrier(seat, block, NULL, NULL, true);
-    seat->detector->order.barrier = seat->order.barrier;
+    DetectorSlot *slot = state;
+    barrier(slot, block, NULL, NULL, true);
+    slot->detector->order.barrier = slot->order.barrier;
 }
 
 static bool begin_block(void *state, Block *block) {
-    DetectorSeat *seat = state;
-    memset(seat->shared_undefined, 0xff, seat->shared.count * sizeof(uint64_t));
-    order_begin_block(&seat->order, block);
-    if (!has_stopped(seat))
-        taint_begin_block(&seat->taint, block);
+    DetectorSlot *slot = state;
+    memset(slot->shared_undefined, 0xff, slot->shared.count * sizeof(uint64_t));
+    order_begin_block(&slot->order, block);
+    if (!has_stopped(slot))
+        taint_begin_block(&slot->taint, block);
     return true;
 }
 
-static void *open_seat(void *state, Block *block) {
+static void *open_slot(void *state, Block *block) {
     Detector *detector = state;
-    DetectorSeat *seat = allocate(1, sizeof *seat);
+    DetectorSlot *slot = allocate(1, sizeof *slot);
     size_t cells = cells_for(block->shared_bytes) + 1;
-    seat->detector = detector;
-    seat->order.grid = &detector->order;
-    seat->taint = (Taint){.survey = detector->watch->survey, .verdict = detector->verdict};
-    seat->shared = (Histories){allocate(cells, sizeof(History)), cells};
-    seat->shared_undefined = allocate(cells, sizeof(uint64_t));
-    return seat;
+    slot->detector = detector;
+    slot->order.grid = &detector->order;
+    slot->taint = (Taint){.analysis = detector->watch->analysis, .verdict = detector->verdict};
+    slot->shared = (Histories){allocate(cells, sizeof(CellHistory)), cells};
+    slot->shared_undefined = allocate(cells, sizeof(uint64_t));
+    return slot;
 }
 
-static void close_seat(void *state, void *seat_state) {
+static void close_slot(void *state, void *slot_state) {
     (void)state;
-    DetectorSeat *seat = seat_state;
-    order_end_block(&seat->order);
-    taint_reset(&seat->taint);
-    histories_free(seat->shared.cells, seat->shared.count);
-    free(seat->shared_undefined);
-    free(seat);
+    DetectorSlot *slot = slot_state;
+    order_end_block(&slot->order);
+    taint_reset(&slot->taint);
+    histories_free(slot->shared.cells, slot->shared.count);
+    free(slot->shared_undefined);
+    free(slot);
 }
 
 Detector *detector_create(Watch *watch, Verdict *verdict, bool lockstep) {
     Detector *detector = allocate(1, sizeof *detector);
     detector->watch = watch;
     detector->verdict = verdict;
-    detector->order = (GridOrder){.survey = watch->survey, .lockstep = lockstep};
+    detector->order = (GridOrder){.analysis = watch->analysis, .lockstep = lockstep};
     return detector;
 }
 
 Observer detector_observer(Detector *detector) {
     static const ObserverCalls calls = {
-        .open = open_seat,
-        .close = close_seat,
+        .open = open_slot,
+        .close = close_slot,
         .begin_block = begin_block,
         .before_access = before_access,
         .after_access = after_access,

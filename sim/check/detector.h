@@ -5,8 +5,8 @@
 #ifndef SIM_CHECK_DETECTOR_H
 #define SIM_CHECK_DETECTOR_H
 
-#include "sim/check/verdict.h"
-#include "sim/check/watch.h"
+#include "sim/check/analysis/watch.h"
+#include "sim/check/verdict/verdict.h"
 
 typedef struct Detector Detector;
 

@@ -1,34 +1,26 @@
 libsim_la_SOURCES += \
-	sim/check/bits.h \
-	sim/check/checker.c sim/check/checker.h \
-	sim/check/clock.c sim/check/clock.h \
-	sim/check/conflict.c sim/check/conflict.h \
-	sim/check/detector.c sim/check/detector.h \
-	sim/check/flow.c sim/check/flow.h \
-	sim/check/history.c sim/check/history.h \
-	sim/check/interval.c sim/check/interval.h \
-	sim/check/journal.c sim/check/journal.h \
-	sim/check/order.c sim/check/order.h \
-	sim/check/role.h \
-	sim/check/screen.c sim/check/screen.h \
-	sim/check/shadow.c sim/check/shadow.h \
-	sim/check/outline.c sim/check/outline.h \
-	sim/check/story.c sim/check/story.h \
-	sim/check/survey.c sim/check/survey.h \
-	sim/check/table.c sim/check/table.h \
-	sim/check/taint.c sim/check/taint.h \
-	sim/check/trail.c sim/check/trail.h \
-	sim/check/verdict.c sim/check/verdict.h \
-	sim/check/watch.h
+	sim/check/analysis/analysis.c sim/check/analysis/analysis.h sim/check/analysis/role.h \
+	sim/check/analysis/watch.h sim/check/checker.c sim/check/checker.h sim/check/detector.c \
+	sim/check/detector.h sim/check/filter/filter.c sim/check/filter/filter.h \
+	sim/check/filter/interval.c sim/check/filter/interval.h sim/check/journal/bits.h \
+	sim/check/journal/cell_pattern.c sim/check/journal/cell_pattern.h \
+	sim/check/journal/journal.c sim/check/journal/journal.h sim/check/journal/shadow.c \
+	sim/check/journal/shadow.h sim/check/journal/touch.h sim/check/journal/trail.c \
+	sim/check/journal/trail.h sim/check/races/clock.c sim/check/races/clock.h \
+	sim/check/races/conflict.c sim/check/races/conflict.h sim/check/races/history.c \
+	sim/check/races/history.h sim/check/races/order.c sim/check/races/order.h \
+	sim/check/undefined/flow.c sim/check/undefined/flow.h sim/check/undefined/taint.c \
+	sim/check/undefined/taint.h sim/check/verdict/story.c sim/check/verdict/story.h \
+	sim/check/verdict/verdict.c sim/check/verdict/verdict.h
 
 check_PROGRAMS += tests/unit/race_test
 tests_unit_race_test_SOURCES = tests/unit/race_test.c \
 	tests/unit/race_reference.c tests/unit/race_reference.h
 tests_unit_race_test_LDADD = $(unit_libs)
 
-check_PROGRAMS += tests/unit/screen_test
-tests_unit_screen_test_SOURCES = tests/unit/screen_test.c
-tests_unit_screen_test_LDADD = librig.la $(unit_libs)
+check_PROGRAMS += tests/unit/filter_test
+tests_unit_filter_test_SOURCES = tests/unit/filter_test.c
+tests_unit_filter_test_LDADD = librig.la $(unit_libs)
 
 dist_man_MANS += man/cusim-findings.7
 dist_doc_DATA += docs/checking.md

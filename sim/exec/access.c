@@ -12,17 +12,17 @@ void access_region(Gang *gang, const Instruction *access, uint64_t address, Regi
         (access->memory.space != SPACE_GENERIC && access->memory.space != region->space))
         *region = (Region){.space = region->space};
     if (region->allocation && host_can_reach(region->allocation) && access->outputs)
-        seat_of(gang)->reads_host = true;
+        slot_of(gang)->reads_host = true;
 }
 
 /* A volatile or atomic access may be a signal to other threads, or a look for theirs. */
 static bool prepare_signal(const Access *access) {
-    Seat *seat = seat_of(access->gang);
+    BlockSlot *slot = slot_of(access->gang);
     bool global = access->region->space == SPACE_GLOBAL, polls = access->instruction->outputs;
     access->gang->polled |= polls;
-    seat->has_polled |= polls;
-    seat->polled_global |= polls && global;
-    return !global || !seat->block.program->order_matters || seat_take_turn(seat);
+    slot->has_polled |= polls;
+    slot->polled_global |= polls && global;
+    return !global || !slot->block.program->order_matters || slot_take_turn(slot);
 }
 
 /* Only a loop that has long been polling is worth the comparison. */
@@ -30,7 +30,7 @@ static bool may_change_memory(const Access *store, const uint8_t *origin) {
     const Instruction *instruction = store->instruction;
     const Gang *gang = store->gang;
     size_t size = instruction->memory.element_bytes;
-    if (gang->laps < LAPS_BETWEEN_LOOKS || !seat_of(gang)->has_polled)
+    if (gang->laps < LAPS_BETWEEN_LOOKS || !slot_of(gang)->has_polled)
         return true;
     EACH_LANE(lane, &store->pattern->lanes)
         for (unsigned n = DATA; n < instruction->inputs; n++)
@@ -47,7 +47,7 @@ static void move_values(const Access *access, const Shape *shape) {
     if (instruction->opcode == OP_LOAD) {
         gang->kit->load(instruction, shape, origin, gang->registers);
     } else if (instruction->opcode == OP_STORE) {
-        seat_of(gang)->changes +=
+        slot_of(gang)->changes +=
             !instruction->memory.call_frame && may_change_memory(access, origin);
         gang->kit->store(instruction, shape, origin, gang->registers);
     } else {
@@ -63,14 +63,14 @@ static void advance_clocks(const Access *access, const Shape *shape) {
 }
 
 static inline bool perform(const Access *access, const Shape *shape) {
-    Seat *seat = seat_of(access->gang);
+    BlockSlot *slot = slot_of(access->gang);
     if (access->instruction->memory.order != ORDER_PLAIN && !prepare_signal(access))
         return false;
-    if (seat->block.program->uses_clock)
+    if (slot->block.program->uses_clock)
         advance_clocks(access, shape);
-    NOTIFY(seat, before_access, access);
+    NOTIFY(slot, before_access, access);
     move_values(access, shape);
-    NOTIFY(seat, after_access, access);
+    NOTIFY(slot, after_access, access);
     return true;
 }
 
@@ -122,13 +122,13 @@ static const Shape *locate(Gang *gang, const Instruction *instruction, Access *a
 
 /* A seed may switch to other lanes after any access that they could notice. */
 static const Instruction *maybe_switch(Gang *gang, const Instruction *instruction) {
-    Seat *seat = seat_of(gang);
+    BlockSlot *slot = slot_of(gang);
     Space space = gang->sites[instruction->memory.site].region.space;
     if (space != SPACE_GLOBAL && space != SPACE_SHARED)
         return instruction + 1;
-    bool focused = seat->run->focused && seat->run->focused[instruction->memory.site];
-    seat->slice = focused ? 0 : seat->slice - 1;
-    return seat->slice ? instruction + 1 : gang_set_aside(gang, instruction + 1, PATH_READY);
+    bool focused = slot->grid->focused && slot->grid->focused[instruction->memory.site];
+    slot->slice = focused ? 0 : slot->slice - 1;
+    return slot->slice ? instruction + 1 : gang_set_aside(gang, instruction + 1, PATH_READY);
 }
 
 const Instruction *run_access(Gang *gang, const Instruction *instruction) {
@@ -143,6 +143,6 @@ const Instruction *run_access(Gang *gang, const Instruction *instruction) {
 const Instruction *run_fence(Gang *gang, const Instruction *instruction) {
     if (instruction->memory.scope == SCOPE_SYSTEM)
         __sync_synchronize();
-    NOTIFY(seat_of(gang), fence, gang, instruction);
+    NOTIFY(slot_of(gang), fence, gang, instruction);
     return instruction + 1;
 }

@@ -3,7 +3,7 @@
 #define SIM_EXEC_ACCESS_H
 
 #include "sim/exec/region.h"
-#include "sim/exec/seat.h"
+#include "sim/exec/slot.h"
 
 /* What a gang remembers of one access instruction. */
 typedef struct Site {

@@ -81,9 +81,9 @@ static bool update_beside_host(Update *update, unsigned bytes) {
 }
 
 /* One lock for a whole gang costs far less than the host's atomics would, lane by lane. */
-static void exclude_other_workers(Run *run) {
-    for (unsigned looks = 0; atomic_load_explicit(&run->updating, memory_order_relaxed) ||
-                             atomic_exchange_explicit(&run->updating, true, memory_order_acquire);)
+static void exclude_other_workers(Grid *grid) {
+    for (unsigned looks = 0; atomic_load_explicit(&grid->updating, memory_order_relaxed) ||
+                             atomic_exchange_explicit(&grid->updating, true, memory_order_acquire);)
         wait_a_little(++looks);
 }
 
@@ -92,11 +92,11 @@ void apply_atomic(const Access *access) {
     Gang *gang = access->gang;
     unsigned bytes = instruction->memory.bytes;
     const Allocation *allocation = access->region->allocation;
-    Run *run = seat_of(gang)->run;
+    Grid *grid = slot_of(gang)->grid;
     bool with_host = allocation && host_can_reach(allocation), changed = false;
-    bool locks = allocation && run->workers > 1 && !run->program->order_matters;
+    bool locks = allocation && grid->workers > 1 && !grid->program->order_matters;
     if (locks)
-        exclude_other_workers(run);
+        exclude_other_workers(grid);
     Update update;
     update.operation = operation_scalar(instruction->operation);
     update.origin = access->region->bytes + access->origin;
@@ -113,6 +113,6 @@ void apply_atomic(const Access *access) {
             set_lane_value(gang, &instruction->out[0], start + lane, update.old[lane]);
     }
     if (locks)
-        atomic_store_explicit(&run->updating, false, memory_order_release);
-    seat_of(gang)->changes += changed;
+        atomic_store_explicit(&grid->updating, false, memory_order_release);
+    slot_of(gang)->changes += changed;
 }

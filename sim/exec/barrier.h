@@ -2,17 +2,17 @@
 #ifndef SIM_EXEC_BARRIER_H
 #define SIM_EXEC_BARRIER_H
 
-#include "sim/exec/seat.h"
+#include "sim/exec/slot.h"
 
 /* Opens each barrier at which all the block's threads have arrived. False if there is none. */
-bool barriers_open(Seat *seat);
+bool barriers_open(BlockSlot *slot);
 
-void barriers_reset(Seat *seat);
+void barriers_reset(BlockSlot *slot);
 
 /* Whether all the block's threads wait at a barrier of the whole grid. */
-bool grid_barrier_reached(Seat *seat);
+bool grid_barrier_reached(BlockSlot *slot);
 
 /* For blocks that all have. */
-void grid_barrier_open(const Seats *seats);
+void grid_barrier_open(const BlockSlots *slots);
 
 #endif

@@ -116,7 +116,7 @@ static void meet(Gang *gang, unsigned warp, uint32_t members) {
     bool shuffles = kind >= SHUFFLE_INDEX && kind <= SHUFFLE_XOR;
     Results results = {0};
     find_results(offers, kind, members, &results);
-    NOTIFY(seat_of(gang), meeting,
+    NOTIFY(slot_of(gang), meeting,
            &(Meeting){gang, warp, members, offers->instruction, shuffles ? results.source : NULL});
     EACH_BIT(lane, kind == WARP_SYNC ? 0 : members) {
         const Instruction *instruction = offers->instruction[lane];
@@ -174,7 +174,7 @@ static Lanes hold_meetings(Gang *gang, uint32_t warps) {
 
 static void let_go(Gang *gang, const Lanes *met) {
     paths_release(gang, met, PATH_AT_COLLECTIVE);
-    seat_of(gang)->meetings += lanes_any(met);
+    slot_of(gang)->meetings += lanes_any(met);
 }
 
 void collectives_resolve(Gang *gang) {
@@ -214,7 +214,7 @@ static void meet_plainly(Gang *gang, const Instruction *instruction) {
         instructions[lane] = instruction;
     }
     EACH_BIT(warp, gang->active_warps) {
-        NOTIFY(seat_of(gang), meeting,
+        NOTIFY(slot_of(gang), meeting,
                &(Meeting){gang, warp, FULL_WARP, instructions, kind == WARP_SYNC ? NULL : source});
         if (kind != WARP_SYNC)
             shuffle_warp(gang, instruction, warp, source, found);
@@ -244,7 +244,7 @@ const Instruction *run_collective(Gang *gang, const Instruction *instruction) {
     const Instruction *next = attend(gang, instruction);
     if (!gang->interleaved || instruction->variant != WARP_SYNC)
         return next;
-    seat_of(gang)->slice = 0;
+    slot_of(gang)->slice = 0;
     return next ? gang_set_aside(gang, next, PATH_READY) : NULL;
 }
 
@@ -263,9 +263,9 @@ static void note_absentees(Gang *gang, unsigned warp, uint32_t party) {
 }
 
 /* One party a warp, since the others may only be waiting for it. */
-bool collectives_force(Seat *seat) {
+bool collectives_force(BlockSlot *slot) {
     bool forced = false;
-    EACH_GANG(gang, seat) {
+    EACH_GANG(gang, slot) {
         Lanes met = {0};
         EACH_BIT(warp, lanes_warps(&gang->offering)) {
             met.warp[warp] = first_party(&gang->offers[warp], gang->offering.warp[warp]);

@@ -5,12 +5,12 @@
 #ifndef SIM_EXEC_COLLECTIVE_H
 #define SIM_EXEC_COLLECTIVE_H
 
-#include "sim/exec/seat.h"
+#include "sim/exec/slot.h"
 
 /* Lets go the lanes whose partners have all arrived. */
 void collectives_resolve(Gang *gang);
 
 /* Nothing else in the block can run: lets waiting lanes meet without the rest. False if none. */
-bool collectives_force(Seat *seat);
+bool collectives_force(BlockSlot *slot);
 
 #endif

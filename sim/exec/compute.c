@@ -69,7 +69,7 @@ const Instruction *run_clock(Gang *gang, const Instruction *instruction) {
             time = time / khz * KHZ_PER_GHZ + time % khz * KHZ_PER_GHZ / khz;
         set_lane_value(gang, &instruction->out[0], lane, time);
     }
-    seat_of(gang)->changes++;
+    slot_of(gang)->changes++;
     return instruction + 1;
 }
 
@@ -99,7 +99,7 @@ const Instruction *run_undefined(Gang *gang, const Instruction *instruction) {
 }
 
 const Instruction *run_declare(Gang *gang, const Instruction *instruction) {
-    Seat *seat = seat_of(gang);
+    BlockSlot *slot = slot_of(gang);
     Region region = {0};
     uint64_t known = 0;
     EACH_LANE(lane, &gang->active) {
@@ -110,7 +110,7 @@ const Instruction *run_declare(Gang *gang, const Instruction *instruction) {
             region_near(gang, address | LOCAL_WINDOW, &region);
         known = address;
         if (region.bytes)
-            NOTIFY(seat, side_access, gang, instruction, lane, &region, 0, region.size);
+            NOTIFY(slot, side_access, gang, instruction, lane, &region, 0, region.size);
     }
     return instruction + 1;
 }

@@ -8,16 +8,16 @@
 
 void tally_basic_block(Gang *gang, const Instruction *terminator, const Lanes *taken) {
     uint64_t spent = (uint64_t)terminator->block_length * gang->active_warp_count;
-    Seat *seat = seat_of(gang);
-    Run *run = seat->run;
-    NOTIFY(seat, basic_block, gang, terminator, taken);
-    if (run->block_cycles)
+    BlockSlot *slot = slot_of(gang);
+    Grid *grid = slot->grid;
+    NOTIFY(slot, basic_block, gang, terminator, taken);
+    if (grid->block_cycles)
         EACH_BIT(warp, gang->active_warps)
-            gang->clocks[warp] += run->block_cycles[terminator->basic_block];
-    if (run->launch->max_instructions &&
-        (run->instructions += spent) > run->launch->max_instructions) {
-        run_halt(run, PROBLEM_INSTRUCTION_LIMIT);
-        gang->stop_at = run->program->code.items;
+            gang->clocks[warp] += grid->block_cycles[terminator->basic_block];
+    if (grid->launch->max_instructions &&
+        (grid->instructions += spent) > grid->launch->max_instructions) {
+        grid_halt(grid, PROBLEM_INSTRUCTION_LIMIT);
+        gang->stop_at = grid->program->code.items;
     }
 }
 
@@ -26,7 +26,7 @@ static PathState begin_lap(Gang *gang, const Instruction *to) {
     const BasicBlock *head = &gang->block->program->blocks.items[to->basic_block];
     if (++gang->laps % LAPS_BETWEEN_LOOKS && !head->polls)
         return PATH_READY;
-    if (!run_goes_on(seat_of(gang)->run)) {
+    if (!grid_goes_on(slot_of(gang)->grid)) {
         gang->stop_at = to;
         return PATH_READY;
     }

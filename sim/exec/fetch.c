@@ -8,7 +8,7 @@
 static void announce_texels(void *context, Allocation *allocation, uint64_t offset, uint64_t size) {
     const Caller *caller = context;
     Region region = allocation_region(allocation);
-    NOTIFY(seat_of(caller->gang), side_access, caller->gang, caller->instruction, caller->lane,
+    NOTIFY(slot_of(caller->gang), side_access, caller->gang, caller->instruction, caller->lane,
            &region, offset, size);
 }
 
@@ -24,7 +24,7 @@ static bool note_fault(Gang *gang, const Instruction *instruction, unsigned lane
 }
 
 const Instruction *run_texture(Gang *gang, const Instruction *instruction) {
-    TexelRead *announce = seat_of(gang)->watchers[0].calls ? announce_texels : NULL;
+    TexelRead *announce = slot_of(gang)->watchers[0].calls ? announce_texels : NULL;
     EACH_LANE(lane, &gang->active) {
         uint64_t handle = lane_value(gang, &instruction->in[0], lane);
         uint32_t coordinates[4], values[MAX_OUTPUTS];

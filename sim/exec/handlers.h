@@ -21,9 +21,9 @@ void tally_basic_block(Gang *gang, const Instruction *terminator, const Lanes *t
 
 /* Every terminator calls this first. */
 static inline void end_basic_block(Gang *gang, const Instruction *terminator, const Lanes *taken) {
-    Seat *seat = seat_of(gang);
-    seat->instructions += (uint64_t)terminator->block_length * gang->active_warp_count;
-    if (seat->tallies)
+    BlockSlot *slot = slot_of(gang);
+    slot->instructions += (uint64_t)terminator->block_length * gang->active_warp_count;
+    if (slot->tallies)
         tally_basic_block(gang, terminator, taken);
 }
 

@@ -15,9 +15,9 @@ enum {
 };
 
 typedef struct Interleaving {
-    Run *run;
+    Grid *grid;
     Random random;
-    Seats running;
+    BlockSlots running;
     uint64_t window;      /* the blocks that may be resident; it grows only when they all wait */
     unsigned length_bits; /* a slice has up to 2 to this many accesses */
     uint64_t slices;
@@ -33,10 +33,10 @@ static uint64_t choose(Interleaving *state, uint64_t choices) {
 }
 
 static uint64_t choose_block(Interleaving *state) {
-    const Run *run = state->run;
-    uint32_t place = (uint32_t)(state->started % run->resident_limit);
-    uint64_t first = state->started++ - place, rest = run->blocks - first;
-    uint32_t count = (uint32_t)(rest < run->resident_limit ? rest : run->resident_limit);
+    const Grid *grid = state->grid;
+    uint32_t place = (uint32_t)(state->started % grid->resident_limit);
+    uint64_t first = state->started++ - place, rest = grid->blocks - first;
+    uint32_t count = (uint32_t)(rest < grid->resident_limit ? rest : grid->resident_limit);
     for (uint32_t i = 0; place == 0 && i < count; i++)
         state->order[i] = i;
     uint32_t *chosen = &state->order[place + choose(state, count - place)], number = *chosen;
@@ -45,13 +45,13 @@ static uint64_t choose_block(Interleaving *state) {
 }
 
 static void begin_blocks(Interleaving *state) {
-    Run *run = state->run;
-    while (state->started < run->blocks &&
-           state->running.count + run->parked.count < state->window) {
-        Seat *seat = seat_take(run);
-        seat_begin_block(seat, choose_block(state));
-        PUSH(state->running, seat);
-        run_note_started(run, 1);
+    Grid *grid = state->grid;
+    while (state->started < grid->blocks &&
+           state->running.count + grid->parked.count < state->window) {
+        BlockSlot *slot = slot_take(grid);
+        slot_begin_block(slot, choose_block(state));
+        PUSH(state->running, slot);
+        grid_note_started(grid, 1);
     }
 }
 
@@ -88,84 +88,84 @@ static Lanes choose_lanes(Interleaving *state, const Gang *gang, bool fine) {
     return chosen;
 }
 
-static Gang *choose_gang(Interleaving *state, Seat *seat) {
+static Gang *choose_gang(Interleaving *state, BlockSlot *slot) {
     uint32_t ready = 0;
-    EACH_GANG(gang, seat) {
+    EACH_GANG(gang, slot) {
         Lanes lanes = ready_lanes(gang);
         ready |= (uint32_t)lanes_any(&lanes) << gang->index;
     }
-    return &seat->block.gangs[choose_bit(state, ready)];
+    return &slot->block.gangs[choose_bit(state, ready)];
 }
 
-static void run_slice(Interleaving *state, Seat *seat) {
+static void run_slice(Interleaving *state, BlockSlot *slot) {
     uint64_t coarseness = state->slices++ / FINE_SLICES;
     bool fine = choose(state, 1 + coarseness * coarseness) == 0;
-    Gang *gang = choose_gang(state, seat);
+    Gang *gang = choose_gang(state, slot);
     Lanes chosen = choose_lanes(state, gang, fine), others = lanes_without(gang->live, &chosen);
-    seat->slice = 1 + choose(state, (1 + coarseness) << choose(state, state->length_bits + 1));
+    slot->slice = 1 + choose(state, (1 + coarseness) << choose(state, state->length_bits + 1));
     paths_change(gang, &others, PATH_READY, PATH_HELD);
-    while (seat->slice && gang_run_path(gang))
+    while (slot->slice && gang_run_path(gang))
         continue;
     paths_change(gang, &others, PATH_HELD, PATH_READY);
 }
 
 static void advance(Interleaving *state, size_t index) {
-    Run *run = state->run;
-    Seat *seat = state->running.items[index];
-    run_refresh(run, seat);
-    run_slice(state, seat);
-    Standing standing = run_stopped(run) ? BLOCK_READY : seat_settle(seat);
-    run_publish(run, seat);
-    if (standing == BLOCK_READY)
+    Grid *grid = state->grid;
+    BlockSlot *slot = state->running.items[index];
+    grid_refresh(grid, slot);
+    run_slice(state, slot);
+    BlockStatus status = grid_stopped(grid) ? BLOCK_READY : slot_settle(slot);
+    grid_publish(grid, slot);
+    if (status == BLOCK_READY)
         return;
     state->running.items[index] = state->running.items[--state->running.count];
-    state->ended += standing == BLOCK_ENDED;
-    if (standing == BLOCK_ENDED)
-        seat_vacate(seat);
+    state->ended += status == BLOCK_ENDED;
+    if (status == BLOCK_ENDED)
+        slot_vacate(slot);
     else
-        PUSH(run->parked, seat);
+        PUSH(grid->parked, slot);
 }
 
 static void wake_parked(Interleaving *state) {
-    Run *run = state->run;
+    Grid *grid = state->grid;
     size_t kept = 0;
-    EACH(seat, run->parked) {
-        run_refresh(run, *seat);
-        Standing standing = seat_settle(*seat);
-        run_publish(run, *seat);
-        if (standing == BLOCK_IDLE)
-            run->parked.items[kept++] = *seat;
+    EACH(slot, grid->parked) {
+        grid_refresh(grid, *slot);
+        BlockStatus status = slot_settle(*slot);
+        grid_publish(grid, *slot);
+        if (status == BLOCK_IDLE)
+            grid->parked.items[kept++] = *slot;
         else
-            PUSH(state->running, *seat);
+            PUSH(state->running, *slot);
     }
-    run->parked.count = kept;
-    seats_sort(&state->running);
+    grid->parked.count = kept;
+    slots_sort(&state->running);
 }
 
 /* A crowd goes lowest block first, as each may be waiting for the one before it. */
 static void advance_crowd(Interleaving *state) {
-    Seats crowd = state->running;
-    state->running = (Seats){0};
-    EACH(seat, crowd) {
-        PUSH(state->running, *seat);
-        while (state->running.count && run_goes_on(state->run))
+    BlockSlots crowd = state->running;
+    state->running = (BlockSlots){0};
+    EACH(slot, crowd) {
+        PUSH(state->running, *slot);
+        while (state->running.count && grid_goes_on(state->grid))
             advance(state, 0);
     }
     free(crowd.items);
 }
 
 static bool widen_window(Interleaving *state) {
-    const Run *run = state->run;
-    if (state->window >= run->resident_limit || state->started == run->blocks)
+    const Grid *grid = state->grid;
+    if (state->window >= grid->resident_limit || state->started == grid->blocks)
         return false;
     state->window =
-        2 * state->window < run->resident_limit ? 2 * state->window : run->resident_limit;
+        2 * state->window < grid->resident_limit ? 2 * state->window : grid->resident_limit;
     return true;
 }
 
 /* Blocks that only yield may be waiting for one that has not begun, so they widen it too. */
 static void attend_to_parked(Interleaving *state) {
-    Run *run = state->run;
+    Grid *grid = state->grid;
     bool stalled = state->ended == state->ended_at_last_wake;
     state->ended_at_last_wake = state->ended;
     if (stalled && widen_window(state))
@@ -174,18 +174,18 @@ static void attend_to_parked(Interleaving *state) {
     if (state->running.count > MOST_BLOCKS_AT_ONCE)
         advance_crowd(state);
     else if (!state->running.count && !widen_window(state))
-        run_break_standstill(run, state->started == run->blocks);
+        grid_break_standstill(grid, state->started == grid->blocks);
 }
 
-void run_interleaved(Run *run) {
-    Interleaving state = {run,
-                          {scramble(run->launch->seed)},
-                          .order = allocate(run->resident_limit, sizeof(uint32_t))};
+void run_interleaved(Grid *grid) {
+    Interleaving state = {grid,
+                          {scramble(grid->launch->seed)},
+                          .order = allocate(grid->resident_limit, sizeof(uint32_t))};
     state.window = choose(&state, 4) ? MOST_BLOCKS_AT_ONCE : 1;
-    state.window = state.window < run->resident_limit ? state.window : run->resident_limit;
+    state.window = state.window < grid->resident_limit ? state.window : grid->resident_limit;
     state.length_bits = 2 * (unsigned)choose(&state, 4);
-    run->workers = 1;
-    while (state.ended < run->blocks && run_goes_on(run)) {
+    grid->workers = 1;
+    while (state.ended < grid->blocks && grid_goes_on(grid)) {
         begin_blocks(&state);
         if (state.running.count)
             advance(&state, choose(&state, state.running.count));

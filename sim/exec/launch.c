@@ -5,29 +5,29 @@
 #include <fenv.h>
 #include <stdlib.h>
 
-void run_halt(Run *run, ProblemKind kind) {
+void grid_halt(Grid *grid, ProblemKind kind) {
     int none = 0;
-    atomic_compare_exchange_strong(&run->halted_by, &none, (int)kind);
-    atomic_store(&run->stopped, true);
+    atomic_compare_exchange_strong(&grid->halted_by, &none, (int)kind);
+    atomic_store(&grid->stopped, true);
 }
 
-bool run_goes_on(Run *run) {
-    const LaunchControl *control = run->launch->control;
+bool grid_goes_on(Grid *grid) {
+    const LaunchControl *control = grid->launch->control;
     if (control && atomic_load_explicit(&control->interrupt, memory_order_relaxed))
-        run_halt(run, PROBLEM_INTERRUPTED);
-    return !run_stopped(run);
+        grid_halt(grid, PROBLEM_INTERRUPTED);
+    return !grid_stopped(grid);
 }
 
-void run_note_started(Run *run, uint64_t blocks) {
-    if (run->launch->control)
-        atomic_fetch_add_explicit(&run->launch->control->blocks_started, blocks,
+void grid_note_started(Grid *grid, uint64_t blocks) {
+    if (grid->launch->control)
+        atomic_fetch_add_explicit(&grid->launch->control->blocks_started, blocks,
                                   memory_order_relaxed);
 }
 
 void launch_abandon(Block *block) {
-    Run *run = seat_of(block->gangs)->run;
-    atomic_store(&run->abandoned, true);
-    atomic_store(&run->stopped, true);
+    Grid *grid = slot_of(block->gangs)->grid;
+    atomic_store(&grid->abandoned, true);
+    atomic_store(&grid->stopped, true);
 }
 
 static uint32_t shared_bytes(const Launch *launch) {
@@ -47,21 +47,21 @@ static uint32_t stack_bytes(const Launch *launch) {
 }
 
 /* Registers are only estimated, so a cooperative launch that the caller accepted always fits. */
-static uint64_t resident_limit(const Run *run) {
-    const Device *device = run->machine->device;
-    Occupancy occupancy = device_occupancy(device, (unsigned)dim3_volume(run->launch->block),
-                                           run->program->register_estimate, run->shared_bytes);
+static uint64_t resident_limit(const Grid *grid) {
+    const Device *device = grid->machine->device;
+    Occupancy occupancy = device_occupancy(device, (unsigned)dim3_volume(grid->launch->block),
+                                           grid->program->register_estimate, grid->shared_bytes);
     uint64_t limit = (uint64_t)(occupancy.blocks ? occupancy.blocks : 1) * device->multiprocessors;
-    return run->launch->cooperative || run->blocks < limit ? run->blocks : limit;
+    return grid->launch->cooperative || grid->blocks < limit ? grid->blocks : limit;
 }
 
-static uint32_t *find_block_cycles(const Run *run) {
-    const Launch *launch = run->launch;
-    uint32_t *cycles = allocate(run->program->blocks.count, sizeof *cycles);
-    EACH(instruction, run->program->code)
+static uint32_t *find_block_cycles(const Grid *grid) {
+    const Launch *launch = grid->launch;
+    uint32_t *cycles = allocate(grid->program->blocks.count, sizeof *cycles);
+    EACH(instruction, grid->program->code)
         cycles[instruction->basic_block] +=
             launch->instruction_cycles
-                ? launch->instruction_cycles(run->machine->device, instruction)
+                ? launch->instruction_cycles(grid->machine->device, instruction)
                 : 1;
     return cycles;
 }
@@ -90,53 +90,53 @@ static const Problem *first_failure(const LaunchResult *result) {
     return NULL;
 }
 
-static void finish(Run *run) {
-    LaunchResult *result = run->result;
-    ProblemKind halted_by = (ProblemKind)atomic_load(&run->halted_by);
+static void finish(Grid *grid) {
+    LaunchResult *result = grid->result;
+    ProblemKind halted_by = (ProblemKind)atomic_load(&grid->halted_by);
     if (halted_by && !first_failure(result))
-        note_where_threads_are(run, halted_by);
+        note_where_threads_are(grid, halted_by);
     result->failure = first_failure(result);
-    result->abandoned = atomic_load(&run->abandoned);
-    EACH(seat, run->seats) {
-        result->warp_instructions += (*seat)->instructions;
-        if ((*seat)->longest_cycles > result->longest_warp_cycles)
-            result->longest_warp_cycles = (*seat)->longest_cycles;
-        seat_free(*seat);
+    result->abandoned = atomic_load(&grid->abandoned);
+    EACH(slot, grid->slots) {
+        result->warp_instructions += (*slot)->instructions;
+        if ((*slot)->longest_cycles > result->longest_warp_cycles)
+            result->longest_warp_cycles = (*slot)->longest_cycles;
+        slot_free(*slot);
     }
-    if ((run->output && fclose(run->output)) || (run->assertions && fclose(run->assertions)))
+    if ((grid->output && fclose(grid->output)) || (grid->assertions && fclose(grid->assertions)))
         fatal("out of memory for a kernel's output");
-    free(run->seats.items);
-    free(run->vacant.items);
-    free(run->parked.items);
-    free(run->block_cycles);
-    free(run->focused);
-    pthread_mutex_destroy(&run->seats_lock);
+    free(grid->slots.items);
+    free(grid->vacant.items);
+    free(grid->parked.items);
+    free(grid->block_cycles);
+    free(grid->focused);
+    pthread_mutex_destroy(&grid->slots_lock);
 }
 
 void launch_run(Machine *machine, const Launch *launch, LaunchResult *result) {
     *result = (LaunchResult){0};
-    Run run = {machine,
-               launch,
-               launch->program,
-               result,
-               .blocks = dim3_volume(launch->grid),
-               .shared_bytes = shared_bytes(launch),
-               .stack_bytes = stack_bytes(launch),
-               .seats_lock = PTHREAD_MUTEX_INITIALIZER};
-    run.resident_limit = resident_limit(&run);
-    run.block_cycles = launch->program->uses_clock ? find_block_cycles(&run) : NULL;
-    run.focused = launch->focus_count ? find_focused_sites(launch) : NULL;
+    Grid grid = {machine,
+                 launch,
+                 launch->program,
+                 result,
+                 .blocks = dim3_volume(launch->grid),
+                 .shared_bytes = shared_bytes(launch),
+                 .stack_bytes = stack_bytes(launch),
+                 .slots_lock = PTHREAD_MUTEX_INITIALIZER};
+    grid.resident_limit = resident_limit(&grid);
+    grid.block_cycles = launch->program->uses_clock ? find_block_cycles(&grid) : NULL;
+    grid.focused = launch->focus_count ? find_focused_sites(launch) : NULL;
 
     /* The host program may have set another rounding, or have subnormal numbers flushed. */
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
     if (launch->seed)
-        run_interleaved(&run);
+        run_interleaved(&grid);
     else
-        run_in_order(&run);
+        run_in_order(&grid);
     fesetenv(&callers);
-    finish(&run);
+    finish(&grid);
 }
 
 void launch_result_free(LaunchResult *result) {

@@ -7,7 +7,7 @@ libsim_la_SOURCES += \
 	sim/exec/machine.h sim/exec/observer.h sim/exec/parking.c sim/exec/path.c \
 	sim/exec/path.h sim/exec/piecemeal.c sim/exec/pool.c sim/exec/pool.h sim/exec/presets.c \
 	sim/exec/printf.c sim/exec/printf.h sim/exec/problems.c sim/exec/problems.h \
-	sim/exec/region.c sim/exec/region.h sim/exec/run.h sim/exec/seat.c sim/exec/seat.h \
+	sim/exec/region.c sim/exec/region.h sim/exec/grid.h sim/exec/slot.c sim/exec/slot.h \
 	sim/exec/services.c sim/exec/shape.c sim/exec/shape.h sim/exec/spin.c sim/exec/spin.h \
 	sim/exec/unit.h sim/exec/variables.c sim/exec/vector/build.h sim/exec/vector/choose.c \
 	sim/exec/vector/kit.h sim/exec/workers.c

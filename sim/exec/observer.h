@@ -1,8 +1,8 @@
 /*
  * What checkers and counters see of a launch. They never change a result.
  *
- * Blocks run in seats. A seat holds one block at a time and is used by one thread at a time, so
- * the state that an observer opens for a seat needs no lock.
+ * Blocks run in slots. A slot holds one block at a time and is used by one thread at a time, so
+ * the state that an observer opens for a slot needs no lock.
  */
 #ifndef SIM_EXEC_OBSERVER_H
 #define SIM_EXEC_OBSERVER_H
@@ -27,7 +27,7 @@ typedef struct Region {
 enum { OCTET_LANES = 8, GANG_OCTETS = GANG_LANES / OCTET_LANES };
 
 /* How the lanes' addresses lie relative to the first active lane's. Most accesses repeat theirs. */
-typedef struct Pattern {
+typedef struct AccessPattern {
     /* In bytes; meaningless for an idle lane. The spare one lets each lane look at the next. */
     _Alignas(64) int32_t offset[GANG_LANES + 1];
     Lanes lanes;          /* who takes part */
@@ -35,8 +35,8 @@ typedef struct Pattern {
     uint32_t offset_bits; /* all offsets ored together */
     uint32_t consecutive; /* a bit per octet: all eight active, each starting where the last ends */
     uint32_t same;        /* a bit per octet: all eight active, and at one address */
-    uint64_t version;     /* within a seat, one version means one set of lanes and offsets */
-} Pattern;
+    uint64_t version;     /* within a slot, one version means one set of lanes and offsets */
+} AccessPattern;
 
 /*
  * Lane l touches instruction->memory.bytes bytes at region->bytes + origin + pattern->offset[l].
@@ -47,7 +47,7 @@ typedef struct Access {
     const Instruction *instruction;
     Gang *gang;
     const Region *region;
-    const Pattern *pattern;
+    const AccessPattern *pattern;
     int64_t origin;
     bool whole; /* the only Access of this instruction */
     bool last;  /* no other follows */
@@ -64,36 +64,36 @@ typedef struct Meeting {
 
 /* Any of these may be null. Where no lanes are given, they are gang->active. */
 typedef struct ObserverCalls {
-    /* Returns the seat's state. May be called on any worker, on several at once. */
+    /* Returns the slot's state. May be called on any worker, on several at once. */
     void *(*open)(void *launch_state, Block *block);
-    /* Called for each seat in turn, on the launching thread, when the launch is over. */
-    void (*close)(void *launch_state, void *seat);
+    /* Called for each slot in turn, on the launching thread, when the launch is over. */
+    void (*close)(void *launch_state, void *slot);
 
     /* Returns whether to watch this block; if not, nothing more is called for it. */
-    bool (*begin_block)(void *seat, Block *block);
-    void (*end_block)(void *seat, Block *block);
+    bool (*begin_block)(void *slot, Block *block);
+    void (*end_block)(void *slot, Block *block);
 
-    void (*before_access)(void *seat, const Access *access);
-    void (*after_access)(void *seat, const Access *access);
+    void (*before_access)(void *slot, const Access *access);
+    void (*after_access)(void *slot, const Access *access);
     /* printf or a texture reads, or OP_DECLARE brings to life, bytes of a region for one lane. */
-    void (*side_access)(void *seat, Gang *gang, const Instruction *instruction, unsigned lane,
+    void (*side_access)(void *slot, Gang *gang, const Instruction *instruction, unsigned lane,
                         const Region *region, uint64_t offset, uint64_t size);
     /* A kernel has allocated heap memory, or is about to free it. */
-    void (*heap)(void *seat, Gang *gang, const Instruction *instruction, unsigned lane,
+    void (*heap)(void *slot, Gang *gang, const Instruction *instruction, unsigned lane,
                  Allocation *allocation);
 
-    void (*fence)(void *seat, Gang *gang, const Instruction *instruction);
-    void (*meeting)(void *seat, const Meeting *meeting);
+    void (*fence)(void *slot, Gang *gang, const Instruction *instruction);
+    void (*meeting)(void *slot, const Meeting *meeting);
     /* A barrier opens for arrived[g] of each gang g; `whole` if that is every live thread. */
-    void (*barrier)(void *seat, Block *block, const Instruction *instruction, const Lanes *arrived,
+    void (*barrier)(void *slot, Block *block, const Instruction *instruction, const Lanes *arrived,
                     bool whole);
     /* A grid barrier opens: called for every block before any goes on. */
-    void (*grid_barrier)(void *seat, Block *block);
+    void (*grid_barrier)(void *slot, Block *block);
 
     /* A basic block ends. `taken` is null unless the terminator is an OP_BRANCH. */
-    void (*basic_block)(void *seat, Gang *gang, const Instruction *terminator, const Lanes *taken);
+    void (*basic_block)(void *slot, Gang *gang, const Instruction *terminator, const Lanes *taken);
     /* Before every instruction, while an observer keeps gang->stepping set. */
-    void (*step)(void *seat, Gang *gang, const Instruction *instruction);
+    void (*step)(void *slot, Gang *gang, const Instruction *instruction);
 } ObserverCalls;
 
 typedef struct Observer {

@@ -2,75 +2,75 @@
 #include "sim/exec/barrier.h"
 #include "sim/exec/collective.h"
 
-void run_refresh(Run *run, Seat *seat) {
-    if (seat->run_changes_seen != run->changes)
-        seat->changes++;
-    seat->changes_published = seat->changes;
+void grid_refresh(Grid *grid, BlockSlot *slot) {
+    if (slot->grid_changes_seen != grid->changes)
+        slot->changes++;
+    slot->changes_published = slot->changes;
 }
 
-void run_publish(Run *run, Seat *seat) {
-    if (seat->changes_published != seat->changes)
-        run->changes++;
-    seat->run_changes_seen = run->changes;
+void grid_publish(Grid *grid, BlockSlot *slot) {
+    if (slot->changes_published != slot->changes)
+        grid->changes++;
+    slot->grid_changes_seen = grid->changes;
 }
 
-static bool open_grid_barrier(Run *run) {
-    EACH(seat, run->parked)
-        if (!grid_barrier_reached(*seat))
+static bool open_grid_barrier(Grid *grid) {
+    EACH(slot, grid->parked)
+        if (!grid_barrier_reached(*slot))
             return false;
-    grid_barrier_open(&run->parked);
+    grid_barrier_open(&grid->parked);
     return true;
 }
 
-static bool force_collectives(Run *run) {
+static bool force_collectives(Grid *grid) {
     bool forced = false;
-    EACH(seat, run->parked)
-        forced |= collectives_force(*seat);
+    EACH(slot, grid->parked)
+        forced |= collectives_force(*slot);
     return forced;
 }
 
-static bool host_may_help(const Run *run) {
-    const Launch *launch = run->launch;
-    EACH(seat, run->parked)
-        if ((*seat)->reads_host)
+static bool host_may_help(const Grid *grid) {
+    const Launch *launch = grid->launch;
+    EACH(slot, grid->parked)
+        if ((*slot)->reads_host)
             return launch->host_may_write && launch->host_may_write(launch->host_context);
     return false;
 }
 
-void run_break_standstill(Run *run, bool all_started) {
-    if ((all_started && open_grid_barrier(run)) || force_collectives(run) || host_may_help(run))
-        run->changes++;
-    else if (run_goes_on(run))
-        run_halt(run, PROBLEM_DEADLOCK);
+void grid_break_standstill(Grid *grid, bool all_started) {
+    if ((all_started && open_grid_barrier(grid)) || force_collectives(grid) || host_may_help(grid))
+        grid->changes++;
+    else if (grid_goes_on(grid))
+        grid_halt(grid, PROBLEM_DEADLOCK);
 }
 
 /* Returns whether any block did anything. */
-static bool give_each_a_go(Run *run) {
+static bool give_each_a_go(Grid *grid) {
     bool stirred = false;
     size_t kept = 0;
-    EACH(each, run->parked) {
-        Seat *seat = *each;
-        run_refresh(run, seat);
-        Standing standing = run_stopped(run) ? BLOCK_IDLE : seat_settle(seat);
-        if (standing != BLOCK_IDLE && standing != BLOCK_ENDED) {
+    EACH(each, grid->parked) {
+        BlockSlot *slot = *each;
+        grid_refresh(grid, slot);
+        BlockStatus status = grid_stopped(grid) ? BLOCK_IDLE : slot_settle(slot);
+        if (status != BLOCK_IDLE && status != BLOCK_ENDED) {
             stirred = true;
-            standing = seat_run(seat);
+            status = slot_run(slot);
         }
-        run_publish(run, seat);
-        if (standing == BLOCK_ENDED)
-            seat_vacate(seat);
+        grid_publish(grid, slot);
+        if (status == BLOCK_ENDED)
+            slot_vacate(slot);
         else
-            run->parked.items[kept++] = seat;
+            grid->parked.items[kept++] = slot;
     }
-    run->parked.count = kept;
+    grid->parked.count = kept;
     return stirred;
 }
 
-void run_parked_until_below(Run *run, uint64_t count, bool all_started) {
-    if (run->parked.count < count)
+void grid_run_parked(Grid *grid, uint64_t count, bool all_started) {
+    if (grid->parked.count < count)
         return;
-    run->changes++; /* by the blocks that have run since */
-    while (run->parked.count >= count && run_goes_on(run))
-        if (!give_each_a_go(run) && run->parked.count >= count)
-            run_break_standstill(run, all_started);
+    grid->changes++; /* by the blocks that have run since */
+    while (grid->parked.count >= count && grid_goes_on(grid))
+        if (!give_each_a_go(grid) && grid->parked.count >= count)
+            grid_break_standstill(grid, all_started);
 }

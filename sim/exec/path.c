@@ -169,12 +169,12 @@ static const Instruction *resume(Gang *gang, const Path *path) {
 }
 
 bool gang_run_path(Gang *gang) {
-    const Path *path = run_stopped(seat_of(gang)->run) ? NULL : take_lowest_path(gang);
+    const Path *path = grid_stopped(slot_of(gang)->grid) ? NULL : take_lowest_path(gang);
     if (!path)
         return false;
     for (const Instruction *next = resume(gang, path); next; next = next->run(gang, next))
         if (__builtin_expect(gang->stepping, false))
-            NOTIFY(seat_of(gang), step, gang, next);
+            NOTIFY(slot_of(gang), step, gang, next);
     return true;
 }
 

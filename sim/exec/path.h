@@ -6,7 +6,7 @@
 #ifndef SIM_EXEC_PATH_H
 #define SIM_EXEC_PATH_H
 
-#include "sim/exec/seat.h"
+#include "sim/exec/slot.h"
 
 typedef enum PathState {
     PATH_READY,

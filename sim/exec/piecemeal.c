@@ -97,7 +97,7 @@ const uint8_t *read_for_service(Gang *gang, const Instruction *service, unsigned
         note_fault(gang, service, lane, address, &region, true);
         return NULL;
     }
-    NOTIFY(seat_of(gang), side_access, gang, service, lane, &region, address - region.address,
+    NOTIFY(slot_of(gang), side_access, gang, service, lane, &region, address - region.address,
            size);
     return region_bytes(gang, &region, lane) + (address - region.address);
 }

@@ -1,5 +1,5 @@
 /* Fills the registers that no instruction writes: constants, arguments and %tid with its kin. */
-#include "sim/exec/seat.h"
+#include "sim/exec/slot.h"
 
 static uint32_t special_value(const Block *block, Special special, unsigned thread) {
     const Launch *launch = block->launch;
@@ -50,36 +50,36 @@ static uint64_t invariant_value(const Block *block, const Register *reg) {
     return extend_bits(bits, reg->parameter_bytes, reg->parameter_signed);
 }
 
-static void preset_invariant(Seat *seat, const Register *reg) {
-    uint64_t bits = invariant_value(&seat->block, reg);
+static void preset_invariant(BlockSlot *slot, const Register *reg) {
+    uint64_t bits = invariant_value(&slot->block, reg);
     if (reg->bytes == 4)
         bits = (uint32_t)bits * (uint64_t)0x100000001;
-    EACH_GANG(gang, seat)
+    EACH_GANG(gang, slot)
         gang->kit->fill(gang->registers + reg->offset, bits, reg->bytes);
 }
 
-static void preset_varying(Seat *seat, const Register *reg) {
-    for (unsigned thread = 0; thread < seat->block.threads; thread++) {
+static void preset_varying(BlockSlot *slot, const Register *reg) {
+    for (unsigned thread = 0; thread < slot->block.threads; thread++) {
         uint32_t *row =
-            (uint32_t *)(seat->block.gangs[thread / GANG_LANES].registers + reg->offset);
-        row[thread % GANG_LANES] = special_value(&seat->block, (Special)reg->value, thread);
+            (uint32_t *)(slot->block.gangs[thread / GANG_LANES].registers + reg->offset);
+        row[thread % GANG_LANES] = special_value(&slot->block, (Special)reg->value, thread);
     }
 }
 
-void preset_for_launch(Seat *seat) {
-    const Program *program = seat->block.program;
+void preset_for_launch(BlockSlot *slot) {
+    const Program *program = slot->block.program;
     EACH(number, program->preset) {
         const Register *reg = &program->registers.items[*number];
         if (reg->law == LAW_BLOCK)
-            PUSH(seat->block_presets, *number);
+            PUSH(slot->block_presets, *number);
         else if (reg->uniformity == VARIES)
-            preset_varying(seat, reg);
+            preset_varying(slot, reg);
         else
-            preset_invariant(seat, reg);
+            preset_invariant(slot, reg);
     }
 }
 
-void preset_for_block(Seat *seat) {
-    EACH(number, seat->block_presets)
-        preset_invariant(seat, &seat->block.program->registers.items[*number]);
+void preset_for_block(BlockSlot *slot) {
+    EACH(number, slot->block_presets)
+        preset_invariant(slot, &slot->block.program->registers.items[*number]);
 }

@@ -2,7 +2,7 @@
 #ifndef SIM_EXEC_PRINTF_H
 #define SIM_EXEC_PRINTF_H
 
-#include "sim/exec/seat.h"
+#include "sim/exec/slot.h"
 
 /* One lane's call of a Service. */
 typedef struct Caller {

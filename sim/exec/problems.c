@@ -5,7 +5,7 @@ Dim3 thread_position(const Gang *gang, unsigned lane) {
 }
 
 static void add_problem(const Gang *gang, const Lanes *lanes, Problem problem) {
-    LaunchResult *result = seat_of(gang)->run->result;
+    LaunchResult *result = slot_of(gang)->grid->result;
     problem.count = lanes_count(lanes);
     EACH(known, result->problems)
         if (known->kind == problem.kind && known->instruction == problem.instruction) {
@@ -18,15 +18,15 @@ static void add_problem(const Gang *gang, const Lanes *lanes, Problem problem) {
 }
 
 bool note_problem(Gang *gang, const Lanes *lanes, Problem problem) {
-    Seat *seat = seat_of(gang);
+    BlockSlot *slot = slot_of(gang);
     bool stops = problem.kind >= PROBLEM_ILLEGAL_ADDRESS;
     if (!stops && problem.kind != PROBLEM_MASK_NEVER_ARRIVES && !gang->block->launch->checked)
         return true;
-    if (!seat_take_turn(seat))
+    if (!slot_take_turn(slot))
         return false;
     add_problem(gang, lanes, problem);
     if (stops)
-        atomic_store(&seat->run->stopped, true);
+        atomic_store(&slot->grid->stopped, true);
     return !stops;
 }
 
@@ -47,20 +47,21 @@ static const Instruction *waiting_place(const Program *program, const Path *path
     return place;
 }
 
-void note_where_threads_are(Run *run, ProblemKind kind) {
+void note_where_threads_are(Grid *grid, ProblemKind kind) {
     /* A worker may have begun a block for which the device never had room. */
-    Seats *seats = kind == PROBLEM_DEADLOCK ? &run->parked : &run->seats;
-    seats_sort(seats);
-    EACH(seat, *seats)
-        EACH_GANG(gang, *seat)
+    BlockSlots *slots = kind == PROBLEM_DEADLOCK ? &grid->parked : &grid->slots;
+    slots_sort(slots);
+    EACH(slot, *slots)
+        EACH_GANG(gang, *slot)
             EACH(path, gang->paths)
                 add_problem(
                     gang, &(*path)->lanes,
-                    (Problem){.kind = kind, .instruction = waiting_place(run->program, *path)});
-    if (run->result->problems.count &&
-        run->result->problems.items[run->result->problems.count - 1].kind == kind)
+                    (Problem){.kind = kind, .instruction = waiting_place(grid->program, *path)});
+    if (grid->result->problems.count &&
+        grid->result->problems.items[grid->result->problems.count - 1].kind == kind)
         return;
     /* It stopped between two blocks. */
-    PUSH(run->result->problems,
-         ((Problem){.kind = kind, .instruction = block_start(run->program, run->program->entry)}));
+    PUSH(
+        grid->result->problems,
+        ((Problem){.kind = kind, .instruction = block_start(grid->program, grid->program->entry)}));
 }

@@ -14,6 +14,6 @@ bool note_problem(Gang *gang, const Lanes *lanes, Problem problem);
 const Instruction *stop_with(Gang *gang, const Lanes *lanes, Problem problem);
 
 /* When no block runs any more: notes the problem for every thread that has not ended. */
-void note_where_threads_are(Run *run, ProblemKind kind);
+void note_where_threads_are(Grid *grid, ProblemKind kind);
 
 #endif

@@ -25,19 +25,19 @@ static void note_for_caller(const Caller *caller, ProblemKind kind, uint64_t add
 }
 
 static uint64_t serve_printf(const Caller *caller) {
-    Run *run = seat_of(caller->gang)->run;
-    FILE *stream = opened(&run->output, &run->result->output, &run->result->output_bytes);
+    Grid *grid = slot_of(caller->gang)->grid;
+    FILE *stream = opened(&grid->output, &grid->result->output, &grid->result->output_bytes);
     return (uint64_t)device_printf(caller, stream, argument(caller, 0), argument(caller, 1));
 }
 
 static uint64_t serve_assert(const Caller *caller) {
-    Run *run = seat_of(caller->gang)->run;
+    Grid *grid = slot_of(caller->gang)->grid;
     Dim3 block = caller->gang->block->position,
          thread = thread_position(caller->gang, caller->lane);
     char *condition = read_string(caller, argument(caller, 0), SIZE_MAX);
     char *file = read_string(caller, argument(caller, 1), SIZE_MAX);
     char *function = read_string(caller, argument(caller, 3), SIZE_MAX);
-    fprintf(opened(&run->assertions, &run->result->assertions, &run->assertion_bytes),
+    fprintf(opened(&grid->assertions, &grid->result->assertions, &grid->assertion_bytes),
             "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file,
             (unsigned)argument(caller, 2), function, block.x, block.y, block.z, thread.x, thread.y,
             thread.z, condition);
@@ -55,7 +55,7 @@ static uint64_t serve_malloc(const Caller *caller) {
     if (!allocation)
         return 0;
     allocation->line = caller->instruction->source;
-    NOTIFY(seat_of(gang), heap, gang, caller->instruction, caller->lane, allocation);
+    NOTIFY(slot_of(gang), heap, gang, caller->instruction, caller->lane, allocation);
     return allocation->address;
 }
 
@@ -68,7 +68,7 @@ static uint64_t serve_free(const Caller *caller) {
     Allocation *allocation = memory_nearest(memory, address);
     if (allocation && allocation->address == address && allocation->kind == MEMORY_HEAP &&
         !allocation->freed) {
-        NOTIFY(seat_of(gang), heap, gang, caller->instruction, caller->lane, allocation);
+        NOTIFY(slot_of(gang), heap, gang, caller->instruction, caller->lane, allocation);
         memory_free(memory, allocation);
     } else {
         note_for_caller(caller, PROBLEM_BAD_FREE, address);
@@ -81,14 +81,15 @@ const Instruction *run_service(Gang *gang, const Instruction *instruction) {
                                                            [SERVICE_MALLOC] = serve_malloc,
                                                            [SERVICE_FREE] = serve_free,
                                                            [SERVICE_ASSERT] = serve_assert};
-    Seat *seat = seat_of(gang);
-    if (!seat_take_turn(seat))
+    BlockSlot *slot = slot_of(gang);
+    if (!slot_take_turn(slot))
         return gang_set_aside(gang, instruction, PATH_READY);
-    seat->changes++;
+    slot->changes++;
     EACH_LANE(lane, &gang->active) {
         uint64_t result = services[instruction->variant](&(Caller){gang, instruction, lane});
         if (instruction->outputs)
             set_lane_value(gang, &instruction->out[0], lane, result);
     }
-    return run_stopped(seat->run) ? gang_set_aside(gang, instruction, PATH_READY) : instruction + 1;
+    return grid_stopped(slot->grid) ? gang_set_aside(gang, instruction, PATH_READY)
+                                    : instruction + 1;
 }

@@ -1,7 +1,7 @@
 #include "sim/exec/shape.h"
 
 #include "sim/exec/foresight.h"
-#include "sim/exec/seat.h"
+#include "sim/exec/slot.h"
 
 #include <stdlib.h>
 
@@ -19,7 +19,7 @@ static bool finish_shape(Shape *shape, Gang *gang, const Instruction *access, ui
         return false;
     shape->reach_below = (int32_t)below;
     shape->reach_above = (int32_t)above;
-    shape->pattern.version = ++seat_of(gang)->shapes_made;
+    shape->pattern.version = ++slot_of(gang)->shapes_made;
     gang->kit->describe(shape, scale, access->memory.bytes);
     return true;
 }

@@ -19,7 +19,7 @@ typedef struct Runs {
 } Runs;
 
 typedef struct Shape {
-    Pattern pattern;
+    AccessPattern pattern;
     /* The register that spreads the lanes, less its value in the first lane. */
     _Alignas(64) int32_t delta[GANG_LANES];
     int32_t least_delta, greatest_delta;

@@ -29,8 +29,8 @@ static uint64_t fingerprint(const Gang *gang, const Instruction *head) {
 /* Brent's method: comparing with the 1st, 2nd, 4th, 8th... state finds a cycle of any length. */
 static bool has_come_round(Gang *gang, const Instruction *head) {
     CycleSearch *search = &gang->search;
-    if (search->changes != seat_of(gang)->changes) {
-        *search = (CycleSearch){.changes = seat_of(gang)->changes};
+    if (search->changes != slot_of(gang)->changes) {
+        *search = (CycleSearch){.changes = slot_of(gang)->changes};
         return false;
     }
     uint64_t now = fingerprint(gang, head);
@@ -38,7 +38,7 @@ static bool has_come_round(Gang *gang, const Instruction *head) {
         return true;
     if (!(search->samples & (search->samples + 1))) {
         search->fingerprint = now;
-        search->meetings = seat_of(gang)->meetings;
+        search->meetings = slot_of(gang)->meetings;
     }
     search->samples++;
     return false;
@@ -46,13 +46,13 @@ static bool has_come_round(Gang *gang, const Instruction *head) {
 
 /* Lanes whose cycle has a barrier in it may be keeping step with others that are getting on. */
 static bool whole_block_circles(Gang *gang) {
-    Seat *seat = seat_of(gang);
-    if (seat->circling_changes != seat->changes)
-        memset(seat->circling, 0, sizeof seat->circling);
-    seat->circling_changes = seat->changes;
-    seat->circling[gang->index] = lanes_union(seat->circling[gang->index], &gang->active);
-    EACH_GANG(other, seat) {
-        Lanes moving = lanes_without(other->live, &seat->circling[other->index]);
+    BlockSlot *slot = slot_of(gang);
+    if (slot->circling_changes != slot->changes)
+        memset(slot->circling, 0, sizeof slot->circling);
+    slot->circling_changes = slot->changes;
+    slot->circling[gang->index] = lanes_union(slot->circling[gang->index], &gang->active);
+    EACH_GANG(other, slot) {
+        Lanes moving = lanes_without(other->live, &slot->circling[other->index]);
         if (lanes_any(&moving))
             return false;
     }
@@ -62,10 +62,10 @@ static bool whole_block_circles(Gang *gang) {
 static bool is_spinning(Gang *gang, const Instruction *head) {
     if (!has_come_round(gang, head))
         return false;
-    if (gang->search.meetings == seat_of(gang)->meetings)
+    if (gang->search.meetings == slot_of(gang)->meetings)
         return true;
     /* A meeting may have been other lanes' affair, so look again from here. */
-    gang->search.meetings = seat_of(gang)->meetings;
+    gang->search.meetings = slot_of(gang)->meetings;
     return whole_block_circles(gang) && gang->laps >= LAPS_BETWEEN_LOOKS;
 }
 
@@ -79,13 +79,13 @@ PathState spin_judge(Gang *gang, const Instruction *head) {
     return PATH_YIELDED;
 }
 
-bool spinners_wake(Seat *seat) {
+bool spinners_wake(BlockSlot *slot) {
     bool woke = false;
-    EACH_GANG(gang, seat) {
+    EACH_GANG(gang, slot) {
         Lanes waking = {0};
         EACH(path, gang->paths)
             if ((*path)->state == PATH_YIELDED ||
-                ((*path)->state == PATH_SPINNING && (*path)->search.changes != seat->changes))
+                ((*path)->state == PATH_SPINNING && (*path)->search.changes != slot->changes))
                 waking = lanes_union(waking, &(*path)->lanes);
         paths_change(gang, &waking, PATH_YIELDED, PATH_READY);
         paths_change(gang, &waking, PATH_SPINNING, PATH_READY);

@@ -14,6 +14,6 @@ enum { LAPS_BETWEEN_LOOKS = 1024 };
 PathState spin_judge(Gang *gang, const Instruction *head);
 
 /* Readies the lanes that yielded, and those that spin if memory has changed. False if none. */
-bool spinners_wake(Seat *seat);
+bool spinners_wake(BlockSlot *slot);
 
 #endif

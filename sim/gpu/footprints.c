@@ -1,11 +1,11 @@
 #include "sim/gpu/footprints.h"
 
-#include "sim/check/trail.h"
+#include "sim/check/journal/trail.h"
 
 #include <stdlib.h>
 
 static int by_position(const void *first, const void *second) {
-    const Page *a = *(Page *const *)first, *b = *(Page *const *)second;
+    const JournalPage *a = *(JournalPage *const *)first, *b = *(JournalPage *const *)second;
     return a->allocation == b->allocation ? ORDER(a->offset, b->offset)
                                           : ORDER(a->allocation->serial, b->allocation->serial);
 }
@@ -29,7 +29,7 @@ static void add_cell(Spans *spans, uint64_t offset, uint64_t bytes, SourceLine s
     }
 }
 
-static void add_page(Footprint *footprint, const Page *page, const Program *program) {
+static void add_page(Footprint *footprint, const JournalPage *page, const Program *program) {
     Spans *spans[TOUCHES] = {&footprint->reads, &footprint->writes, &footprint->atomics};
     const Trail *trails = page->trails;
     for (size_t cell = 0; cell < cells_for(page->size); cell++)
@@ -40,10 +40,11 @@ static void add_page(Footprint *footprint, const Page *page, const Program *prog
 
 void collect_footprints(Journal *journal, const Program *program, GpuOutcome *outcome) {
     if (journal->pages.count)
-        qsort((void *)journal->pages.items, journal->pages.count, sizeof(Page *), by_position);
+        qsort((void *)journal->pages.items, journal->pages.count, sizeof(JournalPage *),
+              by_position);
     Footprint *footprint = NULL;
     EACH(item, journal->pages) {
-        const Page *page = *item;
+        const JournalPage *page = *item;
         if (!page->trails)
             continue;
         if (!footprint || footprint->allocation != page->allocation) {

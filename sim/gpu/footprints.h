@@ -2,7 +2,7 @@
 #ifndef SIM_GPU_FOOTPRINTS_H
 #define SIM_GPU_FOOTPRINTS_H
 
-#include "sim/check/journal.h"
+#include "sim/check/journal/journal.h"
 #include "sim/gpu/gpu.h"
 
 /* They come in the order of allocation. */

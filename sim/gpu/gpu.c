@@ -1,7 +1,7 @@
 #include "sim/gpu/gpu.h"
 
 #include "sim/check/checker.h"
-#include "sim/check/trail.h"
+#include "sim/check/journal/trail.h"
 #include "sim/gpu/focus.h"
 #include "sim/gpu/footprints.h"
 #include "sim/gpu/trace.h"

@@ -1,6 +1,6 @@
 #include "sim/gpu/trace.h"
 
-#include "sim/check/survey.h"
+#include "sim/check/analysis/analysis.h"
 #include "sim/record/sources.h"
 #include "sim/wording/phrases.h"
 
@@ -9,13 +9,13 @@
 #include <unistd.h>
 
 /* A block or a thread: coordinates, or its number with x varying fastest. */
-typedef struct Position {
+typedef struct TracePosition {
     uint64_t at[3];
     bool is_number;
-} Position;
+} TracePosition;
 
 struct Tracer {
-    Position block_position, thread_position;
+    TracePosition block_position, thread_position;
     const Program *quoted; /* the program whose lines `sources` holds */
     json_t *sources;       /* a record with a location for each instruction */
 
@@ -41,7 +41,7 @@ static bool take_number(const char **text, uint64_t *number) {
     return true;
 }
 
-static bool take_position(const char **text, Position *position) {
+static bool take_position(const char **text, TracePosition *position) {
     position->is_number = !take_char(text, '(');
     if (position->is_number)
         return take_number(text, &position->at[0]);
@@ -55,7 +55,7 @@ static bool take_position(const char **text, Position *position) {
 }
 
 /* UINT64_MAX if there is no such position. */
-static uint64_t number_in(Dim3 size, const Position *position) {
+static uint64_t number_in(Dim3 size, const TracePosition *position) {
     const uint64_t *at = position->at;
     if (position->is_number)
         return at[0] < dim3_volume(size) ? at[0] : UINT64_MAX;
@@ -169,7 +169,7 @@ static void basic_block(void *state, Gang *gang, const Instruction *terminator,
     tracer->told = NULL;
 }
 
-static void *open_seat(void *tracer, Block *block) {
+static void *open_slot(void *tracer, Block *block) {
     (void)block;
     return tracer;
 }
@@ -181,7 +181,7 @@ static bool begin_block(void *state, Block *block) {
 
 Observer tracer_begin(Tracer *tracer, const Launch *launch) {
     static const ObserverCalls calls = {
-        .open = open_seat,
+        .open = open_slot,
         .begin_block = begin_block,
         .before_access = before_access,
         .after_access = after_access,

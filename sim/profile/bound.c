@@ -5,15 +5,15 @@
 
 enum { NOTABLE_PERCENT = 30 };
 
-typedef struct Totals {
+typedef struct BoundTotals {
     Cost of[COUNTED_SPACES];
     double l1_cycles[COUNTED_SPACES];
     double dram_bytes, l2_bytes, local_l2_bytes;
-} Totals;
+} BoundTotals;
 
-static Totals add_up(const Model *model) {
+static BoundTotals add_up(const Model *model) {
     const Profile *profile = model->profile;
-    Totals totals = {0};
+    BoundTotals totals = {0};
     for (size_t t = 0; t < profile->plan->tallies.count; t++) {
         size_t space = profile->plan->tallies.items[t].space - SPACE_GLOBAL;
         cost_add(&totals.of[space], &profile->counts.tallies[t].cost, 1);
@@ -32,7 +32,7 @@ static char *with_loss(const char *label, double kept, const char *what_happens)
                                    : copy_text(label);
 }
 
-static char *l1_in_words(const Totals *totals) {
+static char *l1_in_words(const BoundTotals *totals) {
     const Cost *global = &totals->of[0], *shared = &totals->of[SPACE_SHARED - SPACE_GLOBAL];
     double in_shared = totals->l1_cycles[SPACE_SHARED - SPACE_GLOBAL];
     double in_local = totals->l1_cycles[SPACE_LOCAL - SPACE_GLOBAL];
@@ -71,7 +71,7 @@ static double active_share(const Profile *profile) {
 
 char *bound_in_words(const Model *model) {
     const char *label = bound_label(model->bound);
-    Totals totals = add_up(model);
+    BoundTotals totals = add_up(model);
     double asked = (double)totals.of[0].bytes;
     const Cost *constant = &totals.of[SPACE_CONSTANT - SPACE_GLOBAL];
     switch (model->bound) {

@@ -1,8 +1,8 @@
-/* The observer. It counts in each seat, and adds the seats up when the launch is over. */
+/* The observer. It counts in each slot, and adds the slots up when the launch is over. */
 #include "sim/base/random.h"
 #include "sim/exec/block.h"
 #include "sim/profile/cache.h"
-#include "sim/profile/regroup.h"
+#include "sim/profile/ptxas/regroup.h"
 
 #include <stdlib.h>
 
@@ -66,9 +66,9 @@ static void settle_memo(Counter *counter, const Memo *memo) {
         cost_add(&counter->counts.tallies[memo->tally].cost, &memo->cost, memo->times);
 }
 
-static void close_counter(void *state, void *seat) {
+static void close_counter(void *state, void *slot) {
     Profile *profile = state;
-    Counter *counter = seat;
+    Counter *counter = slot;
     for (size_t i = 0; i <= counter->memo_mask; i++)
         settle_memo(counter, &counter->memos[i]);
     counts_add(&profile->counts, &counter->counts, profile->plan);
@@ -92,8 +92,8 @@ static bool is_sampled(const Profile *profile, uint64_t block) {
            start + scramble(start + 1) % (left < profile->stratum ? left : profile->stratum);
 }
 
-static bool begin_block(void *seat, Block *block) {
-    Counter *counter = seat;
+static bool begin_block(void *slot, Block *block) {
+    Counter *counter = slot;
     counter->sampled = is_sampled(counter->profile, block->number);
     if (!counter->sampled && counter->profile->depth == PROFILE_TIME_ONLY)
         return false;
@@ -108,9 +108,9 @@ static bool begin_block(void *seat, Block *block) {
     return true;
 }
 
-static void end_block(void *seat, Block *block) {
+static void end_block(void *slot, Block *block) {
     (void)block;
-    Counter *counter = seat;
+    Counter *counter = slot;
     counter->counts.weight += counter->block_weight;
     if (counter->block_weight > counter->counts.heaviest)
         counter->counts.heaviest = counter->block_weight;
@@ -209,14 +209,14 @@ static Regrouping *regrouping_of(Counter *counter, const Gang *gang, uint32_t lo
     return *regrouping;
 }
 
-static void count_regrouped(void *seat, const Access *access) {
-    Counter *counter = seat;
+static void count_regrouped(void *slot, const Access *access) {
+    Counter *counter = slot;
     const SitePlan *site = &counter->sites[access->instruction->memory.site];
     count_whole(counter, site, site->tally, access);
 }
 
-static void count_access(void *seat, const Access *access) {
-    Counter *counter = seat;
+static void count_access(void *slot, const Access *access) {
+    Counter *counter = slot;
     const SitePlan *site = &counter->sites[access->instruction->memory.site];
     Space space = access->region->space;
     if (!site->piece_count)
@@ -250,9 +250,9 @@ static void count_turn(Counter *counter, const Gang *gang, uint32_t basic_block)
     }
 }
 
-static void count_basic_block(void *seat, Gang *gang, const Instruction *terminator,
+static void count_basic_block(void *slot, Gang *gang, const Instruction *terminator,
                               const Lanes *taken) {
-    Counter *counter = seat;
+    Counter *counter = slot;
     Visits *visits = &counter->counts.visits[terminator->basic_block];
     uint32_t warps = 0, divergent = 0;
     for (unsigned w = 0; w < GANG_WARPS; w++)

@@ -1,9 +1,9 @@
-/* What is counted while a launch runs. Every figure is the same however blocks fall to seats. */
+/* What is counted while a launch runs. Every figure is the same however blocks fall to slots. */
 #ifndef SIM_PROFILE_COUNTS_H
 #define SIM_PROFILE_COUNTS_H
 
-#include "sim/profile/plan.h"
 #include "sim/profile/profile.h"
+#include "sim/profile/ptxas/plan.h"
 
 /* One request, kept to be shown and explained. */
 typedef struct Sample {

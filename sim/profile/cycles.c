@@ -1,13 +1,13 @@
 #include "sim/profile/cycles.h"
 
 #include "sim/exec/block.h"
-#include "sim/profile/request.h"
-#include "sim/profile/work.h"
+#include "sim/profile/hardware/request.h"
+#include "sim/profile/ptxas/work.h"
 
 unsigned instruction_cycles(const Device *device, const Instruction *instruction) {
     if (instruction->opcode == OP_BARRIER)
         return (unsigned)barrier_cycles(GANG_WARPS);
-    Work work = instruction_work(architecture_of(device), instruction);
+    MachineWork work = instruction_work(architecture_of(device), instruction);
     return (unsigned)(work.latency > work.instructions ? work.latency : work.instructions);
 }
 

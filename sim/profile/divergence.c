@@ -29,10 +29,10 @@ static size_t culprit_for(const Profile *profile, size_t block) {
 }
 
 /* One branch in the source, which unrolling may have copied. */
-typedef struct Split {
+typedef struct BranchSplit {
     Visits visits;
     double idle; /* lanes, times the instructions that they sat out */
-} Split;
+} BranchSplit;
 
 static size_t first_copy(const Profile *profile, size_t block) {
     const Instruction *branch = terminator_of(profile->plan->program, block);
@@ -46,7 +46,8 @@ static size_t first_copy(const Profile *profile, size_t block) {
 }
 
 /* The edge of the data and one thread's job split one warp of a block, or idle few lanes. */
-static bool is_notable(const Profile *profile, size_t block, const Split *split, double issued) {
+static bool is_notable(const Profile *profile, size_t block, const BranchSplit *split,
+                       double issued) {
     bool guards = profile->plan->program->blocks.items[block].loop_depth == 0 &&
                   split->visits.turns <= profile->counts.blocks;
     bool throughout = split->visits.divergent >= 3 * split->visits.turns;
@@ -57,7 +58,8 @@ static bool is_notable(const Profile *profile, size_t block, const Split *split,
                                                                                issued;
 }
 
-static Advice on_branch(const Profile *profile, size_t block, const Split *split, double issued) {
+static Advice on_branch(const Profile *profile, size_t block, const BranchSplit *split,
+                        double issued) {
     const Program *program = profile->plan->program;
     const Instruction *branch = terminator_of(program, block);
     const Visits *visits = &split->visits;
@@ -84,7 +86,7 @@ void advise_on_branches(const Model *model, Advice *advice) {
     const Profile *profile = model->profile;
     const Visits *visits = profile->counts.visits;
     size_t count = profile->plan->program->blocks.count;
-    Split *splits = allocate(count, sizeof *splits);
+    BranchSplit *splits = allocate(count, sizeof *splits);
     double issued = 0;
     for (size_t b = 0; b < count; b++) {
         double weight = profile->plan->blocks[b].weight;

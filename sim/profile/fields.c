@@ -156,7 +156,7 @@ static double add_accesses(const Writer *writer, json_t *line, const Instruction
                            size_t count) {
     SourceAccesses accesses = {0};
     for (size_t i = 0; i < count; i++) {
-        if (!is_access(code[i]))
+        if (!accesses_memory(code[i]))
             continue;
         const SitePlan *site = &writer->profile->plan->sites[code[i]->memory.site];
         for (size_t t = site->tally; t < site->tally + site_spaces(site); t++)

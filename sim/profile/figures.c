@@ -76,7 +76,7 @@ void figures_add_instruction(Figures *figures, const Model *model, const Instruc
         figures->of[METRIC_DIVERGENT_JUMPS] += block->branch_free ? 0 : (double)own->divergent;
     } else if (instruction->opcode == OP_BARRIER) {
         figures->of[METRIC_BARRIERS] += (double)own->warps;
-    } else if (is_access(instruction)) {
+    } else if (accesses_memory(instruction)) {
         const SitePlan *site = &plan->sites[instruction->memory.site];
         for (size_t t = site->tally; t < site->tally + site_spaces(site); t++)
             add_tally(figures, model, t);

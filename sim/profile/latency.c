@@ -60,7 +60,7 @@ static double schedule_access(Schedule *schedule, const Instruction *access, dou
 }
 
 /* A warp has a quarter of its multiprocessor's lanes. */
-static double issue_cycles(const Widths *widths, const Work *work) {
+static double issue_cycles(const Widths *widths, const MachineWork *work) {
     double share = widths->issue < 4 * WARP_LANES ? WARP_LANES : 4 * WARP_LANES;
     return share * fmax(fmax(work->instructions / widths->issue, work->fp32 / widths->fp32),
                         fmax(work->fp64 / widths->fp64, work->special / widths->special));
@@ -69,12 +69,12 @@ static double issue_cycles(const Widths *widths, const Work *work) {
 static void schedule_instruction(Schedule *schedule, uint32_t index) {
     const Profile *profile = schedule->model->profile;
     const Instruction *instruction = &profile->plan->program->code.items[index];
-    const Work *work = &profile->plan->work[index];
+    const MachineWork *work = &profile->plan->work[index];
     double start = schedule->start;
     for (unsigned i = 0; i < instruction->inputs; i++)
         start = fmax(start, schedule->ready[instruction->in[i].reg]);
     double finish = start + work->latency;
-    if (is_access(instruction))
+    if (accesses_memory(instruction))
         finish = schedule_access(schedule, instruction, start);
     else if (instruction->opcode == OP_BARRIER)
         finish = schedule->finish + barrier_cycles(warps_per_block(profile->launch));

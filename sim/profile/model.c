@@ -40,7 +40,7 @@ static void add_arithmetic(Model *model, double share) {
     const Plan *plan = model->profile->plan;
     const Widths *widths = &plan->architecture->widths;
     EACH(instruction, plan->program->code) {
-        const Work *work = &plan->work[instruction - plan->program->code.items];
+        const MachineWork *work = &plan->work[instruction - plan->program->code.items];
         double warps = (double)issuing_warps(model->profile, instruction) * model->scale * share;
         model->cycles[BOUND_ISSUE] += warps * WARP_LANES * work->instructions / widths->issue;
         model->cycles[BOUND_FP32] += warps * WARP_LANES * work->fp32 / widths->fp32;
@@ -62,7 +62,7 @@ static double link_cycles(const Device *device, const Traffic *traffic) {
 double busy_cycles(const Model *model, size_t tally) {
     const Device *device = model->profile->device;
     const Traffic *traffic = &model->traffic[tally];
-    Action action = model->profile->plan->tallies.items[tally].site->action;
+    RequestAction action = model->profile->plan->tallies.items[tally].site->action;
     double beyond_l2 = dram_cycles(device, traffic) + link_cycles(device, traffic);
     return fmax(fmax(traffic->l1_cycles, l2_cycles(traffic, action)),
                 beyond_l2 * device->multiprocessors);

@@ -43,7 +43,7 @@ double model_block_latency(const Model *model);
 
 /* What the traffic takes of L2, and of the part that it loads most, in one multiprocessor's cycles.
  */
-double l2_cycles(const Traffic *traffic, Action action);
+double l2_cycles(const Traffic *traffic, RequestAction action);
 double busy_cycles(const Model *model, size_t tally);
 
 const char *bound_label(Bound bound);

@@ -9,17 +9,17 @@ enum { BLOCKS_PER_SAMPLE = 32, MIN_SAMPLES = 3, MAX_SAMPLES = 32 };
 /* A loop repeats a few launches, whose fields take longer to write than their blocks to run. */
 enum { REMEMBERED_LAUNCHES = 64 };
 
-typedef struct Kernel {
+typedef struct ProfiledKernel {
     const Program *program;
     Plan *plan;
     uint64_t digests[REMEMBERED_LAUNCHES];
     json_t *fields[REMEMBERED_LAUNCHES];
     UT_hash_handle hh;
-} Kernel;
+} ProfiledKernel;
 
 struct Profiler {
     const Device *device;
-    Kernel *kernels;
+    ProfiledKernel *kernels;
 };
 
 Profiler *profiler_create(const Device *device) {
@@ -29,10 +29,10 @@ Profiler *profiler_create(const Device *device) {
 }
 
 void profiler_destroy(Profiler *profiler) {
-    Kernel *kernel = profiler->kernels;
+    ProfiledKernel *kernel = profiler->kernels;
     HASH_CLEAR(hh, profiler->kernels);
     while (kernel) {
-        Kernel *next = kernel->hh.next;
+        ProfiledKernel *next = kernel->hh.next;
         plan_free(kernel->plan);
         for (size_t i = 0; i < REMEMBERED_LAUNCHES; i++)
             json_decref(kernel->fields[i]);
@@ -42,8 +42,8 @@ void profiler_destroy(Profiler *profiler) {
     free(profiler);
 }
 
-static Kernel *kernel_of(Profiler *profiler, const Program *program) {
-    Kernel *kernel = NULL;
+static ProfiledKernel *kernel_of(Profiler *profiler, const Program *program) {
+    ProfiledKernel *kernel = NULL;
     HASH_FIND_PTR(profiler->kernels, &program, kernel);
     if (!kernel) {
         kernel = allocate(1, sizeof *kernel);
@@ -102,7 +102,7 @@ static uint64_t launch_digest(const Profile *profile, const LaunchResult *result
 }
 
 json_t *profile_fields(Profile *profile, const LaunchResult *result) {
-    Kernel *kernel = kernel_of(profile->profiler, profile->launch->program);
+    ProfiledKernel *kernel = kernel_of(profile->profiler, profile->launch->program);
     uint64_t digest = launch_digest(profile, result);
     size_t slot = digest % REMEMBERED_LAUNCHES;
     if (!kernel->fields[slot] || kernel->digests[slot] != digest) {

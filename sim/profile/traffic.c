@@ -23,7 +23,8 @@ static const SitePlan *site_of(const Model *model, size_t tally) {
 }
 
 /* Until share_extent() has seen it, `dram_bytes` is what would move if there were no L2. */
-static void leave_l1(const Model *model, const Tally *tally, Action action, Traffic *traffic) {
+static void leave_l1(const Model *model, const Tally *tally, RequestAction action,
+                     Traffic *traffic) {
     const Traced *traced = &tally->traced;
     double sectors = (double)tally->cost.units * model->scale;
     bool cached = model->profile->plan->architecture->l1_bytes != 0;
@@ -169,7 +170,7 @@ void model_traffic(Model *model) {
     keep_writes_in_l2(model);
 }
 
-double l2_cycles(const Traffic *traffic, Action action) {
+double l2_cycles(const Traffic *traffic, RequestAction action) {
     if (action == ACTION_LOAD)
         return fmax(traffic->l2_sectors / L2_READ_SECTORS, traffic->l2_lines / L2_READ_LINES);
     if (is_atomic(action))

@@ -20,9 +20,9 @@ static const struct {
                 [SERVICE_FREE] = {"free", 0, {8}},
                 [SERVICE_ASSERT] = {"__assertfail", 0, {8, 8, 4, 8}}};
 
-typedef struct Call {
+typedef struct CallStatement {
     const Argument *results, *callee, *arguments; /* the first and last may be null */
-} Call;
+} CallStatement;
 
 static uint32_t place(Decoder *decoder, const Symbol *symbol, uint64_t offset, uint64_t alignment) {
     offset = round_up(offset, alignment);
@@ -37,9 +37,9 @@ static uint32_t place_argument(Decoder *decoder, const Symbol *symbol, uint32_t 
     return place(decoder, symbol, offset, symbol->size >= 16 ? 16 : symbol->size >= 8 ? 8 : 4);
 }
 
-static Call read_call(Decoder *decoder) {
+static CallStatement read_call(Decoder *decoder) {
     size_t next = 0;
-    Call call = {0};
+    CallStatement call = {0};
     if (argument(decoder, 0)->kind == ARGUMENT_LIST)
         call.results = argument(decoder, next++);
     call.callee = argument(decoder, next++);
@@ -73,7 +73,7 @@ static void place_calls(Decoder *decoder) {
         if (!statement->mnemonic || strncmp(statement->mnemonic, "call", 4) != 0)
             continue;
         decoder->statement = statement;
-        Call call = read_call(decoder);
+        CallStatement call = read_call(decoder);
         uint32_t end =
             place_outgoing(decoder, call.results, place_outgoing(decoder, call.arguments, 0));
         function->outgoing_bytes = end > function->outgoing_bytes ? end : function->outgoing_bytes;
@@ -143,7 +143,7 @@ static void move_passed(Decoder *decoder, Opcode opcode, uint32_t reg, const Arg
     emit(decoder, access);
 }
 
-static bool call_service(Decoder *decoder, const Call *call) {
+static bool call_service(Decoder *decoder, const CallStatement *call) {
     uint32_t kind = 0;
     while (kind < COUNT_OF(SERVICES) && strcmp(SERVICES[kind].name, call->callee->text) != 0)
         kind++;
@@ -184,7 +184,7 @@ static void transfer(Decoder *decoder, Instruction jump, Function *callee) {
 void decode_call(Decoder *decoder, const char *name) {
     (void)name;
     take(decoder, "uni");
-    Call call = read_call(decoder);
+    CallStatement call = read_call(decoder);
     if (named_register(decoder, call.callee->text) != ZERO) {
         Operand pointer = {.reg = read_as(decoder, call.callee, TYPE_u64)};
         add_pointer_callees(decoder);

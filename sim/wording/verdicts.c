@@ -1,6 +1,6 @@
 #include "sim/wording/verdicts.h"
 
-#include "sim/check/story.h"
+#include "sim/check/verdict/story.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -23,7 +23,7 @@ static const char *hazard_of(const Race *race) {
 }
 
 static const char *plain_cure(const Race *race) {
-    const Party *a = &race->parties[0], *b = &race->parties[1];
+    const RaceParty *a = &race->parties[0], *b = &race->parties[1];
     if (race_is_update(race))
         return "Update it with an atomic function such as atomicAdd, or give each thread its own "
                "element and combine them afterwards.";
@@ -102,7 +102,7 @@ static void note_early_stop(json_t *details, const Verdict *verdict) {
 
 static void report_race(const Scene *scene, const Verdict *verdict, const Race *race) {
     const Launch *launch = scene->launch;
-    const Party *first = &race->parties[0], *second = &race->parties[1];
+    const RaceParty *first = &race->parties[0], *second = &race->parties[1];
     Phrase element = element_phrase(launch, &race->region, (int64_t)race->offset, race->bytes);
     Phrase hazard = phrase(race_is_update(race) ? "lost update (%s)" : "%s", hazard_of(race));
     Phrase other =
@@ -126,7 +126,7 @@ static void report_race(const Scene *scene, const Verdict *verdict, const Race *
     unsigned earlier = second->instruction->source.line < first->instruction->source.line;
     Phrase roles[2];
     for (unsigned i = 0; i < 2; i++) {
-        const Party *party = &race->parties[i ^ earlier];
+        const RaceParty *party = &race->parties[i ^ earlier];
         roles[i] = phrase("%s %s it", who(launch, party->id).text, access_verb(party->instruction));
         add_place(&finding, (Place){.source = party->instruction->source, .role = roles[i].text});
     }

@@ -2,7 +2,7 @@
 #ifndef SIM_WORDING_VERDICTS_H
 #define SIM_WORDING_VERDICTS_H
 
-#include "sim/check/verdict.h"
+#include "sim/check/verdict/verdict.h"
 #include "sim/wording/phrases.h"
 
 void report_verdict(const Scene *scene, const Verdict *verdict);

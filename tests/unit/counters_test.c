@@ -1,8 +1,8 @@
 /* The counters, which cache and take short cuts, against a count that does neither. */
 #include "sim/base/random.h"
+#include "sim/profile/hardware/request.h"
 #include "sim/profile/metrics.h"
 #include "sim/profile/profile.h"
-#include "sim/profile/request.h"
 #include "tests/unit/rig.h"
 
 #include <stdlib.h>

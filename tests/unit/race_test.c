@@ -1,7 +1,7 @@
 /* Random small kernels, on which both tiers of the checker must agree with the reference. */
 #include "sim/base/random.h"
 #include "sim/check/checker.h"
-#include "sim/check/clock.h"
+#include "sim/check/races/clock.h"
 #include "tests/unit/race_reference.h"
 #include "tests/unit/unit.h"
 
@@ -14,7 +14,7 @@ typedef struct Author {
     FILE *out;
     Random random;
     unsigned blocks, threads;
-    unsigned actor; /* a guard often names the same thread as the one before */
+    unsigned actor; /* a fenced often names the same thread as the one before */
     bool shared;
 } Author;
 
@@ -41,9 +41,9 @@ static void write_access(Author *author) {
     const char *space = shared ? "shared" : "global";
     unsigned action = ONE_OF(author, 0, 0, 0, 1, 1, 1, 2, 3, 4);
     unsigned bytes = action >= 3 ? 4 : ONE_OF(author, 4, 4, 4, 4, 4, 4, 1, 2, 8);
-    unsigned guard = ONE_OF(author, 0, 0, 1, 2, 3, 3);
-    unsigned stride = guard ? ONE_OF(author, 1, 1, 1, 1, 1, 2, 33, 0) : 0;
-    write_guard(author, guard);
+    unsigned fenced = ONE_OF(author, 0, 0, 1, 2, 3, 3);
+    unsigned stride = fenced ? ONE_OF(author, 1, 1, 1, 1, 1, 2, 33, 0) : 0;
+    write_guard(author, fenced);
     fprintf(out, "xor.b32 %%r, %%%s, %u;\n", shared || !ONE_OF(author, 0, 1, 1, 1, 1) ? "t" : "id",
             ONE_OF(author, 0, 0, 0, 1, 32));
     fprintf(out, "mad.lo.u32 %%r, %%r, %u, %u;\n", stride * bytes,

@@ -64,7 +64,7 @@ bool BUILT(fits)(const Shape *shape, const uint8_t *row, unsigned bytes) {
 }
 
 static void find_offsets(Shape *shape, uint32_t scale) {
-    Pattern *pattern = &shape->pattern;
+    AccessPattern *pattern = &shape->pattern;
     uint32_t bits = 0, stride = shape->lane_stride;
     int32_t low = 0, high = 0;
     EACH_BIT(warp, shape->warps) {
@@ -122,7 +122,7 @@ static uint32_t find_runs(const Shape *shape, uint32_t step, Runs *runs) {
 }
 
 void BUILT(describe)(Shape *shape, uint32_t scale, unsigned bytes) {
-    Pattern *pattern = &shape->pattern;
+    AccessPattern *pattern = &shape->pattern;
     find_offsets(shape, scale);
     pattern->consecutive = find_runs(shape, bytes, &shape->consecutive);
     pattern->same = find_runs(shape, 0, &shape->same);

@@ -1,0 +1,227 @@
+#include "sim/check/analysis/analysis.h"
+
+#include <stdlib.h>
+
+/* What a register's value goes on to do, as a set of these. */
+enum {
+    FATE_READ = 1,
+    FATE_COMPARED = 2,
+    FATE_ENDS_LOOP = 4,
+    FATE_GUESS = 8,
+    FATE_STORE_ADDRESS = 16,
+};
+
+enum { MAX_UPDATE_LENGTH = 64 }; /* instructions */
+
+static Swap swap_of(const Instruction *instruction) {
+    OperationKind kind =
+        instruction->opcode == OP_ATOMIC ? instruction->operation->kind : KIND_OTHER;
+    return kind == KIND_EXCHANGE           ? SWAP_ALWAYS
+           : kind == KIND_COMPARE_AND_SWAP ? SWAP_IF_EQUAL
+                                           : SWAP_NONE;
+}
+
+static bool may_write_global(const Instruction *instruction) {
+    Space space = instruction->memory.space;
+    return accesses_memory(instruction) && instruction->opcode != OP_LOAD &&
+           (space == SPACE_GLOBAL || space == SPACE_GENERIC);
+}
+
+static bool leaves_loop(const Program *program, const Instruction *branch) {
+    const BasicBlock *blocks = program->blocks.items;
+    uint32_t depth = blocks[branch->basic_block].loop_depth;
+    return blocks[branch->target].loop_depth < depth ||
+           blocks[branch->otherwise].loop_depth < depth;
+}
+
+/* What the instruction itself does with one of its inputs. */
+static unsigned direct_fate(const Program *program, const Instruction *instruction, unsigned in) {
+    unsigned fate = FATE_READ;
+    if (instruction->opcode == OP_COMPUTE && instruction->operation->result == TYPE_pred)
+        fate |= FATE_COMPARED;
+    if (instruction->opcode == OP_BRANCH && leaves_loop(program, instruction))
+        fate |= FATE_ENDS_LOOP;
+    if (in == DATA && swap_of(instruction) == SWAP_IF_EQUAL)
+        fate |= FATE_GUESS;
+    if (in < DATA && may_write_global(instruction))
+        fate |= FATE_STORE_ADDRESS;
+    return fate;
+}
+
+static unsigned result_fate(const uint8_t *fates, const Instruction *instruction) {
+    unsigned fate = 0;
+    for (unsigned out = 0; out < instruction->outputs; out++)
+        fate |= fates[instruction->out[out].reg];
+    return fate;
+}
+
+/* Follows values backwards through arithmetic, in whatever order it runs, but not through memory.
+ */
+static uint8_t *trace_fates(const Program *program) {
+    uint8_t *fates = allocate(program->registers.count + 1, 1);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = program->code.count; i-- > 0;) {
+            const Instruction *instruction = &program->code.items[i];
+            unsigned inherited = accesses_memory(instruction) ? 0 : result_fate(fates, instruction);
+            for (unsigned in = 0; in < instruction->inputs; in++) {
+                uint32_t reg = instruction->in[in].reg;
+                unsigned fate = fates[reg] | inherited | direct_fate(program, instruction, in);
+                if (reg && fate != fates[reg]) {
+                    fates[reg] = (uint8_t)fate;
+                    changed = true;
+                }
+            }
+        }
+    }
+    return fates;
+}
+
+static AccessRole role_of(const Instruction *instruction, unsigned fate) {
+    Order order = instruction->memory.order;
+    if (!accesses_memory(instruction))
+        return ROLE_READ;
+    if (instruction->opcode == OP_ATOMIC)
+        return ROLE_ATOMIC;
+    if (instruction->opcode == OP_STORE && order == ORDER_VOLATILE)
+        return ROLE_VOLATILE_WRITE;
+    if (instruction->opcode == OP_STORE)
+        return order == ORDER_PLAIN ? ROLE_WRITE : ROLE_ATOMIC;
+    if (order > ORDER_VOLATILE || fate & FATE_GUESS)
+        return ROLE_ATOMIC_READ;
+    if (order == ORDER_PLAIN)
+        return ROLE_READ;
+    if (fate & FATE_ENDS_LOOP)
+        return ROLE_POLL;
+    return fate & FATE_COMPARED ? ROLE_TEST : ROLE_VOLATILE_READ;
+}
+
+/* atomicCAS(lock, 0, mine) or atomicExch(lock, 1), with a test of the result. */
+static void find_lock(SiteFacts *site, const Program *program, const Instruction *swap) {
+    const Register *operand = &program->registers.items[swap->in[DATA].reg];
+    if (!site->compared || operand->origin != FROM_CONSTANT)
+        return;
+    site->locks = site->swap == SWAP_IF_EQUAL || operand->value != 0;
+    site->unlocked = site->swap == SWAP_IF_EQUAL ? operand->value : 0;
+}
+
+static SiteFacts facts_of_site(const Program *program, const Instruction *instruction,
+                               unsigned fate) {
+    SiteFacts site = {.role = role_of(instruction, fate),
+                      .swap = swap_of(instruction),
+                      .used = fate & FATE_READ,
+                      .compared = fate & FATE_COMPARED};
+    site.block_scoped = accesses_memory(instruction) && instruction->memory.scope == SCOPE_BLOCK &&
+                        instruction->memory.order > ORDER_VOLATILE;
+    if (site.swap != SWAP_NONE)
+        find_lock(&site, program, instruction);
+    return site;
+}
+
+static bool may_talk_to_host(const Instruction *instruction, unsigned fate) {
+    const MemoryOperation *memory = &instruction->memory;
+    if (memory->scope != SCOPE_SYSTEM || memory->space == SPACE_SHARED)
+        return false;
+    return instruction->opcode == OP_FENCE ||
+           (accesses_memory(instruction) &&
+            (memory->order > ORDER_RELAXED || fate & FATE_ENDS_LOOP));
+}
+
+static bool orders_selectively(const Instruction *instruction) {
+    switch (instruction->opcode) {
+    case OP_FENCE:
+        return true;
+    case OP_COLLECTIVE:
+        return instruction->variant == WARP_SYNC;
+    case OP_BARRIER:
+        return instruction->in[1].reg != 0;
+    default:
+        return accesses_memory(instruction) && instruction->memory.order > ORDER_RELAXED;
+    }
+}
+
+/* A compiler may peel the first test off a waiting loop. The copy keeps the loop's position. */
+static void find_peeled_polls(KernelAnalysis *analysis) {
+    const Instruction *code = analysis->program->code.items;
+    size_t count = analysis->program->code.count;
+    for (size_t poll = 0; poll < count; poll++)
+        for (size_t test = 0; analysis->sites[poll].role == ROLE_POLL && test < count; test++)
+            if (analysis->sites[test].role == ROLE_TEST && code[poll].source.line &&
+                code[test].source.line == code[poll].source.line &&
+                code[test].source.column == code[poll].source.column)
+                analysis->sites[test].role = ROLE_POLL;
+}
+
+static bool same_address(const Instruction *a, const Instruction *b) {
+    return a->in[BASE].reg == b->in[BASE].reg && a->in[INDEX].reg == b->in[INDEX].reg &&
+           a->memory.offset == b->memory.offset && a->memory.scale == b->memory.scale &&
+           a->memory.space == b->memory.space && a->memory.bytes == b->memory.bytes;
+}
+
+/* Looks back from a store for a load of the same address. */
+static void find_update(KernelAnalysis *analysis, size_t store) {
+    const Instruction *code = analysis->program->code.items;
+    for (size_t load = store; load-- > 0 && store - load < MAX_UPDATE_LENGTH;)
+        if (code[load].opcode == OP_LOAD && same_address(&code[load], &code[store]) &&
+            code[load].basic_block == code[store].basic_block) {
+            analysis->sites[load].other_half = &code[store];
+            analysis->sites[store].other_half = &code[load];
+            return;
+        }
+}
+
+void analysis_init(KernelAnalysis *analysis, const Program *program) {
+    *analysis = (KernelAnalysis){.program = program,
+                                 .sites = allocate(program->code.count, sizeof(SiteFacts))};
+    uint8_t *fates = trace_fates(program);
+    for (size_t i = 0; i < program->code.count; i++) {
+        const Instruction *instruction = &program->code.items[i];
+        unsigned fate = result_fate(fates, instruction);
+        SiteFacts site = analysis->sites[i] = facts_of_site(program, instruction, fate);
+        if (instruction->opcode == OP_STORE)
+            find_update(analysis, i);
+        analysis->narrow_writes |= role_writes(site.role) && instruction->memory.bytes < 4 &&
+                                   instruction->memory.space != SPACE_LOCAL;
+        analysis->undefined_values |= instruction->opcode == OP_UNDEFINED && site.used;
+        analysis->selective_order |= orders_selectively(instruction);
+        analysis->block_scoped_atomics |= site.block_scoped;
+        analysis->handshakes |= role_is_strong(site.role) && site.compared;
+        analysis->may_talk_to_host |= may_talk_to_host(instruction, fate);
+    }
+    find_peeled_polls(analysis);
+    for (size_t reg = 0; reg < program->registers.count; reg++) {
+        const Register *source = &program->registers.items[reg];
+        if (source->origin == FROM_PARAMETER && source->parameter_bytes == sizeof(uint64_t) &&
+            fates[reg] & FATE_STORE_ADDRESS)
+            PUSH(analysis->written_arguments, (uint32_t)source->value);
+    }
+    free(fates);
+}
+
+void analysis_free(KernelAnalysis *analysis) {
+    free(analysis->sites);
+    free(analysis->written_arguments.items);
+}
+
+void targets_predict(Targets *targets, const KernelAnalysis *analysis, const Launch *launch,
+                     Memory *memory) {
+    targets->allocations.count = 0;
+    EACH(offset, analysis->written_arguments) {
+        uint64_t pointer;
+        memcpy(&pointer, (const uint8_t *)launch->arguments + *offset, sizeof pointer);
+        PUSH(targets->allocations, memory_find(memory, pointer));
+    }
+}
+
+bool targets_include(const Targets *targets, const Allocation *allocation) {
+    if (allocation->kind == MEMORY_CONSTANT)
+        return false;
+    bool only_through_arguments = !allocation->name && (allocation->kind == MEMORY_GLOBAL ||
+                                                        allocation->kind == MEMORY_MANAGED);
+    if (targets->all || !only_through_arguments)
+        return true;
+    EACH(target, targets->allocations)
+        if (*target == allocation)
+            return true;
+    return false;
+}

@@ -1,0 +1,75 @@
+/* What the checker learns from a kernel's code, once, before it first runs. */
+#ifndef SIM_CHECK_ANALYSIS_ANALYSIS_H
+#define SIM_CHECK_ANALYSIS_ANALYSIS_H
+
+#include "sim/check/analysis/role.h"
+#include "sim/exec/block.h"
+
+typedef enum Swap { SWAP_NONE, SWAP_ALWAYS, SWAP_IF_EQUAL } Swap;
+
+/* One for each instruction. */
+typedef struct SiteFacts {
+    AccessRole role;
+    Swap swap;
+    bool block_scoped; /* atomic only among the threads of one block */
+    bool used;         /* something reads its result */
+    bool compared;     /* and compares it: the thread acts on what it saw */
+    bool locks;        /* a swap that takes a lock if it finds the value `unlocked` */
+    uint64_t unlocked;
+    const Instruction *other_half; /* of an update such as x += y: its load, or its store */
+} SiteFacts;
+
+typedef struct KernelAnalysis {
+    const Program *program;
+    SiteFacts *sites;
+    VECTOR(uint32_t) written_arguments; /* offsets of the pointers that stores derive from */
+    bool narrow_writes;                 /* of less than a word, to memory that threads share */
+    bool undefined_values;              /* a local variable may be read before it is set */
+    bool selective_order; /* fences, __syncwarp or named barriers order some threads only */
+    bool block_scoped_atomics;
+    bool handshakes;       /* threads decide what to do by what atomic or volatile reads give */
+    bool may_talk_to_host; /* it waits on volatile memory, or synchronises with the system */
+} KernelAnalysis;
+
+void analysis_init(KernelAnalysis *analysis, const Program *program);
+void analysis_free(KernelAnalysis *analysis);
+
+static inline const SiteFacts *site_of(const KernelAnalysis *analysis,
+                                       const Instruction *instruction) {
+    return &analysis->sites[instruction - analysis->program->code.items];
+}
+
+enum { MAX_ACCESS_BYTES = 32 };
+
+/* The bytes that a lane's store is about to write. */
+static inline void stored_value(const Gang *gang, const Instruction *store, unsigned lane,
+                                uint8_t bytes[MAX_ACCESS_BYTES]) {
+    for (size_t i = 0; DATA + i < store->inputs; i++) {
+        uint64_t element = lane_value(gang, &store->in[DATA + i], lane);
+        memcpy(bytes + i * store->memory.element_bytes, &element, sizeof element);
+    }
+}
+
+/* Shuffles and votes bring lanes together too, but promise nothing about their writes. */
+static inline bool meeting_orders_memory(const Meeting *meeting) {
+    return meeting->instruction[__builtin_ctz(meeting->members)]->variant == WARP_SYNC;
+}
+
+/* Whether every thread of the warp takes part. One that has exited does not. */
+static inline bool meeting_is_whole(const Meeting *meeting) {
+    const Gang *gang = meeting->gang;
+    unsigned threads = gang->block->threads - gang->first_thread - meeting->warp * WARP_LANES;
+    return meeting->members == (threads < WARP_LANES ? (1U << threads) - 1 : FULL_WARP);
+}
+
+/* The allocations that a launch is expected to write. Reads of the others cannot race. */
+typedef struct Targets {
+    bool all;
+    VECTOR(const Allocation *) allocations;
+} Targets;
+
+void targets_predict(Targets *targets, const KernelAnalysis *analysis, const Launch *launch,
+                     Memory *memory);
+bool targets_include(const Targets *targets, const Allocation *allocation);
+
+#endif

@@ -1,0 +1,28 @@
+/* What both tiers of the checker know of the launch that they watch. */
+#ifndef SIM_CHECK_ANALYSIS_WATCH_H
+#define SIM_CHECK_ANALYSIS_WATCH_H
+
+#include "sim/base/key_table.h"
+#include "sim/check/analysis/analysis.h"
+#include "sim/check/journal/journal.h"
+
+/* The kinds of attempt, in the order that a launch may need them. */
+typedef enum Stage {
+    STAGE_FILTER,
+    STAGE_DETECT,
+    STAGE_MAP,           /* the detector has outgrown its memory: the filter maps the disputes */
+    STAGE_DETECT_MAPPED, /* and the detector looks for races in those pages alone */
+} Stage;
+
+typedef struct Watch {
+    Stage stage;
+    bool final;        /* there can be no other attempt */
+    bool outgrown;     /* the detector has given up */
+    KeyTable disputed; /* addresses divided by PAGE_BYTES */
+    const KernelAnalysis *analysis;
+    Targets targets;
+    Journal *journal;
+    atomic_bool surprised; /* by a write outside the targets, whose reads have gone unchecked */
+} Watch;
+
+#endif

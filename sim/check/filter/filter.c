@@ -1,0 +1,371 @@
+#include "sim/check/filter/filter.h"
+
+#include "sim/check/filter/interval.h"
+#include "sim/check/undefined/taint.h"
+
+#include <stdlib.h>
+
+/* A slot that has grown past this many cells is not kept for the next launch. */
+enum { MAX_KEPT_CELLS = 1 << 14, MAX_KEPT_SLOTS = 256 };
+
+/* A shared variable or an allocation, as one slot knows it. */
+typedef struct FilterArea {
+    Log log;
+    Region region;
+    Shadow *shadow; /* of an allocation */
+    bool target;    /* the launch may write it */
+    bool defined;   /* all of it has been written */
+} FilterArea;
+
+/* The bytes of one cell of global memory that the running block has touched. */
+typedef struct CellClaim {
+    Cell *cell;
+    uint64_t address;
+    uint64_t touched[TOUCHES];
+} CellClaim;
+
+typedef struct FilterSlot {
+    RaceFilter *filter;
+    Block *block;
+    CellPatterns cell_patterns;
+    BarrierInterval interval;
+    Taint taint;
+    Verdict verdict;
+    KeyTable area_numbers;
+    VECTOR(FilterArea *) areas; /* may hold more than the table, left from earlier launches */
+    VECTOR(FilterArea *) shared_areas;
+    uint64_t *shared_written; /* a bit for each byte of the arena */
+    size_t shared_cells;
+    KeyTable claim_numbers;
+    VECTOR(CellClaim) claims;
+} FilterSlot;
+
+struct RaceFilter {
+    Watch *watch;
+    atomic_bool suspect;
+    pthread_mutex_t lock; /* for the idle slots */
+    VECTOR(FilterSlot *) idle;
+};
+
+static void give_up(FilterSlot *slot) {
+    atomic_store(&slot->filter->suspect, true);
+    if (slot->filter->watch->stage == STAGE_FILTER)
+        launch_abandon(slot->block);
+}
+
+static FilterArea *add_area(FilterSlot *slot, uint32_t number, const Region *region) {
+    if (number == slot->areas.count)
+        PUSH(slot->areas, allocate(1, sizeof(FilterArea)));
+    FilterArea *area = slot->areas.items[number];
+    *area = (FilterArea){.log = area->log, .region = *region, .target = true};
+    if (region->space == SPACE_SHARED) {
+        PUSH(slot->shared_areas, area);
+        return area;
+    }
+    area->shadow = shadow_of(region->allocation);
+    area->target = targets_include(&slot->filter->watch->targets, region->allocation);
+    area->defined = !area->shadow->unwritten;
+    return area;
+}
+
+static FilterArea *area_of(FilterSlot *slot, const Region *region) {
+    uint32_t known = slot->area_numbers.count;
+    uint32_t number = table_number(&slot->area_numbers, region->address);
+    return number == known ? add_area(slot, number, region) : slot->areas.items[number];
+}
+
+/* Returns the bytes that were read before being written. */
+static uint64_t touch_shared(FilterSlot *slot, const FilterArea *area, CellPattern *cell_pattern,
+                             int64_t origin, bool reads) {
+    Cover cover =
+        cell_pattern_cover(&slot->cell_patterns, cell_pattern, origin + area->region.arena_offset);
+    uint64_t *written = slot->shared_written + cover.first_cell, undefined = 0;
+    EACH(piece, cover) {
+        undefined |= piece->bytes & ~written[piece->cell];
+        written[piece->cell] |= piece->bytes;
+    }
+    return reads ? undefined : 0;
+}
+
+static CellClaim *claim_cell(FilterSlot *slot, const FilterArea *area, uint64_t cell,
+                             bool writing) {
+    uint64_t offset = cell * CELL_BYTES;
+    JournalPage *page = journal_page(slot->filter->watch->journal, area->region.allocation,
+                                     area->shadow, offset, writing);
+    Cell *shared_cell = page_cell(page, offset);
+    uint32_t number = table_number(&slot->claim_numbers, (uintptr_t)shared_cell / sizeof(Cell));
+    if (number == slot->claims.count) {
+        if (number == slot->claims.capacity)
+            slot->claims.items =
+                vector_grow(slot->claims.items, number, &slot->claims.capacity, sizeof(CellClaim));
+        slot->claims.items[slot->claims.count++] =
+            (CellClaim){.cell = shared_cell, .address = area->region.address + offset};
+    }
+    return &slot->claims.items[number];
+}
+
+/* Likewise. Another block's write would not help: reading it would be a race. */
+static uint64_t touch_global(FilterSlot *slot, const FilterArea *area, CellPattern *cell_pattern,
+                             int64_t origin, bool reads, Touch touch) {
+    Cover cover = cell_pattern_cover(&slot->cell_patterns, cell_pattern, origin);
+    uint64_t undefined = 0;
+    EACH(piece, cover) {
+        uint64_t cell = cover.first_cell + piece->cell;
+        uint64_t unwritten = reads && !area->defined ? ~area->shadow->written[cell] : 0;
+        if (area->target || touch != TOUCH_READ) {
+            CellClaim *claim = claim_cell(slot, area, cell, touch != TOUCH_READ);
+            unwritten &= ~(claim->touched[TOUCH_WRITE] | claim->touched[TOUCH_ATOMIC]);
+            claim->touched[touch] |= piece->bytes;
+        }
+        undefined |= piece->bytes & unwritten;
+    }
+    return undefined;
+}
+
+static void filter_cell_pattern(FilterSlot *slot, FilterArea *area, const Gang *gang,
+                                const Instruction *instruction, CellPattern *cell_pattern,
+                                int64_t origin) {
+    Watch *watch = slot->filter->watch;
+    const SiteFacts *site = site_of(watch->analysis, instruction);
+    Touch touch = role_touch(site->role);
+    bool reads = instruction->opcode != OP_STORE, suspect = false;
+    if (area->shadow) {
+        /* To other blocks, an atomic of block scope is a plain write. */
+        Touch outwardly = touch == TOUCH_ATOMIC && site->block_scoped ? TOUCH_WRITE : touch;
+        suspect = touch_global(slot, area, cell_pattern, origin, reads, outwardly) != 0;
+    } else if (!area->defined) {
+        suspect = touch_shared(slot, area, cell_pattern, origin, reads) != 0;
+    }
+    if (area->target) {
+        interval_add(&slot->interval, &area->log, cell_pattern,
+                     area->region.address + (uint64_t)origin, gang->index, touch);
+    } else if (touch != TOUCH_READ) {
+        atomic_store(&watch->surprised, true);
+        suspect = true;
+    }
+    if (suspect || slot->interval.suspect)
+        give_up(slot);
+}
+
+static void check_taint(FilterSlot *slot) {
+    if (slot->verdict.misuses.count)
+        give_up(slot);
+}
+
+/* Only the second tier follows undefined values into memory that threads share. */
+static void check_stored_values(FilterSlot *slot, const Access *access) {
+    EACH_LANE(lane, &access->pattern->lanes)
+        if (taint_written(&slot->taint, access->gang, access->instruction, lane))
+            give_up(slot);
+    check_taint(slot);
+}
+
+static void before_access(void *state, const Access *access) {
+    FilterSlot *slot = state;
+    const Instruction *instruction = access->instruction;
+    Space space = access->region->space;
+    if (space == SPACE_LOCAL) {
+        taint_local_access(&slot->taint, access);
+        check_taint(slot);
+    }
+    if (space != SPACE_SHARED && space != SPACE_GLOBAL)
+        return;
+    FilterArea *area = area_of(slot, access->region);
+    if (instruction->opcode == OP_LOAD && !area->target && area->defined)
+        return;
+    if (instruction->opcode == OP_STORE && taint_any(&slot->taint, access->gang))
+        check_stored_values(slot, access);
+    filter_cell_pattern(
+        slot, area, access->gang, instruction,
+        cell_pattern_of(&slot->cell_patterns, access->pattern, instruction->memory.bytes),
+        access->origin);
+}
+
+static void side_access(void *state, Gang *gang, const Instruction *instruction, unsigned lane,
+                        const Region *region, uint64_t offset, uint64_t size) {
+    FilterSlot *slot = state;
+    if (region->space == SPACE_LOCAL) {
+        taint_local_range(&slot->taint, gang, instruction, lane, region, offset, size);
+        check_taint(slot);
+    }
+    if (region->space != SPACE_SHARED && region->space != SPACE_GLOBAL)
+        return;
+    FilterArea *area = area_of(slot, region);
+    for (uint64_t end = offset + size; offset < end && (area->target || !area->defined);) {
+        unsigned part = aligned_part(region->address + offset, end - offset);
+        CellPattern *cell_pattern = cell_pattern_of_lane(&slot->cell_patterns, lane, part);
+        filter_cell_pattern(slot, area, gang, instruction, cell_pattern, (int64_t)offset);
+        cell_pattern_release(&slot->cell_patterns, cell_pattern);
+        offset += part;
+    }
+}
+
+static void step(void *state, Gang *gang, const Instruction *instruction) {
+    FilterSlot *slot = state;
+    taint_step(&slot->taint, gang, instruction);
+    check_taint(slot);
+}
+
+static void meeting(void *state, const Meeting *met) {
+    FilterSlot *slot = state;
+    taint_meeting(&slot->taint, met);
+    if (meeting_is_whole(met) && meeting_orders_memory(met))
+        interval_meet(&slot->interval, met->gang->index, met->warp);
+}
+
+static void barrier(void *state, Block *block, const Instruction *instruction, const Lanes *arrived,
+                    bool whole) {
+    (void)block, (void)instruction, (void)arrived;
+    FilterSlot *slot = state;
+    if (!whole)
+        return;
+    EACH(item, slot->shared_areas) {
+        FilterArea *area = *item;
+        if (!area->defined && area->log.touches & 1U << TOUCH_WRITE)
+            area->defined =
+                bits_all(slot->shared_written, area->region.arena_offset, area->region.size);
+    }
+    interval_end(&slot->interval);
+    if (slot->interval.suspect)
+        give_up(slot);
+}
+
+/*
+ * Adds a block's bytes to those of the blocks before it, and returns whether they clash. Each block
+ * sets its bits before it looks at the others', so of two that end together one sees both.
+ */
+static bool stake(const CellClaim *claim) {
+    uint64_t others[TOUCHES], clashing = 0;
+    const uint64_t *mine = claim->touched;
+    for (unsigned touch = 0; touch < TOUCHES; touch++) {
+        others[touch] = atomic_load(&claim->cell->touched[touch]);
+        if (mine[touch] & ~others[touch])
+            others[touch] = atomic_fetch_or(&claim->cell->touched[touch], mine[touch]);
+    }
+    for (unsigned touch = 0; touch < TOUCHES; touch++) {
+        uint64_t since = atomic_load(&claim->cell->touched[touch]) & ~mine[touch];
+        uint64_t alike = touch == TOUCH_WRITE ? mine[touch] : 0;
+        clashing |= (others[touch] | since) &
+                    (alike | mine[(touch + 1) % TOUCHES] | mine[(touch + 2) % TOUCHES]);
+    }
+    return clashing != 0;
+}
+
+/* Returns whether the block is in the clear. */
+static bool finish_block(FilterSlot *slot) {
+    interval_end(&slot->interval);
+    EACH(claim, slot->claims)
+        if (stake(claim))
+            interval_note_clash(&slot->interval, claim->address);
+    slot->claims.count = 0;
+    table_clear(&slot->claim_numbers);
+    return !slot->interval.suspect;
+}
+
+static bool begin_block(void *state, Block *block) {
+    FilterSlot *slot = state;
+    size_t cells = cells_for(block->shared_bytes);
+    if (cells > slot->shared_cells) {
+        slot->shared_written = reallocate(slot->shared_written, cells, sizeof(uint64_t));
+        slot->shared_cells = cells;
+    }
+    if (cells)
+        memset(slot->shared_written, 0, cells * sizeof(uint64_t));
+    EACH(area, slot->shared_areas)
+        (*area)->defined = false;
+    slot->block = block;
+    taint_begin_block(&slot->taint, block);
+    return true;
+}
+
+static void end_block(void *state, Block *block) {
+    (void)block;
+    if (!finish_block(state))
+        give_up(state);
+}
+
+static void *open_slot(void *state, Block *block) {
+    (void)block;
+    RaceFilter *filter = state;
+    pthread_mutex_lock(&filter->lock);
+    FilterSlot *slot = filter->idle.count ? filter->idle.items[--filter->idle.count] : NULL;
+    pthread_mutex_unlock(&filter->lock);
+    if (!slot)
+        slot = allocate(1, sizeof *slot);
+    const KernelAnalysis *analysis = filter->watch->analysis;
+    slot->filter = filter;
+    slot->interval.cell_patterns = &slot->cell_patterns;
+    slot->interval.grain_bits = analysis->narrow_writes ? 0 : 2;
+    slot->interval.suspect = false;
+    slot->interval.disputed = filter->watch->stage == STAGE_MAP ? &filter->watch->disputed : NULL;
+    slot->taint.analysis = analysis;
+    slot->taint.verdict = &slot->verdict;
+    return slot;
+}
+
+static void free_slot(FilterSlot *slot) {
+    EACH(area, slot->areas) {
+        free((*area)->log.entries.items);
+        free(*area);
+    }
+    free((void *)slot->areas.items);
+    free((void *)slot->shared_areas.items);
+    free(slot->shared_written);
+    free(slot->claims.items);
+    table_free(&slot->area_numbers);
+    table_free(&slot->claim_numbers);
+    interval_free(&slot->interval);
+    cell_patterns_free(&slot->cell_patterns);
+    free(slot);
+}
+
+static void close_slot(void *state, void *slot_state) {
+    RaceFilter *filter = state;
+    FilterSlot *slot = slot_state;
+    if (!finish_block(slot)) /* one that the launch left unfinished */
+        atomic_store(&filter->suspect, true);
+    cell_patterns_forget(&slot->cell_patterns);
+    taint_reset(&slot->taint);
+    verdict_clear(&slot->verdict);
+    table_clear(&slot->area_numbers);
+    slot->shared_areas.count = 0;
+    if (slot->claims.capacity > MAX_KEPT_CELLS || filter->idle.count == MAX_KEPT_SLOTS)
+        free_slot(slot);
+    else
+        PUSH(filter->idle, slot);
+}
+
+RaceFilter *filter_create(Watch *watch) {
+    RaceFilter *filter = allocate(1, sizeof *filter);
+    filter->watch = watch;
+    pthread_mutex_init(&filter->lock, NULL);
+    return filter;
+}
+
+void filter_destroy(RaceFilter *filter) {
+    EACH(slot, filter->idle)
+        free_slot(*slot);
+    free((void *)filter->idle.items);
+    pthread_mutex_destroy(&filter->lock);
+    free(filter);
+}
+
+Observer filter_begin(RaceFilter *filter) {
+    static const ObserverCalls calls = {
+        .open = open_slot,
+        .close = close_slot,
+        .begin_block = begin_block,
+        .end_block = end_block,
+        .before_access = before_access,
+        .side_access = side_access,
+        .meeting = meeting,
+        .barrier = barrier,
+        .step = step,
+    };
+    atomic_store(&filter->suspect, false);
+    return (Observer){&calls, filter};
+}
+
+bool filter_passed(const RaceFilter *filter) {
+    return !atomic_load(&filter->suspect);
+}

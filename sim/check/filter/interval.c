@@ -1,0 +1,200 @@
+#include "sim/check/filter/interval.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_LOG_ENTRIES = 1 << 16,
+    FIRST_LOOK = 1 << 16, /* accesses; and again whenever their number has doubled */
+    MAX_CELL_PATTERNS = 512,
+    SHORT_LOG = 16,      /* is not worth sorting */
+    PAIRS_PER_ENTRY = 8, /* with more overlaps than this, going lane by lane is quicker */
+};
+
+/* The fields of a grain's owner word, which is 0 until the grain is touched. */
+enum {
+    THREAD_MASK = MAX_BLOCK_THREADS - 1, /* the first to touch it since its warp last met */
+    RECENT_SHIFT = 10,                   /* the Touches since then */
+    EVER_SHIFT = 13,                     /* the Touches in the whole interval */
+    TOUCH_MASK = (1 << TOUCHES) - 1,
+    MANY_LANES = 1 << 16,
+    MANY_WARPS = 1 << 17,
+    PHASE_SHIFT = 18, /* should the count wrap, a meeting is merely overlooked */
+};
+
+/* `mine` is the owner word that the touch would give an untouched grain. */
+static bool take_grain(uint32_t *owner, uint32_t mine, Touch touch) {
+    uint32_t old = *owner, difference = old ^ mine, ever = TOUCH_MASK << EVER_SHIFT;
+    uint32_t touches = mine & (ever | TOUCH_MASK << RECENT_SHIFT);
+    if (old && (old & MANY_WARPS || (difference & THREAD_MASK) >= WARP_LANES)) {
+        *owner = old | touches | MANY_WARPS;
+        return touches_clash(old >> EVER_SHIFT & TOUCH_MASK, touch);
+    }
+    if (!old || difference >> PHASE_SHIFT) {
+        *owner = mine | (old & ever);
+        return false;
+    }
+    bool shared = old & MANY_LANES || difference & THREAD_MASK;
+    *owner = old | touches | (shared ? MANY_LANES : 0);
+    return shared && touches_clash(old >> RECENT_SHIFT & TOUCH_MASK, touch);
+}
+
+static uint32_t *cell_owners(BarrierInterval *interval, uint64_t cell) {
+    size_t grains = (size_t)CELL_BYTES >> interval->grain_bits, known = interval->cells.count;
+    size_t number = table_number(&interval->cells, cell);
+    if (number == known) {
+        if ((number + 1) * grains > interval->owner_capacity) {
+            interval->owner_capacity = 2 * (number + 1) * grains;
+            interval->owners =
+                reallocate(interval->owners, interval->owner_capacity, sizeof(uint32_t));
+        }
+        memset(interval->owners + number * grains, 0, grains * sizeof(uint32_t));
+    }
+    return interval->owners + number * grains;
+}
+
+void interval_note_clash(BarrierInterval *interval, uint64_t address) {
+    interval->suspect = true;
+    if (interval->disputed)
+        table_number(interval->disputed, address / PAGE_BYTES);
+}
+
+static void take_lanes(BarrierInterval *interval, const LogEntry *entry) {
+    const AccessPattern *pattern = &entry->cell_pattern->pattern;
+    unsigned bits = interval->grain_bits, grains = ((entry->cell_pattern->bytes - 1) >> bits) + 1;
+    uint32_t touches = (1U << RECENT_SHIFT | 1U << EVER_SHIFT) << entry->touch, *owners = NULL;
+    uint64_t origin = entry->start - (uint64_t)(int64_t)pattern->low, cell = 0;
+    for (unsigned warp = 0; warp < GANG_WARPS; warp++) {
+        uint32_t first = (uint32_t)entry->phases.warp[warp] << PHASE_SHIFT | touches |
+                         (entry->gang * GANG_LANES + warp * WARP_LANES);
+        EACH_BIT(lane, pattern->lanes.warp[warp]) {
+            uint64_t address =
+                origin + (uint64_t)(int64_t)pattern->offset[warp * WARP_LANES + lane];
+            if (!owners || address / CELL_BYTES != cell) {
+                cell = address / CELL_BYTES;
+                owners = cell_owners(interval, cell);
+            }
+            uint32_t *owner = owners + (address % CELL_BYTES >> bits);
+            for (unsigned grain = 0; grain < grains; grain++)
+                if (take_grain(owner + grain, first + lane, entry->touch))
+                    interval_note_clash(interval, address);
+        }
+    }
+}
+
+static void empty_log(BarrierInterval *interval, Log *log) {
+    EACH(entry, log->entries)
+        cell_pattern_release(interval->cell_patterns, entry->cell_pattern);
+    log->entries.count = 0;
+}
+
+static void spill(BarrierInterval *interval, Log *log) {
+    EACH(entry, log->entries)
+        take_lanes(interval, entry);
+    empty_log(interval, log);
+    log->spilled = true;
+}
+
+/* Whether two accesses plainly keep apart, or give each byte to the same thread. */
+static bool pair_is_safe(BarrierInterval *interval, const LogEntry *a, const LogEntry *b) {
+    if (a->end <= b->start || b->end <= a->start || !touches_clash(1U << a->touch, b->touch))
+        return true;
+    return a->start == b->start && a->gang == b->gang &&
+           cell_patterns_equal(a->cell_pattern, b->cell_pattern) &&
+           !cell_pattern_may_overlap(interval->cell_patterns, a->cell_pattern);
+}
+
+static int by_start(const void *a, const void *b) {
+    uint64_t x = (*(const LogEntry *const *)a)->start, y = (*(const LogEntry *const *)b)->start;
+    return (x > y) - (x < y);
+}
+
+static bool short_log_is_safe(BarrierInterval *interval, const Log *log) {
+    EACH(a, log->entries)
+        for (const LogEntry *b = log->entries.items; b <= a; b++)
+            if (!pair_is_safe(interval, a, b))
+                return false;
+    return true;
+}
+
+static bool long_log_is_safe(BarrierInterval *interval, const Log *log) {
+    size_t count = log->entries.count, budget = PAIRS_PER_ENTRY * count;
+    interval->sorted.count = 0;
+    EACH(entry, log->entries)
+        PUSH(interval->sorted, entry);
+    const LogEntry **sorted = interval->sorted.items;
+    qsort((void *)sorted, count, sizeof(const LogEntry *), by_start);
+    for (size_t a = 0; a < count; a++)
+        for (size_t b = a; b < count && sorted[b]->start < sorted[a]->end; b++)
+            if (budget-- == 0 || !pair_is_safe(interval, sorted[a], sorted[b]))
+                return false;
+    return true;
+}
+
+static bool log_is_safe(BarrierInterval *interval, const Log *log) {
+    if (log->touches == 1U << TOUCH_READ || log->touches == 1U << TOUCH_ATOMIC)
+        return true;
+    if (log->spilled)
+        return false;
+    return log->entries.count <= SHORT_LOG ? short_log_is_safe(interval, log)
+                                           : long_log_is_safe(interval, log);
+}
+
+/* A race may be the very reason why an interval never ends, so a long one is looked at early too.
+ */
+static void examine(BarrierInterval *interval) {
+    EACH(log, interval->logs)
+        if (!log_is_safe(interval, *log))
+            spill(interval, *log);
+}
+
+static bool repeats(const LogEntry *old, const LogEntry *entry) {
+    return old->start == entry->start && old->cell_pattern == entry->cell_pattern &&
+           old->gang == entry->gang && old->touch == entry->touch &&
+           !memcmp(&old->phases, &entry->phases, sizeof(Phases));
+}
+
+void interval_add(BarrierInterval *interval, Log *log, CellPattern *cell_pattern, uint64_t address,
+                  unsigned gang, Touch touch) {
+    LogEntry entry = {cell_pattern,
+                      address + (uint64_t)(int64_t)cell_pattern->pattern.low,
+                      address + (uint64_t)(int64_t)cell_pattern->pattern.high + cell_pattern->bytes,
+                      interval->phases[gang],
+                      gang,
+                      touch};
+    if (++interval->accesses >= FIRST_LOOK && !(interval->accesses & (interval->accesses - 1)))
+        examine(interval);
+    size_t count = log->entries.count;
+    if (count >= 2 && (repeats(&log->entries.items[count - 1], &entry) ||
+                       repeats(&log->entries.items[count - 2], &entry)))
+        return;
+    if (!log->touches)
+        PUSH(interval->logs, log);
+    log->touches |= 1U << touch;
+    cell_pattern->references++;
+    if (count < log->entries.capacity)
+        log->entries.items[log->entries.count++] = entry;
+    else
+        PUSH(log->entries, entry);
+    if (count >= MAX_LOG_ENTRIES || interval->cell_patterns->in_use > MAX_CELL_PATTERNS)
+        spill(interval, log);
+}
+
+void interval_end(BarrierInterval *interval) {
+    examine(interval);
+    interval->accesses = 0;
+    EACH(item, interval->logs) {
+        Log *log = *item;
+        empty_log(interval, log);
+        log->touches = 0;
+        log->spilled = false;
+    }
+    interval->logs.count = 0;
+    table_clear(&interval->cells);
+}
+
+void interval_free(BarrierInterval *interval) {
+    free(interval->logs.items);
+    free(interval->sorted.items);
+    free(interval->owners);
+    table_free(&interval->cells);
+}

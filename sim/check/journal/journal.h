@@ -1,0 +1,83 @@
+/*
+ * What the running launch has done to global memory, page by page: the bytes that it has touched,
+ * and what they held before, so that it can be undone and run again.
+ */
+#ifndef SIM_CHECK_JOURNAL_JOURNAL_H
+#define SIM_CHECK_JOURNAL_JOURNAL_H
+
+#include "sim/check/journal/shadow.h"
+#include "sim/check/journal/touch.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* A bit for each byte of a cell, for each way of touching it. */
+typedef struct Cell {
+    _Atomic uint64_t touched[TOUCHES];
+} Cell;
+
+typedef enum Saving { PAGE_UNSAVED, PAGE_SAVING, PAGE_SAVED } Saving;
+
+typedef struct CellHistory CellHistory; /* sim/check/races/history.h */
+typedef struct Trail Trail;             /* sim/check/journal/trail.h */
+
+struct JournalPage {
+    Allocation *allocation;
+    Shadow *shadow;
+    uint64_t offset;
+    uint32_t size;
+    _Atomic Saving saving;
+    uint8_t fill;
+    uint8_t *before;         /* null if every byte was `fill` */
+    uint64_t *undefined;     /* the bytes last written with an undefined value, or null */
+    CellHistory *histories;  /* the detector's, one for each cell; or null */
+    _Atomic(Trail *) trails; /* likewise, if footprints are wanted */
+    Cell cells[];
+};
+
+typedef struct Journal {
+    pthread_mutex_t lock; /* taken when a page is first touched */
+    VECTOR(JournalPage *) pages;
+    VECTOR(uint8_t *) slabs;
+    size_t used; /* bytes of the slabs */
+} Journal;
+
+void journal_init(Journal *journal);
+void journal_free(Journal *journal);
+
+JournalPage *journal_open_page(Journal *journal, Allocation *allocation, uint64_t offset);
+void journal_save_page(Journal *journal, JournalPage *page);
+
+/* The page that holds the offset. Before a write, its contents are saved. Thread-safe. */
+static inline JournalPage *journal_page(Journal *journal, Allocation *allocation, Shadow *shadow,
+                                        uint64_t offset, bool writing) {
+    JournalPage *page =
+        atomic_load_explicit(&shadow->pages[offset / PAGE_BYTES], memory_order_acquire);
+    if (!page)
+        page = journal_open_page(journal, allocation, offset);
+    if (writing && atomic_load_explicit(&page->saving, memory_order_acquire) != PAGE_SAVED)
+        journal_save_page(journal, page);
+    return page;
+}
+
+static inline Cell *page_cell(JournalPage *page, uint64_t offset) {
+    return &page->cells[offset % PAGE_BYTES / CELL_BYTES];
+}
+
+/* Zeroed memory that lasts until the journal is cleared. Thread-safe. */
+void *journal_allocate(Journal *journal, size_t size);
+
+/* For a launch on one thread. The offset is a cell's, and the sets have a bit for each byte. */
+void journal_write(Journal *journal, JournalPage *page, uint64_t offset, uint64_t bytes,
+                   uint64_t undefined);
+uint64_t journal_undefined(const Shadow *shadow, uint64_t offset);
+
+/* Puts back the bytes that were written, and no others: the host may be using their neighbours. */
+void journal_undo(Journal *journal);
+
+/* Tells the allocations' shadows what the launch has written. */
+void journal_commit(Journal *journal);
+
+void journal_clear(Journal *journal);
+
+#endif

@@ -1,0 +1,71 @@
+/* The earlier accesses to one cell of memory that a later one could still race with. */
+#ifndef SIM_CHECK_RACES_HISTORY_H
+#define SIM_CHECK_RACES_HISTORY_H
+
+#include "sim/check/analysis/role.h"
+#include "sim/check/journal/journal.h"
+
+/* What some lanes of one warp did to one cell, with one instruction. */
+typedef struct AccessRecord {
+    uint64_t bytes;
+    uint32_t block;
+    uint32_t time;
+    uint32_t site;     /* the instruction's index */
+    uint32_t lanes;    /* each touched all the bytes; but see `stride` */
+    uint16_t interval; /* how many barriers the block had passed */
+    uint16_t lock;     /* the one that they held, or 0 */
+    uint8_t fenced;    /* the LockFence on that lock */
+    uint8_t warp;      /* of the block */
+    uint8_t role;
+    uint8_t stride; /* if not 0, byte b was touched by lane number `lanes + b / stride` alone */
+} AccessRecord;
+
+static inline uint32_t record_lanes_at(const AccessRecord *record, unsigned byte) {
+    return record->stride ? 1U << (record->lanes + byte / record->stride) : record->lanes;
+}
+
+/* The bytes that were touched by the same lanes as this one. */
+static inline uint64_t record_bytes_with(const AccessRecord *record, unsigned byte) {
+    return record->stride ? low_bits(record->stride) << (byte - byte % record->stride) : UINT64_MAX;
+}
+
+static inline bool records_same_lanes(const AccessRecord *a, const AccessRecord *b) {
+    return a->block == b->block && a->warp == b->warp && a->stride == b->stride &&
+           a->lanes == b->lanes;
+}
+
+/* In no order. A record whose bytes have all been cleared is dropped in time. */
+typedef struct AccessRecords {
+    uint32_t count, capacity;
+    uint32_t newest; /* a time */
+    AccessRecord items[];
+} AccessRecords;
+
+/* Empty when zeroed. */
+struct CellHistory {
+    AccessRecords *lists[TOUCHES];
+};
+
+static inline uint64_t history_capacity(const CellHistory *history) {
+    uint64_t records = 0;
+    for (unsigned touch = 0; touch < TOUCHES; touch++)
+        records += history->lists[touch] ? history->lists[touch]->capacity : 0;
+    return records;
+}
+
+/* Forgets the lists in which nothing has happened since that time. */
+static inline void history_forget(CellHistory *history, uint32_t time) {
+    for (unsigned touch = 0; touch < TOUCHES; touch++)
+        if (history->lists[touch] && history->lists[touch]->newest < time)
+            history->lists[touch]->count = 0;
+}
+
+/*
+ * Of the unordered records that one instruction leaves on the same bytes, only `witnesses` are sure
+ * to be kept, among them two from different blocks and two from different warps if there are such.
+ */
+void history_add(CellHistory *history, Touch touch, const AccessRecord *record, unsigned witnesses);
+
+void histories_free(CellHistory *histories, size_t count);
+
+#endif

@@ -1,0 +1,121 @@
+/*
+ * Happens-before among the threads of a launch that runs on one host thread.
+ *
+ * Every event takes the next time of one counter. A thread's clock says, for other threads, warps
+ * and blocks, before which time their accesses are ordered before its own. A fence prepares what
+ * the thread's later atomic or volatile writes publish at their address; a thread that reads there
+ * picks it up, and its own next fence adds that to its clock.
+ */
+#ifndef SIM_CHECK_RACES_ORDER_H
+#define SIM_CHECK_RACES_ORDER_H
+
+#include "sim/base/key_table.h"
+#include "sim/check/analysis/analysis.h"
+#include "sim/check/races/clock.h"
+#include "sim/check/races/history.h"
+
+/* How far synchronisation carries. Nothing in a launch tells the device from the system. */
+typedef enum Reach { REACH_BLOCK, REACH_DEVICE, REACHES } Reach;
+
+/* The widest fence since a lock was taken. */
+typedef enum LockFence { FENCED_NOT, FENCED_IN_BLOCK, FENCED_ON_DEVICE } LockFence;
+
+/* A thread's last fence. Time 0 means that there has been none. */
+typedef struct Fence {
+    Clock *known;
+    uint32_t time, barrier;
+} Fence;
+
+typedef struct HeldLock {
+    uint64_t location;
+    uint16_t number; /* 0 for none */
+    LockFence fenced;
+    bool borrowed; /* another thread took it for the block, before a barrier */
+} HeldLock;
+
+typedef struct ThreadOrder {
+    Clock *known;
+    Clock *pending[REACHES]; /* picked up, and waiting for a fence of that reach */
+    Clock *relayed;          /* picked up before a barrier, which is taken to stand for the fence */
+    Clock *handed[REACHES]; /* fenced by the threads that it has met since; it publishes for them */
+    Fence fences[REACHES];
+    uint64_t seen_location; /* the last that it has read; older ones are in `known` */
+    uint32_t seen_time;
+    HeldLock lock;
+} ThreadOrder;
+
+/* When a warp's lanes last met at any collective: all of them, and some of them. */
+typedef struct WarpMeetings {
+    uint32_t whole, partial, members;
+} WarpMeetings;
+
+/* What has been published at one location. */
+typedef struct ReleaseClock {
+    Clock *clock;
+    uint32_t time; /* in a block, of the last write; on the device, of the last store */
+} ReleaseClock;
+
+typedef struct ReleaseClocks {
+    KeyTable numbers;
+    VECTOR(ReleaseClock) all;
+} ReleaseClocks;
+
+/* Ready once `analysis` and `lockstep` are set in a zeroed one. */
+typedef struct GridOrder {
+    const KernelAnalysis *analysis;
+    bool lockstep;
+    uint32_t now;
+    uint32_t barrier; /* the time of the last one */
+    ReleaseClocks releases;
+    KeyTable locks;
+} GridOrder;
+
+/* Ready once `grid` is set in a zeroed one. */
+typedef struct BlockOrder {
+    GridOrder *grid;
+    const Block *block;
+    uint32_t barrier; /* the time of the last one, or of the block's start */
+    uint16_t interval;
+    ThreadOrder *threads; /* null while barriers are all the order that there is */
+    unsigned thread_count;
+    bool unsettled; /* some thread may have learnt something since the last barrier */
+    WarpMeetings meetings[MAX_BLOCK_THREADS / WARP_LANES];
+    ReleaseClocks releases;
+} BlockOrder;
+
+void order_begin_block(BlockOrder *order, const Block *block);
+void order_end_block(BlockOrder *order);
+void order_end_grid(GridOrder *grid);
+
+void order_fence(BlockOrder *order, const Gang *gang, Scope scope);
+void order_meeting(BlockOrder *order, const Meeting *meeting);
+void order_barrier(BlockOrder *order, const Lanes *arrived, bool whole);
+
+/* After an atomic or volatile access. */
+void order_exchange(BlockOrder *order, const Access *access);
+
+/* Names the bytes at an offset in a region throughout the launch. */
+uint64_t order_location(const BlockOrder *order, const Region *region, uint64_t offset);
+
+/* Fills in what the record needs to know of its thread's fences and lock. */
+void order_describe(const BlockOrder *order, unsigned thread, uint64_t location,
+                    AccessRecord *record);
+
+/* That one access comes before another, or the likeliest reason why it does not. */
+typedef enum Ordering {
+    ORDERED,
+    UNORDERED,
+    UNORDERED_NO_RELEASE, /* the threads do talk, but the first has no fence that reaches */
+    UNORDERED_NO_ACQUIRE, /* the second has none, or one of them has none after taking a lock */
+} Ordering;
+
+/* One lane's part in a record. */
+typedef struct Deed {
+    const AccessRecord *record;
+    unsigned lane;
+} Deed;
+
+/* `later` is the running block's. `location` is where the earlier access begins. */
+Ordering order_between(const BlockOrder *order, Deed earlier, Deed later, uint64_t location);
+
+#endif

@@ -1,0 +1,116 @@
+#include "sim/check/undefined/flow.h"
+
+#include "sim/check/journal/bits.h"
+
+/* The low `width` bits. The copies of an undefined sign bit are undefined too. */
+static uint64_t extend(uint64_t bits, uint64_t width, bool with_sign) {
+    bool negative = with_sign && width && width < 64 && bits >> (width - 1) & 1;
+    return negative ? bits | ~low_bits(width) : bits & low_bits(width);
+}
+
+static uint64_t shift_right(uint64_t bits, uint64_t count, bool with_sign) {
+    count = count < 64 ? count : 63;
+    return extend(bits >> count, 64 - count, with_sign);
+}
+
+static bool is_whole_bytes(uint64_t mask) {
+    return (mask & 0x0101010101010101U) * 0xff == mask;
+}
+
+/* Assigning to a bit field keeps most of its word, and packing keeps whole bytes. */
+static bool is_field_mask(const FlowInput *mask, unsigned width) {
+    uint64_t kept = mask->value & low_bits(width);
+    return mask->constant && (is_whole_bytes(kept) || kept > 0xf);
+}
+
+static FlowResult through_and(const FlowInput *a, const FlowInput *b, unsigned width) {
+    return (FlowResult){(a->undefined | b->undefined) & (a->undefined | a->value) &
+                            (b->undefined | b->value),
+                        !is_field_mask(a, width) && !is_field_mask(b, width)};
+}
+
+/* A field is cleared before a variable is ored into it. `word |= bit` clears nothing. */
+static FlowResult through_or(const FlowInput *a, const FlowInput *b, unsigned width) {
+    uint64_t either = a->undefined | b->undefined;
+    return (FlowResult){either & (a->undefined | ~a->value) & (b->undefined | ~b->value),
+                        (a->undefined == low_bits(width) || b->undefined == low_bits(width)) &&
+                            !a->constant && !b->constant};
+}
+
+static uint64_t permute(uint64_t bytes, uint64_t selector) {
+    uint64_t result = 0;
+    for (unsigned byte = 0; byte < 4; byte++)
+        result |= (bytes >> 8 * (selector >> 4 * byte & 7) & 0xff) << 8 * byte;
+    return result;
+}
+
+/* The inputs from this one on steer the operation, rather than pass through it. */
+static unsigned first_control(OperationKind kind) {
+    switch (kind) {
+    case KIND_SHIFT_LEFT:
+    case KIND_SHIFT_RIGHT:
+    case KIND_EXTRACT:
+        return 1;
+    case KIND_COPY:
+    case KIND_RESIZE:
+    case KIND_PACK:
+    case KIND_SELECT:
+    case KIND_AND:
+    case KIND_OR:
+    case KIND_XOR:
+    case KIND_INSERT:
+    case KIND_PERMUTE:
+        return 2;
+    default: /* arithmetic: any undefined bit spoils them all */
+        return 0;
+    }
+}
+
+static FlowResult through(OperationKind kind, const FlowInput in[], unsigned width,
+                          bool with_sign) {
+    uint64_t a = in[0].undefined, b = in[1].undefined, count = in[1].value & 0xff;
+    bool by_bytes = in[1].constant && count % 8 == 0;
+    switch (kind) {
+    case KIND_PACK:
+        return (FlowResult){a | b << width / 2, false};
+    case KIND_SELECT:
+        return (FlowResult){in[2].value ? a : b, false};
+    case KIND_AND:
+        return through_and(&in[0], &in[1], width);
+    case KIND_OR:
+        return through_or(&in[0], &in[1], width);
+    case KIND_XOR:
+        return (FlowResult){a | b, true};
+    case KIND_SHIFT_LEFT:
+        return (FlowResult){count < 64 ? a << count : 0, !by_bytes};
+    case KIND_SHIFT_RIGHT:
+        return (FlowResult){shift_right(a, count, with_sign), !by_bytes};
+    case KIND_EXTRACT:
+        return (FlowResult){extend(shift_right(a, count, false), in[2].value & 0xff, with_sign),
+                            !by_bytes};
+    case KIND_INSERT: {
+        uint64_t at = in[2].value % 64, field = low_bits(in[3].value & 0xff) << at;
+        return (FlowResult){(b & ~field) | (a << at & field), false};
+    }
+    case KIND_PERMUTE:
+        return (FlowResult){permute(a | b << 32, in[2].value), false};
+    default:
+        return (FlowResult){a, false};
+    }
+}
+
+FlowResult flow_through(const Operation *operation, const FlowInput in[MAX_OPERATION_INPUTS]) {
+    unsigned width = type_bits(operation->result);
+    FlowInput typed[MAX_OPERATION_INPUTS];
+    for (unsigned i = 0; i < MAX_OPERATION_INPUTS; i++) {
+        Type type = operation->inputs[i];
+        typed[i] = in[i];
+        typed[i].undefined = extend(in[i].undefined, type_bits(type), is_signed_type(type));
+        if (typed[i].undefined && i >= first_control(operation->kind))
+            return (FlowResult){low_bits(width), true};
+    }
+    FlowResult result =
+        through(operation->kind, typed, width, is_signed_type(operation->inputs[0]));
+    result.undefined &= low_bits(width);
+    return result;
+}

@@ -1,0 +1,107 @@
+/* What the checker found in one launch. */
+#ifndef SIM_CHECK_VERDICT_VERDICT_H
+#define SIM_CHECK_VERDICT_VERDICT_H
+
+#include "sim/check/analysis/analysis.h"
+
+typedef struct ThreadId {
+    uint64_t block;
+    unsigned thread;
+} ThreadId;
+
+static inline ThreadId thread_at(const Gang *gang, unsigned lane) {
+    return (ThreadId){gang->block->number, gang->first_thread + lane};
+}
+
+typedef struct RaceParty {
+    ThreadId id;
+    const Instruction *instruction;
+    AccessRole role;
+    const Instruction *other_half; /* as in its SiteFacts */
+} RaceParty;
+
+/* One access by a party to the disputed value. */
+typedef struct Step {
+    unsigned party;
+    const Instruction *instruction;
+    uint64_t value;
+    bool value_known;
+} Step;
+
+enum { MAX_STEPS = 4 };
+
+/* How far a party's part in the story has been told. */
+typedef enum StoryProgress { PROGRESS_NONE, PROGRESS_HAS_READ, PROGRESS_OVER } StoryProgress;
+
+/* The likeliest mistake. */
+typedef enum RaceCause {
+    CAUSE_NO_ORDER,
+    CAUSE_ATOMIC_SCOPE,
+    CAUSE_NO_RELEASE, /* no fence, or too narrow a one, before a flag is set */
+    CAUSE_NO_ACQUIRE, /* likewise after it is seen, or after a lock is taken */
+} RaceCause;
+
+typedef enum Distance { WITHIN_A_WARP, ACROSS_WARPS, ACROSS_BLOCKS } Distance;
+
+/* Every race between two source lines, with the details of one. */
+typedef struct Race {
+    RaceParty parties[2]; /* in the order that they ran */
+    RaceCause cause;
+    Distance distance; /* the greatest among them all */
+    Region region;
+    uint64_t offset;
+    unsigned bytes; /* of the disputed value, 8 at most */
+
+    uint64_t count;   /* of threads' accesses that raced with an earlier one */
+    uint64_t moment;  /* the warp instruction that was counted last, */
+    uint32_t counted; /* and for which lanes */
+
+    Step story[MAX_STEPS];
+    unsigned steps;
+    StoryProgress progress[2];
+    bool both_read; /* the same value, before either wrote */
+} Race;
+
+/* Whether both threads read the element and write it back, as `x += y` does. */
+static inline bool race_is_update(const Race *race) {
+    return race->parties[0].other_half && race->parties[1].other_half;
+}
+
+/* Where an undefined value came from, and what has become of it. */
+typedef struct UndefOrigin {
+    const Instruction *origin;    /* a read of memory, an OP_UNDEFINED or a shuffle */
+    const Instruction *first_use; /* null while it has only been copied */
+    uint64_t bits;                /* those that are undefined */
+    uint64_t offset;              /* in the region; for a shuffle, the lane that was read */
+    uint32_t region;              /* as numbered by the Taint that holds the origin */
+} UndefOrigin;
+
+/* Every use on one line of undefined values from one line, with the details of the first. */
+typedef struct Misuse {
+    ThreadId id;
+    const Instruction *origin, *use;
+    Region region; /* if the origin reads memory */
+    uint64_t offset;
+    uint64_t count;
+} Misuse;
+
+typedef struct Verdict {
+    VECTOR(Race) races;
+    VECTOR(Misuse) misuses;
+    bool incomplete; /* the launch was so long that checking stopped after the first findings */
+} Verdict;
+
+/* The entry about these parties' lines. A new one has a count of 0. */
+Race *verdict_race(Verdict *verdict, const RaceParty parties[2]);
+
+/* Adds to the count of an entry about the same lines, or else adds an entry. */
+void verdict_add_misuse(Verdict *verdict, const Misuse *misuse);
+
+/* A read that comes too early finds nothing written yet. Its real fault is the race. */
+void verdict_drop_early_reads(Verdict *verdict);
+
+void verdict_clear(Verdict *verdict);
+
+bool same_line(const Instruction *a, const Instruction *b);
+
+#endif

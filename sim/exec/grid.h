@@ -1,0 +1,81 @@
+/* A launch while it runs: what its blocks and workers have in common. */
+#ifndef SIM_EXEC_GRID_H
+#define SIM_EXEC_GRID_H
+
+#include "sim/exec/launch.h"
+#include "sim/exec/machine.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+typedef struct BlockSlot BlockSlot;
+typedef VECTOR(BlockSlot *) BlockSlots;
+
+/* The lowest block that a worker has yet to end or park, on a cache line of its own. */
+typedef struct WorkerProgress {
+    _Alignas(CACHE_LINE) atomic_uint_fast64_t block;
+} WorkerProgress;
+
+typedef struct Grid {
+    Machine *machine;
+    const Launch *launch;
+    const Program *program;
+    LaunchResult *result;
+    uint64_t blocks;
+    uint64_t resident_limit; /* the blocks that the device would hold at once */
+    uint32_t shared_bytes, stack_bytes;
+    uint32_t *block_cycles; /* by basic block, if the program reads the clock */
+    bool *focused;          /* by site, if the launch has a focus */
+
+    unsigned workers;
+    uint64_t batch; /* the blocks that a worker takes at a time */
+    WorkerProgress *progress;
+    atomic_bool stopped;
+    atomic_bool abandoned;
+    atomic_int halted_by; /* a ProblemKind to note wherever threads are, or 0 */
+
+    pthread_mutex_t slots_lock;
+    BlockSlots slots, vacant;
+
+    /* These belong to the block that has its turn. */
+    BlockSlots parked;
+    uint64_t changes;      /* grows whenever a parked block may find memory changed */
+    uint64_t instructions; /* counted here only under a limit */
+    FILE *output, *assertions;
+    size_t assertion_bytes;
+
+    _Alignas(CACHE_LINE) atomic_uint_fast64_t next_block;
+    _Alignas(CACHE_LINE) atomic_bool updating; /* a worker is in an atomic that takes no turn */
+} Grid;
+
+static inline bool grid_stopped(Grid *grid) {
+    return atomic_load_explicit(&grid->stopped, memory_order_relaxed);
+}
+
+/* Stops every block, and has the problem noted for each thread that has not ended. */
+void grid_halt(Grid *grid, ProblemKind kind);
+
+/* Halts the run if it has been interrupted. Returns whether it is to go on. */
+bool grid_goes_on(Grid *grid);
+
+/* For a worker that has looked that many times for something that another is about to do. */
+void wait_a_little(unsigned looks);
+
+/* Counts blocks for the progress bar. */
+void grid_note_started(Grid *grid, uint64_t blocks);
+
+/* The schedules: workers.c for seed 0, and interleave.c for any other. */
+void run_in_order(Grid *grid);
+void run_interleaved(Grid *grid);
+
+/* parking.c: lets a parked block see what others have done, and tells others what it has done. */
+void grid_refresh(Grid *grid, BlockSlot *slot);
+void grid_publish(Grid *grid, BlockSlot *slot);
+
+/* Runs the parked blocks in turn until fewer than `count` remain, or the run stops. */
+void grid_run_parked(Grid *grid, uint64_t count, bool all_started);
+
+/* No parked block can go on by itself: frees them if anything can, else halts with a deadlock. */
+void grid_break_standstill(Grid *grid, bool all_started);
+
+#endif

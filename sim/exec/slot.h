@@ -1,0 +1,96 @@
+/* The place where one block after another runs: its registers, its shared arena and its stacks. */
+#ifndef SIM_EXEC_SLOT_H
+#define SIM_EXEC_SLOT_H
+
+#include "sim/exec/block.h"
+#include "sim/exec/grid.h"
+#include "sim/exec/vector/kit.h"
+
+enum { BLOCK_BARRIERS = 16 };
+
+/* One of a block's barriers, between two openings. */
+typedef struct BarrierState {
+    Lanes arrived[MAX_GANGS];
+    const Instruction *first; /* the instruction of the first to arrive */
+    bool mixed;               /* others have arrived at another */
+    uint32_t expected;        /* threads, or 0 for all that have not exited */
+    uint32_t warps;           /* that have arrived, if `expected` is not 0 */
+    uint32_t ayes, noes;      /* of a reduction */
+} BarrierState;
+
+struct BlockSlot {
+    Block block;
+    Grid *grid;
+    bool occupied;
+    bool has_turn;      /* every lower block has ended or is parked */
+    bool tallies;       /* something must happen at the end of each basic block */
+    bool polled_global; /* since it last gave way to other blocks */
+    bool has_polled;    /* any memory, in this block */
+    bool reads_host;
+    uint64_t changes;          /* counts whatever could end a spin */
+    uint64_t meetings;         /* counts the times that lanes have waited for each other */
+    Lanes circling[MAX_GANGS]; /* found in a cycle with meetings in it, at `circling_changes` */
+    uint64_t circling_changes;
+    uint64_t changes_published, grid_changes_seen;
+    uint64_t instructions, longest_cycles, start_cycle;
+    uint64_t shapes_made;
+    uint64_t slice; /* when interleaved: accesses until others get to run */
+
+    uint32_t barriers_in_use; /* a bit for each */
+    BarrierState barriers[BLOCK_BARRIERS];
+    VECTOR(uint32_t) block_presets; /* the preset registers that differ from block to block */
+
+    void *opened[MAX_OBSERVERS];
+    Observer watchers[MAX_OBSERVERS + 1]; /* of this block, up to the first without calls */
+};
+
+static inline BlockSlot *slot_of(const Gang *gang) {
+    return (BlockSlot *)gang->block;
+}
+
+#define EACH_GANG(gang, slot)                                                                      \
+    for (Gang *gang = (slot)->block.gangs; gang < (slot)->block.gangs + (slot)->block.gang_count;  \
+         gang++)
+
+#define NOTIFY(slot, event, ...)                                                                   \
+    do {                                                                                           \
+        for (const Observer *watcher = (slot)->watchers; watcher->calls; watcher++)                \
+            if (watcher->calls->event)                                                             \
+                watcher->calls->event(watcher->state, __VA_ARGS__);                                \
+    } while (0)
+
+/* A vacant slot, or a new one. Any worker may call these two. */
+BlockSlot *slot_take(Grid *grid);
+void slot_vacate(BlockSlot *slot);
+void slot_free(BlockSlot *slot);
+
+/* By the numbers of their blocks. */
+void slots_sort(BlockSlots *slots);
+
+void slot_begin_block(BlockSlot *slot, uint64_t number);
+
+typedef enum BlockStatus {
+    BLOCK_READY,
+    BLOCK_YIELDS, /* it is ready, but may be waiting for other blocks */
+    BLOCK_IDLE,   /* only something outside it can make it go on */
+    BLOCK_ENDED,
+} BlockStatus;
+
+/* Opens barriers and wakes lanes, if none is ready. Ends the block if all have exited. */
+BlockStatus slot_settle(BlockSlot *slot);
+
+/* Returns BLOCK_READY only if the run has stopped. */
+BlockStatus slot_run(BlockSlot *slot);
+
+/* workers.c: waits until the block may do what must happen in order. False if the run stops. */
+bool slot_wait_for_turn(BlockSlot *slot);
+
+static inline bool slot_take_turn(BlockSlot *slot) {
+    return slot->has_turn || slot_wait_for_turn(slot);
+}
+
+/* presets.c: fills the registers that no instruction writes. */
+void preset_for_launch(BlockSlot *slot);
+void preset_for_block(BlockSlot *slot);
+
+#endif

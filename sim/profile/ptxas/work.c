@@ -1,0 +1,86 @@
+#include "sim/profile/ptxas/work.h"
+
+typedef struct PipeRoutine {
+    unsigned instructions, fp32, fp64, special;
+    unsigned depth; /* the longest chain of them */
+    bool branches;
+} PipeRoutine;
+
+/* The usual paths of what nvcc 13 makes of an operation. */
+/* clang-format off */
+static const PipeRoutine routines[] = {
+    [PIPE_MOVE]       = {  0,  0,  0, 0,  0, false},
+    [PIPE_INTEGER]    = {  1,  0,  0, 0,  1, false},
+    [PIPE_MULTIPLY64] = {  4,  0,  0, 0,  3, false},
+    [PIPE_INTEGER64]  = {  2,  0,  0, 0,  1, false},
+    [PIPE_FP16]       = {  1,  1,  0, 0,  1, false},
+    [PIPE_FP32]       = {  1,  1,  0, 0,  1, false},
+    [PIPE_FP64]       = {  1,  0,  1, 0,  1, false},
+    [PIPE_CONVERT]    = {  1,  0,  0, 1,  1, false},
+    [PIPE_SPECIAL]    = {  2,  1,  0, 1,  1, false},
+    [PIPE_QUOTIENT]   = { 17,  0,  0, 3, 13, false},
+    [PIPE_DIVIDE32]   = { 10,  5,  0, 2, 10, true},
+    [PIPE_ROOT32]     = { 10,  4,  0, 1, 10, true},
+    [PIPE_RSQRT32]    = {  4,  3,  0, 1,  3, false},
+    [PIPE_DIVIDE64]   = { 16,  0,  8, 1, 10, true},
+    [PIPE_EXP32]      = {  8,  6,  0, 1,  6, false},
+    [PIPE_EXP64]      = { 26,  0, 15, 0, 16, false},
+    [PIPE_POW32]      = { 78, 40,  0, 3, 40, true},
+    [PIPE_POW64]      = {160,  0, 90, 3, 70, true},
+    [PIPE_TRIG32]     = { 29, 14,  0, 2, 20, true},
+    [PIPE_TRIG64]     = { 42,  0, 18, 2, 22, true},
+    [PIPE_LIBRARY32]  = { 24, 16,  0, 1, 16, false},
+    [PIPE_LIBRARY64]  = { 42,  0, 18, 2, 22, true},
+};
+
+/* clang-format on */
+
+/* printf, malloc and their kin run long routines; this is no more than their order of size. */
+enum { SERVICE_INSTRUCTIONS = 500, TEXTURE_WAVEFRONTS = 8 };
+
+static MachineWork operation_work(const Latencies *latencies, const Operation *operation) {
+    const PipeRoutine *row = &routines[operation->pipe];
+    unsigned step = row->fp64 ? latencies->fp64 : latencies->arithmetic;
+    unsigned latency = row->depth * step + row->special * (latencies->special - step);
+    return (MachineWork){(float)row->instructions,  (float)row->fp32,
+                         (float)row->fp64,          (float)row->special,
+                         .latency = (float)latency, .branches = row->branches};
+}
+
+MachineWork instruction_work(const Architecture *architecture, const Instruction *instruction) {
+    const Latencies *latencies = &architecture->latencies;
+    switch (instruction->opcode) {
+    case OP_COMPUTE:
+        return operation_work(latencies, instruction->operation);
+    case OP_UNDEFINED:
+    case OP_DECLARE:
+        return (MachineWork){0};
+    case OP_LOAD:
+    case OP_STORE:
+        return (MachineWork){.instructions = !instruction->memory.call_frame};
+    case OP_JUMP:
+        return (MachineWork){.instructions = instruction->target <= instruction->basic_block};
+    case OP_BRANCH:
+    case OP_DISPATCH:
+        return (MachineWork){.instructions = 1, .latency = (float)latencies->branch};
+    case OP_COLLECTIVE:
+        if (instruction->variant >= SHUFFLE_INDEX && instruction->variant <= SHUFFLE_XOR)
+            return (MachineWork){
+                .instructions = 1, .wavefronts = 1, .latency = (float)latencies->shared};
+        return (MachineWork){.instructions = 1, .latency = (float)latencies->arithmetic};
+    case OP_TEXTURE:
+        return (MachineWork){1, .wavefronts = TEXTURE_WAVEFRONTS, .latency = (float)latencies->l2};
+    case OP_FENCE:
+        return (MachineWork){1, .latency = (float)(instruction->memory.scope == SCOPE_BLOCK
+                                                       ? latencies->shared
+                                                       : latencies->l2)};
+    case OP_GRID_BARRIER: /* a fence, an atomic and a read of the count */
+        return (MachineWork){.instructions = 4, .latency = 3 * (float)latencies->l2};
+    case OP_SERVICE:
+        return (MachineWork){SERVICE_INSTRUCTIONS,
+                             .latency = (float)(SERVICE_INSTRUCTIONS * latencies->arithmetic),
+                             .branches = true};
+    default:
+        return (MachineWork){.instructions = 1, .latency = (float)latencies->arithmetic};
+    }
+}

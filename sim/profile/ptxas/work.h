@@ -1,0 +1,18 @@
+/* The machine instructions that one PTX instruction stands for. */
+#ifndef SIM_PROFILE_PTXAS_WORK_H
+#define SIM_PROFILE_PTXAS_WORK_H
+
+#include "sim/isa/program.h"
+#include "sim/profile/hardware/architecture.h"
+
+typedef struct MachineWork {
+    float instructions;
+    float fp32, fp64, special; /* those of them that need each pipe */
+    float wavefronts;          /* a shuffle passes through the banks of shared memory */
+    float latency;             /* cycles until the result is ready, not counting memory */
+    bool branches;             /* it has a slow path, past which the assembler moves no load */
+} MachineWork;
+
+MachineWork instruction_work(const Architecture *architecture, const Instruction *instruction);
+
+#endif

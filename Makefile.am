@@ -40,6 +40,7 @@ libunit_la_SOURCES = tests/unit/unit.c tests/unit/unit.h
 unit_libs = libunit.la libsim.la $(CHECK_LIBS)
 
 include sim/base/local.mk
+include sim/os/local.mk
 include sim/options/local.mk
 include sim/device/local.mk
 include sim/memory/local.mk

@@ -2,6 +2,7 @@
 
 #include "cli/compiler/cache.h"
 #include "cli/system/files.h"
+#include "sim/os/os.h"
 #include "sim/record/saved.h"
 
 #include <inttypes.h>
@@ -244,7 +245,7 @@ static void run_seeds(Search *search, uint64_t next, uint64_t last) {
 static char *shared_input(void) {
     struct stat input;
     bool is_file = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode);
-    return is_file ? format_text("/proc/%ld/fd/0", (long)getpid()) : copy_text("/dev/null");
+    return is_file ? os_descriptor_path(STDIN_FILENO) : copy_text("/dev/null");
 }
 
 json_t *search_schedules(const Program *program, SeedRange seeds, bool *interrupted) {

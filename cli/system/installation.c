@@ -2,12 +2,12 @@
 
 #include "cli/system/files.h"
 #include "config.h"
+#include "sim/os/os.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 
 static Installation found;
 
@@ -30,7 +30,7 @@ static char *relocated(const char *configured_bin, const char *actual_bin, const
 }
 
 static void find_installation(void) {
-    const char *started_as = (const char *)getauxval(AT_EXECFN);
+    const char *started_as = os_started_as();
     char *self = realpath(started_as, NULL);
     if (!self)
         fatal("cannot find %s: %s", started_as, strerror(errno));

@@ -1,11 +1,12 @@
 #include "cli/system/process.h"
 
+#include "sim/os/os.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -72,7 +73,7 @@ void process_exec(const char *file, const Words *command, const Words *settings)
 }
 
 Captured process_capture(const Words *command) {
-    int errors = memfd_create("errors", MFD_CLOEXEC);
+    int errors = os_memory_file();
     if (errors < 0)
         fatal("cannot run %s: %s", command->items[0], strerror(errno));
     posix_spawn_file_actions_t actions;

@@ -1,12 +1,10 @@
 #include "runtime/core/runtime.h"
 
 #include "runtime/core/ending.h"
+#include "sim/os/os.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 Runtime runtime = {.lock = PTHREAD_MUTEX_INITIALIZER};
 _Thread_local Call current_call;
@@ -39,7 +37,7 @@ static void start(void) {
     runtime.gpu = gpu_create(runtime.machine, &runtime.options, runtime.record);
     memory_set_ceiling(runtime.memory, runtime.options.max_memory);
     runtime_default_limits();
-    record_set(runtime.record, "program", json_text(program_invocation_short_name));
+    record_set(runtime.record, "program", json_text(os_program_name()));
     ending_prepare();
 }
 
@@ -50,24 +48,11 @@ __attribute__((constructor)) void runtime_start(void) {
 }
 
 void runtime_spawn(void *(*body)(void *)) {
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    sigdelset(&blocked, SIGFPE);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before);
     pthread_t thread;
-    int status = pthread_create(&thread, NULL, body, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int status = os_thread_start(&thread, body, NULL);
     if (status)
         fatal("cannot start a thread: %s", strerror(status));
     pthread_detach(thread);
-}
-
-double wall_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 int api_enter(const char *name, const void *caller) {

@@ -49,9 +49,6 @@ void runtime_default_limits(void);
 /* Starts a thread of the library's own, which leaves the program's signals alone. */
 void runtime_spawn(void *(*body)(void *));
 
-/* The host's own clock, in seconds. */
-double wall_seconds(void);
-
 int api_enter(const char *name, const void *caller);
 void api_leave(const int *entered);
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 void fatal(const char *format, ...) {
     va_list arguments;
@@ -53,6 +54,12 @@ void *vector_grow(void *items, size_t count, size_t *capacity, size_t size) {
         return items;
     *capacity = count ? 2 * count : 8;
     return reallocate(items, *capacity, size);
+}
+
+double wall_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 bool fail(Error *error, const char *format, ...) {

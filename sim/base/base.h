@@ -43,6 +43,9 @@ char *format_text(const char *format, ...) PRINTF_LIKE(1);
 
 void *vector_grow(void *items, size_t count, size_t *capacity, size_t size);
 
+/* The host's own clock, in seconds. */
+double wall_seconds(void);
+
 /* Why a call failed, as a sentence for the user. */
 typedef struct Error {
     char text[1024];

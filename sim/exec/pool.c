@@ -1,9 +1,7 @@
 #include "sim/exec/pool.h"
 
-#include "sim/base/base.h"
+#include "sim/os/os.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 
 struct Pool {
@@ -58,17 +56,10 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-/* The program's signals are for its own threads. Fewer threads than wanted only cost time. */
+/* Fewer threads than wanted only cost time. */
 static void start_threads(Pool *pool, unsigned count) {
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    sigdelset(&blocked, SIGSEGV);
-    sigdelset(&blocked, SIGBUS);
-    pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    for (pthread_t thread;
-         pool->threads.count < count && !pthread_create(&thread, NULL, serve, pool);)
+    for (pthread_t thread; pool->threads.count < count && !os_thread_start(&thread, serve, pool);)
         PUSH(pool->threads, thread);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void offer(Pool *pool, unsigned helpers, PoolJob *job, void *context) {

@@ -1,5 +1,7 @@
 #include "sim/memory/backing.h"
 
+#include "sim/os/os.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -20,9 +22,8 @@ uint8_t *backing_map(Backing *backing, uint64_t wanted, size_t size) {
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (block == MAP_FAILED)
         return NULL;
-    /* Huge pages spare a large kernel most of its page faults and TLB misses. */
     if (size >= 2 * (size_t)HUGE_PAGE)
-        madvise(block, size, MADV_HUGEPAGE);
+        os_prefer_huge_pages(block, size);
     *backing = (Backing){block, size};
     return block;
 }

@@ -9,12 +9,12 @@
 #include "sim/memory/memory.h"
 
 #include "sim/memory/backing.h"
+#include "sim/os/os.h"
 
 #include <pthread.h>
 #include <search.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define FIRST_ADDRESS ((uint64_t)0x200000000000)
 
@@ -67,7 +67,7 @@ Memory *memory_create(const Device *device) {
     memory->device = (Range){.end = DEVICE_SLOTS};
     memory->shared = (Range){.first = DEVICE_SLOTS, .end = SLOTS, .next = DEVICE_SLOTS};
 
-    uint64_t host_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t host_bytes = os_memory_bytes();
     memory->size[ROOM_DEVICE] = device->global_bytes;
     memory->size[ROOM_HEAP] = DEFAULT_HEAP_BYTES;
     memory->size[ROOM_PINNED] = host_bytes;

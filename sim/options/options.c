@@ -1,10 +1,11 @@
 #include "sim/options/options.h"
 
+#include "sim/os/os.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -62,11 +63,6 @@ static const Option table[] = {
 #define EACH_OPTION(option)                                                                        \
     for (const Option *option = table; option < table + COUNT_OF(table); option++)
 
-static unsigned usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
-}
-
 /* Derives the mode from the options given so far, so that their order does not matter. */
 static void settle_mode(Options *options) {
     if (options->html || options->compare || options->limits.count)
@@ -77,7 +73,7 @@ static void settle_mode(Options *options) {
 }
 
 void options_default(Options *options) {
-    *options = (Options){.device = device_at(0), .jobs = usable_cores()};
+    *options = (Options){.device = device_at(0), .jobs = os_usable_cores()};
     settle_mode(options);
 }
 

@@ -1,9 +1,10 @@
 #include "sim/check/journal/journal.h"
 
+#include "sim/os/os.h"
+
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* A slab is one huge page of the host's. Some are kept, so that the next launch finds them warm. */
 enum { SLAB_BYTES = 2 << 20, SLABS_KEPT = 16 };
@@ -35,7 +36,7 @@ static void *carve(Journal *journal, size_t size) {
         uint8_t *slab = aligned_alloc(SLAB_BYTES, SLAB_BYTES);
         if (!slab)
             fatal("out of memory");
-        (void)madvise(slab, SLAB_BYTES, MADV_HUGEPAGE);
+        os_prefer_huge_pages(slab, SLAB_BYTES);
         PUSH(journal->slabs, slab);
     }
     journal->used += size;

@@ -46,8 +46,20 @@ static inline int64_t remainder_s64(int64_t a, int64_t b) {
     return b == 0 ? -1 : b == -1 ? 0 : a % b;
 }
 
+static inline int64_t clamp(int64_t value, int64_t low, int64_t high) {
+    return value < low ? low : value > high ? high : value;
+}
+
 static inline int64_t saturate_s32(int64_t value) {
-    return value < INT32_MIN ? INT32_MIN : value > INT32_MAX ? INT32_MAX : value;
+    return clamp(value, INT32_MIN, INT32_MAX);
+}
+
+/* Two values clamped to fields of `bits`, below what `above` holds. */
+static inline uint32_t pack_clamped(uint32_t above, int32_t first, int32_t second, unsigned bits,
+                                    bool is_signed) {
+    int64_t mask = (1 << bits) - 1, low = is_signed ? ~(mask >> 1) : 0;
+    int64_t upper = (int64_t)above << bits | (clamp(first, low, low + mask) & mask);
+    return (uint32_t)((uint64_t)upper << bits) | (uint32_t)(clamp(second, low, low + mask) & mask);
 }
 
 /* -1 if no bit is set. */
@@ -82,6 +94,8 @@ static inline uint64_t insert_bits(uint64_t field, uint64_t into, uint32_t posit
 
 /* The position of the n-th set bit from `base`, upwards or for a negative n downwards. */
 static inline uint32_t nth_set_bit(uint32_t bits, uint32_t base, int32_t n) {
+    if (n == INT32_MIN)
+        return 0; /* as on an H100 */
     if (n == 0)
         return base < 32 && bits >> base & 1 ? base : UINT32_MAX;
     int32_t step = n > 0 ? 1 : -1;
@@ -158,9 +172,27 @@ static inline uint64_t f64_to_bits(double value) {
 }
 
 /* Hosts differ in which NaN they make and which they pass on, so both are spelled out. */
-static inline double keep_nan(double result, double a, double b) {
-    double made = f64_from_bits(0xfff8000000000000U);
-    return result == result ? result : a != a ? a : b != b ? b : made;
+static inline double keep_nan(double result, double first, double second) {
+    double nan = first != first ? first : second != second ? second : -INFINITY;
+    return result == result ? result : f64_from_bits(f64_to_bits(nan) | 0x0008000000000000U);
+}
+
+/*
+ * Under .ftz a result is zero if it would be below the least normal number had the exponent no
+ * limit, even where a denormal would round up to that number. `twice` shows which it is.
+ */
+static inline float unless_tiny(float result, float twice) {
+    return fabsf(twice) < 0x1p-125F && fabsf(result) <= 0x1p-126F ? copysignf(0, result) : result;
+}
+
+/* The special function unit reads and writes only the upper word of a double, without denormals. */
+static inline double upper_word(double value) {
+    uint64_t bits = value == value ? f64_to_bits(value) : INT64_MAX;
+    return f64_from_bits(bits & (bits << 1 >> 53 ? 0xffffffff00000000U : 0x8000000000000000U));
+}
+
+static inline double upper_word_of(uint64_t bits) {
+    return upper_word(f64_from_bits(bits >> 32 << 32));
 }
 
 /* A NaN loses to a number, and -0 is less than +0. */

@@ -37,6 +37,19 @@ uint16_t narrow_round_integer(Narrow format, uint64_t magnitude, bool negative, 
     return narrow_round(format, negative ? -(double)magnitude : (double)magnitude, rounding);
 }
 
+uint16_t narrow_nan_from(Narrow format, double nan) {
+    uint64_t bits = maths_bits64(nan), quiet = 1U << (format - 1);
+    uint64_t fraction = bits >> (52 - format) & (2 * quiet - 1);
+    return (uint16_t)((bits >> 48 & NARROW_SIGN) | narrow_infinity(format) | quiet | fraction);
+}
+
+double narrow_to_double(Narrow format, uint16_t x) {
+    uint64_t sign = (uint64_t)(x & NARROW_SIGN) << 48, fraction = x & ((1U << format) - 1);
+    double value = narrow_widen(format, x);
+    return isnan(value) ? maths_double(sign | 0x7ff8000000000000U | fraction << (52 - format))
+                        : value;
+}
+
 float narrow_whole(Narrow format, uint16_t x, Rounding rounding) {
     return (float)whole(narrow_widen(format, x), rounding);
 }

@@ -34,8 +34,16 @@ Relation narrow_compare(Narrow format, uint16_t x, uint16_t y);
 /* The one that IS_LESS or IS_GREATER. -0 is below +0, and a NaN loses unless `nan_wins`. */
 uint16_t narrow_extreme(Narrow format, uint16_t x, uint16_t y, Relation wanted, bool nan_wins);
 
+/* To and from double, a NaN keeps its sign and what fits of its fraction, and becomes quiet. */
+uint16_t narrow_nan_from(Narrow format, double nan);
+double narrow_to_double(Narrow format, uint16_t x);
+
 uint16_t narrow_exp2(Narrow format, uint16_t x);
 uint16_t narrow_tanh(Narrow format, uint16_t x);
+
+static inline uint16_t narrow_infinity(Narrow format) {
+    return (uint16_t)(NARROW_SIGN - (1U << format));
+}
 
 static inline uint32_t narrow_choose(bool condition, uint32_t yes, uint32_t no) {
     uint32_t mask = 0U - condition;
@@ -70,29 +78,30 @@ static inline uint16_t narrow_nearest(Narrow format, float x) {
     return (uint16_t)narrow_choose(magnitude > 0x7f800000, NARROW_NAN, sign | bits);
 }
 
-static inline uint16_t narrow_fma(Narrow format, uint16_t x, uint16_t y, uint16_t z) {
+/* Rounded to the odd neighbour among floats: that keeps enough to round correctly again. */
+static inline float narrow_fma(Narrow format, uint16_t x, uint16_t y, uint16_t z) {
     double product = (double)narrow_widen(format, x) * narrow_widen(format, y);
     double addend = narrow_widen(format, z), sum = product + addend, part = sum - product;
     double lost = (product - (sum - part)) + (addend - part);
-    /* Round to the odd neighbour among floats: that keeps enough to round correctly again. */
     float nearest = (float)sum;
     double rest = (sum - nearest) + lost;
     bool inexact = (rest > 0) | (rest < 0);
     bool overshot = inexact & ((rest < 0) != (maths_bits32(nearest) >> 31));
-    return narrow_nearest(format, maths_float((maths_bits32(nearest) - overshot) | inexact));
+    return maths_float((maths_bits32(nearest) - overshot) | inexact);
 }
 
-/* .sat clamps to [0, 1] and makes NaN zero; .relu makes negative numbers zero. */
+/* .sat clamps to [0, 1] and makes NaN zero. */
 static inline uint16_t narrow_saturate_f16(uint16_t x) {
     return x > 0x7c00 ? 0 : x > 0x3c00 ? 0x3c00 : x;
 }
 
-static inline uint16_t narrow_relu(uint16_t x) {
-    return x & NARROW_SIGN ? 0 : x;
+static inline uint16_t narrow_flush(Narrow format, uint16_t x) {
+    return x & narrow_infinity(format) ? x : x & NARROW_SIGN;
 }
 
-static inline uint16_t narrow_flush_bf16(uint16_t x) {
-    return x & 0x7f80 ? x : x & NARROW_SIGN;
+/* Zero for what would round to less than the least normal number had the exponent no limit. */
+static inline uint16_t narrow_unless_tiny_f16(float x) {
+    return narrow_nearest(NARROW_f16, fabsf(x) < 0x1p-14F - 0x1p-26F ? copysignf(0, x) : x);
 }
 
 static inline uint32_t narrow_pair(uint16_t low, uint16_t high) {

@@ -1,16 +1,9 @@
-/* Decodes arithmetic. Modifiers become further operations, which keeps the tables small. */
+/* Decodes arithmetic, moves, comparisons and selections. */
 #include "sim/ptx/decoder.h"
+#include "sim/ptx/modifiers.h"
 
 #include <stdio.h>
 #include <string.h>
-
-static const char *const ROUNDINGS[] = {
-    [ROUND_NEAREST] = "rn", [ROUND_TO_ZERO] = "rz", [ROUND_DOWN] = "rm", [ROUND_UP] = "rp"};
-
-typedef struct FloatModifiers {
-    Rounding rounding;
-    bool flush, saturate;
-} FloatModifiers;
 
 const Operation *find_operation(const char *name, const char *type) {
     char full[2 * MAX_MNEMONIC];
@@ -43,73 +36,45 @@ uint32_t apply_named(Decoder *decoder, const char *name, const uint32_t *inputs)
     return apply(decoder, operation_named(name), inputs);
 }
 
-#define APPLY(decoder, name, type, ...)                                                            \
-    apply(decoder, find_operation(name, type), (const uint32_t[MAX_OPERATION_INPUTS]){__VA_ARGS__})
-
-static FloatModifiers take_float_modifiers(Decoder *decoder) {
-    int rounding = TAKE_ONE_OF(decoder, ROUNDINGS);
-    FloatModifiers modifiers = {rounding < 0 ? ROUND_NEAREST : (Rounding)rounding, false, false};
-    modifiers.flush = take(decoder, "ftz");
-    modifiers.saturate = take(decoder, "sat");
-    return modifiers;
-}
-
-static uint32_t flushed(Decoder *decoder, uint32_t value, Type type, FloatModifiers modifiers) {
-    return modifiers.flush && type == TYPE_f32 ? COMPUTE(decoder, "flush.f32", value) : value;
-}
-
-static uint32_t apply_with(Decoder *decoder, const Operation *operation, uint32_t *inputs,
-                           FloatModifiers modifiers) {
+static void read_inputs(Decoder *decoder, const Operation *operation,
+                        uint32_t inputs[MAX_OPERATION_INPUTS]) {
     if (!operation)
         refuse_instruction(decoder);
-    for (size_t n = 0; n < MAX_OPERATION_INPUTS; n++)
-        inputs[n] = flushed(decoder, inputs[n], operation->inputs[n], modifiers);
-    uint32_t result = apply(decoder, operation, inputs);
-    terminator(decoder->node)->rounding = modifiers.rounding;
-    result = flushed(decoder, result, operation->result, modifiers);
-    if (!modifiers.saturate)
-        return result;
-    if (operation->result != TYPE_f32 && operation->result != TYPE_f64)
-        refuse_instruction(decoder);
-    return COMPUTE(decoder, operation->result == TYPE_f32 ? "saturate.f32" : "saturate.f64",
-                   result);
-}
-
-static void decode_with(Decoder *decoder, const Operation *operation, FloatModifiers modifiers) {
-    if (!operation)
-        refuse_instruction(decoder);
-    uint32_t inputs[MAX_OPERATION_INPUTS] = {0};
     size_t count = 0;
     for (; count < MAX_OPERATION_INPUTS && operation->inputs[count]; count++)
         inputs[count] = read_as(decoder, argument(decoder, count + 1), operation->inputs[count]);
     if (decoder->statement->arguments.count != count + 1)
         refuse(decoder, "'%s' has too many operands", decoder->statement->mnemonic);
-    assign(decoder, argument(decoder, 0), apply_with(decoder, operation, inputs, modifiers),
-           operation->result);
-    decoder->word_count = 0;
 }
 
 bool decode_exact_operation(Decoder *decoder) {
     const Operation *operation = operation_named(decoder->statement->mnemonic);
-    if (operation)
-        decode_with(decoder, operation, (FloatModifiers){0});
-    return operation != NULL;
+    if (!operation)
+        return false;
+    uint32_t inputs[MAX_OPERATION_INPUTS] = {0};
+    read_inputs(decoder, operation, inputs);
+    assign(decoder, argument(decoder, 0), apply(decoder, operation, inputs), operation->result);
+    decoder->word_count = 0;
+    return true;
 }
 
-/* The operation that `name` and the remaining words spell. */
-static const Operation *take_operation(Decoder *decoder, const char *name) {
+/* The words that are neither modifiers nor the last, which is the type, belong to the name. */
+void decode_operation(Decoder *decoder, const char *name) {
+    const char *mnemonic = decoder->statement->mnemonic;
+    bool flushes_inputs = strstr(mnemonic, ".ftz") && !strstr(mnemonic, ".f64");
+    if (!flushes_inputs && decode_exact_operation(decoder))
+        return;
+    Modifiers modifiers = take_modifiers(decoder);
     char stem[MAX_MNEMONIC + 8];
     size_t length = (size_t)snprintf(stem, sizeof stem, "%s", name);
     while (decoder->word_count > 1 && length < sizeof stem)
         length += (size_t)snprintf(stem + length, sizeof stem - length, ".%s", take_word(decoder));
-    return find_operation(stem, take_word(decoder));
-}
-
-void decode_operation(Decoder *decoder, const char *name) {
-    if (decode_exact_operation(decoder))
-        return;
-    FloatModifiers modifiers = take_float_modifiers(decoder);
-    decode_with(decoder, take_operation(decoder, name), modifiers);
+    const char *type = take_word(decoder);
+    const Operation *operation = find_operation(stem, type);
+    uint32_t inputs[MAX_OPERATION_INPUTS] = {0};
+    read_inputs(decoder, operation, inputs);
+    uint32_t result = apply_modified(decoder, stem, type, inputs, modifiers);
+    assign(decoder, argument(decoder, 0), result, operation->result);
 }
 
 static uint32_t carry_register(Decoder *decoder) {
@@ -201,98 +166,8 @@ void decode_mov(Decoder *decoder, const char *name) {
         assign(decoder, element(decoder, to, 0), value, type);
 }
 
-uint32_t extend_to_32_bits(Decoder *decoder, uint32_t value, Type type) {
-    static const char *const extensions[] = {[TYPE_u8] = "cvt.u32.u8",
-                                             [TYPE_s8] = "cvt.s32.s8",
-                                             [TYPE_u16] = "cvt.u32.u16",
-                                             [TYPE_s16] = "cvt.s32.s16"};
-    return type >= TYPE_u8 && type <= TYPE_s16 ? COMPUTE(decoder, extensions[type], value) : value;
-}
-
-/* Clamps a 64-bit integer to the range of a type. */
-static uint32_t clamp_to(Decoder *decoder, uint32_t value, bool is_signed, const char *type) {
-    unsigned bits = 8 * type_name_bytes(type) - (type[0] == 's');
-    uint64_t high = bits == 64 ? UINT64_MAX : ((uint64_t)1 << bits) - 1;
-    if (is_signed)
-        value =
-            COMPUTE(decoder, "max.s64", value, constant(decoder, type[0] == 's' ? ~high : 0, 8));
-    if (is_signed && bits == 64)
-        return value;
-    return COMPUTE(decoder, is_signed ? "min.s64" : "min.u64", value, constant(decoder, high, 8));
-}
-
-static uint32_t convert_integer(Decoder *decoder, uint32_t value, Type from, const char *to_name,
-                                bool saturate) {
-    Type to = type_of(to_name);
-    bool narrows = to < from;
-    if (!narrows || saturate)
-        value = extend_to_32_bits(decoder, value, from);
-    if (lane_bytes(from) == 4 && (saturate || lane_bytes(to) == 8))
-        value = COMPUTE(decoder, is_signed_type(from) ? "cvt.s64.s32" : "cvt.u64.u32", value);
-    if (saturate)
-        value = clamp_to(decoder, value, is_signed_type(from), to_name);
-    if (register_bytes(decoder, value) > lane_bytes(to))
-        value = COMPUTE(decoder, "cvt.u32.u64", value);
-    return extend_to_32_bits(decoder, value, to);
-}
-
-static bool is_float(const char *type) {
-    return type[0] == 'f' || type[1] == 'f';
-}
-
-static const Operation *find_conversion(const char *rounding, const char *to, const char *from) {
-    char name[3 * MAX_MNEMONIC];
-    snprintf(name, sizeof name, "cvt.%s%s%s.%s", rounding, rounding[0] ? "." : "", to, from);
-    return operation_named(name);
-}
-
-static uint32_t convert_to_integer(Decoder *decoder, uint32_t value, const char *from,
-                                   const char *to, const char *rounding) {
-    if (strcmp(rounding, "rzi") != 0)
-        value = apply(decoder, find_conversion(rounding, from, from), &value);
-    if (type_name_bytes(to) >= 4)
-        return apply(decoder, find_conversion("rzi", to, from), &value);
-    value = apply(decoder, find_conversion("rzi", "s32", from), &value);
-    return convert_integer(decoder, value, TYPE_s32, to, true);
-}
-
-static uint32_t convert_to_float(Decoder *decoder, uint32_t value, const char *from, const char *to,
-                                 const char *rounding, FloatModifiers modifiers) {
-    uint32_t inputs[MAX_OPERATION_INPUTS] = {value};
-    if (!is_float(from) && type_name_bytes(from) < 4) {
-        inputs[0] = extend_to_32_bits(decoder, value, type_of(from));
-        from = from[0] == 's' ? "s32" : "u32";
-    }
-    if (rounding[0] || strcmp(to, from) != 0)
-        return apply_with(decoder, find_conversion(rounding, to, from), inputs, modifiers);
-    value = flushed(decoder, value, type_of(to), modifiers);
-    return modifiers.saturate ? APPLY(decoder, "saturate", to, value) : value;
-}
-
-void decode_cvt(Decoder *decoder, const char *name) {
-    (void)name;
-    static const char *const whole[] = {"rni", "rzi", "rmi", "rpi"};
-    const char *mnemonic = decoder->statement->mnemonic;
-    if (strstr(mnemonic, "f16") && decode_exact_operation(decoder))
-        return;
-    if (strstr(mnemonic, "tf32") && decode_exact_operation(decoder))
-        return;
-    int to_whole = TAKE_ONE_OF(decoder, whole);
-    FloatModifiers modifiers = take_float_modifiers(decoder);
-    const char *to = take_type(decoder), *from = take_type(decoder);
-    const char *rounding = to_whole < 0 ? "" : whole[to_whole];
-    uint32_t value = read_as(decoder, argument(decoder, 1), type_of(from));
-    if (is_float(to))
-        value = convert_to_float(decoder, value, from, to, rounding, modifiers);
-    else if (is_float(from))
-        value = convert_to_integer(decoder, flushed(decoder, value, type_of(from), modifiers), from,
-                                   to, rounding);
-    else
-        value = convert_integer(decoder, value, type_of(from), to, modifiers.saturate);
-    assign(decoder, argument(decoder, 0), value, type_of(to));
-}
-
-static uint32_t compare(Decoder *decoder, const char *test, const char *type, bool flush) {
+/* Gives a predicate, or one for each half of a pair. Returns how many. */
+static size_t compare(Decoder *decoder, const char *test, uint32_t holds[2]) {
     static const char *const unsigned_tests[][2] = {
         {"lo", "lt"}, {"ls", "le"}, {"hi", "gt"}, {"hs", "ge"}};
     char name[MAX_MNEMONIC + 8];
@@ -300,34 +175,51 @@ static uint32_t compare(Decoder *decoder, const char *test, const char *type, bo
         if (!strcmp(test, unsigned_tests[i][0]))
             test = unsigned_tests[i][1];
     snprintf(name, sizeof name, "setp.%s", test);
+    Modifiers modifiers = {.flush = take(decoder, "ftz")};
+    const char *type = take_type(decoder);
     uint32_t inputs[MAX_OPERATION_INPUTS] = {read_as(decoder, argument(decoder, 1), type_of(type))};
     inputs[1] = read_as(decoder, argument(decoder, 2), type_of(type));
-    return apply_with(decoder, find_operation(name, type), inputs,
-                      (FloatModifiers){.flush = flush});
+    if (!strstr(type, "x2")) {
+        holds[0] = apply_modified(decoder, name, type, inputs, modifiers);
+        return 1;
+    }
+    type = type[0] == 'b' ? "bf16" : "f16";
+    holds[0] = apply_modified(decoder, name, type, inputs, modifiers);
+    for (size_t n = 0; n < 2; n++)
+        inputs[n] = COMPUTE(decoder, "shr.u32", inputs[n], constant(decoder, 16, 4));
+    holds[1] = apply_modified(decoder, name, type, inputs, modifiers);
+    return 2;
+}
+
+/* True is 1.0 in a float, and all ones, as a predicate holds it, in an integer. */
+static uint32_t as_number(Decoder *decoder, uint32_t holds, const char *type) {
+    uint32_t one = !strcmp(type, "f32") ? 0x3f800000 : type[0] == 'b' ? 0x3f80 : 0x3c00;
+    return is_float_name(type) ? COMPUTE(decoder, "and.u32", holds, constant(decoder, one, 4))
+                               : holds;
 }
 
 /* setp writes a predicate and perhaps its opposite; set writes a number. */
 void decode_compare(Decoder *decoder, const char *name) {
     static const char *const logic[] = {"and", "or", "xor"};
-    if (strstr(decoder->statement->mnemonic, "f16") &&
-        argument(decoder, 0)->kind == ARGUMENT_NAME && decode_exact_operation(decoder))
+    const Argument *outputs = argument(decoder, 0);
+    if (strstr(decoder->statement->mnemonic, "f16") && outputs->kind == ARGUMENT_NAME &&
+        decode_exact_operation(decoder))
         return;
     const char *test = take_word(decoder), *result = name[3] ? "pred" : take_type(decoder);
     int combine = TAKE_ONE_OF(decoder, logic);
-    bool flush = take(decoder, "ftz");
-    uint32_t holds[2] = {compare(decoder, test, take_type(decoder), flush), ZERO};
-    const Argument *outputs = argument(decoder, 0);
-    size_t count = outputs->kind == ARGUMENT_LIST ? 2 : 1;
-    if (count == 2)
-        holds[1] = COMPUTE(decoder, "not.pred", holds[0]);
-    for (size_t i = 0; i < count && combine >= 0; i++)
-        holds[i] = APPLY(decoder, logic[combine], "pred", holds[i],
-                         read_as(decoder, argument(decoder, 3), TYPE_pred));
-    if (!strcmp(result, "f32"))
-        holds[0] = COMPUTE(decoder, "and.u32", holds[0], constant(decoder, 0x3f800000, 4));
-    else if (is_float(result))
-        refuse_instruction(decoder);
-    for (size_t i = 0; i < count; i++)
+    uint32_t holds[2] = {ZERO, ZERO};
+    size_t count = compare(decoder, test, holds), wanted = outputs->kind == ARGUMENT_LIST ? 2 : 1;
+    if (count < wanted)
+        holds[count++] = COMPUTE(decoder, "not.pred", holds[0]);
+    for (size_t i = 0; i < count; i++) {
+        if (combine >= 0)
+            holds[i] = APPLY(decoder, logic[combine], "pred", holds[i],
+                             read_as(decoder, argument(decoder, 3), TYPE_pred));
+        holds[i] = as_number(decoder, holds[i], result);
+    }
+    if (!name[3] && count == 2)
+        holds[0] = COMPUTE(decoder, "pack.u32", holds[0], holds[1]);
+    for (size_t i = 0; i < wanted; i++)
         assign(decoder, element(decoder, outputs, i), holds[i], TYPE_u32);
 }
 
@@ -341,8 +233,7 @@ void decode_select(Decoder *decoder, const char *name) {
     } else {
         const char *test = take_type(decoder);
         inputs[0] = read_as(decoder, argument(decoder, 3), type_of(test));
-        inputs[2] = apply_with(decoder, find_operation("setp.ge", test), inputs,
-                               (FloatModifiers){.flush = flush});
+        inputs[2] = apply_modified(decoder, "setp.ge", test, inputs, (Modifiers){.flush = flush});
     }
     inputs[0] = read_as(decoder, argument(decoder, 1), type);
     inputs[1] = read_as(decoder, argument(decoder, 2), type);

@@ -89,12 +89,17 @@ Type type_of(const char *name); /* "b32" is u32, "f16" u16 */
 const Operation *find_operation(const char *name, const char *type); /* "add" and "s32" */
 uint32_t apply(Decoder *decoder, const Operation *operation, const uint32_t *inputs);
 uint32_t apply_named(Decoder *decoder, const char *name, const uint32_t *inputs);
-uint32_t extend_to_32_bits(Decoder *decoder, uint32_t value, Type type);
 bool decode_exact_operation(Decoder *decoder);
 void decode_operation(Decoder *decoder, const char *name);
 
 #define COMPUTE(decoder, name, ...)                                                                \
     apply_named(decoder, name, (const uint32_t[MAX_OPERATION_INPUTS]){__VA_ARGS__})
+
+#define APPLY(decoder, name, type, ...)                                                            \
+    apply(decoder, find_operation(name, type), (const uint32_t[MAX_OPERATION_INPUTS]){__VA_ARGS__})
+
+/* decode_convert.c */
+uint32_t extend_to_32_bits(Decoder *decoder, uint32_t value, Type type);
 
 /* link.c */
 Function *function_for(Decoder *decoder, const Symbol *definition);

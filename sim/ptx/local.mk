@@ -1,5 +1,6 @@
 libsim_la_SOURCES += \
 	sim/ptx/decode.c sim/ptx/decode_call.c sim/ptx/decode_compute.c sim/ptx/decode_control.c \
+	sim/ptx/decode_convert.c sim/ptx/modifiers.c sim/ptx/modifiers.h \
 	sim/ptx/decode_memory.c sim/ptx/decode_operand.c sim/ptx/decode_surface.c \
 	sim/ptx/decoder.h sim/ptx/lexer.c sim/ptx/lexer.h sim/ptx/link.c sim/ptx/link.h \
 	sim/ptx/module.c sim/ptx/module.h sim/ptx/parse.c sim/ptx/parse_variable.c \

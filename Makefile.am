@@ -22,6 +22,8 @@ libsim_la_SOURCES =
 libsim_la_LIBADD = $(JANSSON_LIBS) $(SLEEF_LIBS) -lm
 libcusim_la_SOURCES =
 libcusim_la_LIBADD = libsim.la $(ZSTD_LIBS)
+# Its threads and handlers last as long as the process, so dlclose must not unload it.
+libcusim_la_LDFLAGS = -Wl,-z,nodelete
 
 # What clang-tidy needs beyond the usual flags to compile any file.
 lint_flags =
@@ -55,6 +57,7 @@ include sim/profile/local.mk
 include sim/exports/local.mk
 include sim/record/local.mk
 include sim/report/local.mk
+include sim/events/local.mk
 include sim/wording/local.mk
 include sim/gpu/local.mk
 include runtime/local.mk

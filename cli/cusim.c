@@ -4,6 +4,7 @@
 #include "sim/base/base.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,6 +74,7 @@ static int dispatch(char **words) {
 }
 
 int main(int argc, char **argv) {
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, children could not be waited for */
     int status = dispatch(argv + (argc > 0));
     if (fflush(stdout) != 0)
         fatal("cannot write the output: %s", strerror(errno));

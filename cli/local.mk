@@ -18,7 +18,7 @@ directory_macros = -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"' -DPKGLIBDIR='"$
 cli/system/installation.lo: AM_CPPFLAGS += $(directory_macros)
 
 cusim_SOURCES += cli/cusim.c cli/commands.def cli/commands.h cli/run.c cli/devices.c \
-	cli/program.c cli/program.h
+	cli/outputs.c cli/outputs.h cli/program.c cli/program.h cli/supervise.c cli/supervise.h
 
 bin_PROGRAMS += cusim-cc
 cusim_cc_SOURCES = cli/cusim-cc.c

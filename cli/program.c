@@ -3,6 +3,7 @@
 #include "cli/binary.h"
 #include "cli/compiler/clang.h"
 #include "cli/compiler/compile.h"
+#include "cli/outputs.h"
 #include "cli/system/files.h"
 #include "cli/system/installation.h"
 
@@ -51,7 +52,7 @@ static char *build_into_cache(const Build *build, const Words *recipe) {
     words_free(&inputs);
     scratch_remove(&scratch);
     if (!path)
-        exit(EXIT_CANNOT_RUN);
+        outputs_fail("the program does not compile");
     return path;
 }
 
@@ -125,19 +126,12 @@ static void reject_stray_arguments(const Build *build) {
     }
 }
 
-/* In `cusim run --html main.cu kernels.cu`, the page's name was forgotten. */
-static void protect_source(const char *option, const char *output) {
-    if (output && build_language(&(Build){0}, output) != LANGUAGE_LINKED)
-        fatal("%s would overwrite the source %s; give it a name of its own", option, output);
-}
-
 void program_build(Program *program) {
     Build build = {0};
     Error error;
+    outputs_enter_stage("compile");
     if (!build_take_all(&build, &program->build_words, &error))
         fatal("%s", error.text);
-    protect_source("--json", program->options.json);
-    protect_source("--html", program->options.html);
     reject_stray_arguments(&build);
     const char *first = build.files.count ? build.files.items[0] : "";
     if (!is_linker_input(first) && is_executable_file(first))
@@ -145,35 +139,7 @@ void program_build(Program *program) {
     else
         compile_program(program, &build);
     build_free(&build);
-}
-
-static Words command_of(const Program *program) {
-    Words command = {0};
-    words_add(&command, program->name);
-    words_extend(&command, &program->arguments);
-    return command;
-}
-
-static Words settings_of(const Program *program, const Options *options) {
-    Words settings = {0};
-    char *line = options_format(options);
-    words_adopt(&settings, format_text(OPTIONS_VARIABLE "=%s", line));
-    words_extend(&settings, &program->environment);
-    free(line);
-    return settings;
-}
-
-pid_t program_start(const Program *program, const Options *options, Streams streams) {
-    Words command = command_of(program), settings = settings_of(program, options);
-    pid_t child = process_start(program->executable, &command, &settings, streams);
-    words_free(&command);
-    words_free(&settings);
-    return child;
-}
-
-void program_exec(const Program *program) {
-    Words command = command_of(program), settings = settings_of(program, &program->options);
-    process_exec(program->executable, &command, &settings);
+    outputs_enter_stage("run");
 }
 
 void program_free(Program *program) {

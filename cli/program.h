@@ -1,13 +1,14 @@
 /*
- * The user's program as a subcommand meets it: named on a command line, compiled if it is source,
- * and run under a set of options. Every failure here is fatal, with a message and status 2.
+ * The user's program as a subcommand meets it: named on a command line, and compiled if it is
+ * source. Every failure here is fatal, with a message and status 2.
  *
  *     Program program;
  *     program_init(&program);
  *     for (char **word = argv + 1; *word;)
  *         word += is_mine(*word) ? take_mine(word) : program_take(&program, word);
+ *     outputs_claim(&program.options);
  *     program_build(&program);
- *     int status = process_wait(program_start(&program, &program.options, (Streams){0}));
+ *     supervision_start(&run, &program, &program.options, (Streams){0});
  */
 #ifndef CLI_PROGRAM_H
 #define CLI_PROGRAM_H
@@ -38,12 +39,6 @@ int program_take(Program *program, char *const *words);
  * program->options needs, so settle the mode and the device first.
  */
 void program_build(Program *program);
-
-/* Starts the built program under these options. Several threads may call this at once. */
-pid_t program_start(const Program *program, const Options *options, Streams streams);
-
-/* Replaces this process with the built program, under its own options. */
-_Noreturn void program_exec(const Program *program);
 
 void program_free(Program *program);
 

@@ -1,6 +1,8 @@
-/* `cusim run`. The program takes this process's place, so signals and streams are its own. */
+/* `cusim run`. The program has our streams, gets our signals, and we end as it does. */
 #include "cli/commands.h"
-#include "cli/program.h"
+#include "cli/outputs.h"
+#include "cli/supervise.h"
+#include "sim/report/publish.h"
 
 void run_help(FILE *stream) {
     fputs(
@@ -14,10 +16,20 @@ void run_help(FILE *stream) {
 }
 
 int run_command(char **words) {
-    Program program;
+    static Program program;
     program_init(&program);
     while (*words)
         words += program_take(&program, words);
+    outputs_claim(&program.options);
     program_build(&program);
-    program_exec(&program);
+
+    static Supervision run; /* left for the system to free, since a million launches take a while */
+    supervision_start(&run, &program, &program.options, (Streams){0});
+    supervision_attend(&run);
+    json_t *record = supervision_conclude(&run);
+    int status = publish(&program.options, record, record_launches(run.record), run.hub->began);
+    json_decref(record);
+    if (run.signal_number)
+        supervision_die_likewise(run.signal_number);
+    return status;
 }

@@ -1,16 +1,17 @@
 /* `cusim explore`: the distinct outcomes of a program under many schedules. */
 #include "cli/commands.h"
 #include "cli/explore/search.h"
+#include "cli/outputs.h"
 #include "sim/record/findings.h"
 #include "sim/record/sources.h"
-#include "sim/report/output.h"
+#include "sim/report/publish.h"
 #include "sim/report/text/text.h"
 
 #include <ctype.h>
 #include <signal.h>
 #include <stdlib.h>
 
-enum { DEFAULT_SEEDS = 100, EXIT_INTERRUPTED = 128 + SIGINT };
+enum { DEFAULT_SEEDS = 100, EXIT_INTERRUPTED = EXIT_SIGNALLED + SIGINT };
 
 void explore_help(FILE *stream) {
     (void)fprintf(
@@ -65,21 +66,12 @@ static int take_own(char **words, SeedRange *seeds, Options *reports) {
     return used;
 }
 
-static void check_reports(const Options *reports) {
-    Error error;
-    if ((reports->json && !output_check(reports->json, &error)) ||
-        (reports->html && !output_check(reports->html, &error)))
-        fatal("%s", error.text);
-}
-
-static void publish(json_t *record, const Options *reports, bool quiet) {
+static void report_search(json_t *record, const Options *reports, bool quiet) {
     quote_sources(record, ".", reports->html != NULL);
     if (!quiet)
         report_print(stdout, record);
-    Error error;
-    if ((reports->json && !output_write(reports->json, write_json, record, &error)) ||
-        (reports->html && !output_write(reports->html, write_page, record, &error)))
-        fatal("%s", error.text);
+    if (!publish_files(reports, record, NULL))
+        exit(EXIT_CANNOT_RUN);
 }
 
 int explore_command(char **words) {
@@ -92,13 +84,13 @@ int explore_command(char **words) {
         int used = take_own(words, &seeds, &reports);
         words += used ? used : program_take(&program, words);
     }
-    check_reports(&reports);
+    outputs_claim(&reports);
     program_build(&program);
 
     bool interrupted = false;
     json_t *record = search_schedules(&program, seeds, &interrupted);
     if (json_object_size(record))
-        publish(record, &reports, program.options.quiet);
+        report_search(record, &reports, program.options.quiet);
     int status = count_errors(json_object_get(record, "findings")) ? EXIT_FINDINGS : EXIT_SUCCESS;
     json_decref(record);
     options_free(&reports);

@@ -1,15 +1,15 @@
 #include "cli/explore/search.h"
 
 #include "cli/compiler/cache.h"
+#include "cli/supervise.h"
 #include "cli/system/files.h"
 #include "sim/os/os.h"
 #include "sim/record/saved.h"
+#include "sim/report/text/text.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -17,9 +17,9 @@ enum { KEPT_OUTPUT_BYTES = 4096 };
 
 /* Where one run at a time takes place. */
 typedef struct Slot {
-    pid_t child; /* 0 if it is free */
+    Supervision run; /* zeroed if it is free */
     uint64_t seed;
-    char *record, *output, *errors;
+    char *output, *errors;
 } Slot;
 
 typedef struct Search {
@@ -29,13 +29,8 @@ typedef struct Search {
     Scratch scratch;
     VECTOR(Slot) slots;
     json_t *record;
+    bool interrupted;
 } Search;
-
-static volatile sig_atomic_t stop_signal;
-
-static void note_signal(int number) {
-    stop_signal = number;
-}
 
 /* The options that decide a run's outcome. Odd seeds are steered, and even ones roam freely. */
 static Options options_for(const Search *search, uint64_t seed) {
@@ -50,11 +45,10 @@ static void start(const Search *search, Slot *slot, uint64_t seed) {
     Options options = options_for(search, seed);
     options.jobs = 1;
     options.quiet = true;
-    options.json = slot->record;
-    (void)unlink(slot->record);
+    options.json = options.html = NULL;
     slot->seed = seed;
-    slot->child = program_start(search->program, &options,
-                                (Streams){search->input, slot->output, slot->errors});
+    supervision_start(&slot->run, search->program, &options,
+                      (Streams){search->input, slot->output, slot->errors});
 }
 
 static Words spell(const Options *options) {
@@ -130,44 +124,44 @@ static json_t *outcome_of(const Search *search, const Slot *slot, const json_t *
 }
 
 static void stop_children(Search *search) {
-    EACH(slot, search->slots)
-        if (slot->child)
-            (void)kill(slot->child, SIGKILL);
-    EACH(slot, search->slots)
-        if (slot->child)
-            process_wait(slot->child);
+    EACH(slot, search->slots) {
+        if (!slot->run.child)
+            continue;
+        supervision_kill(&slot->run);
+        supervision_free(&slot->run);
+    }
 }
 
-static _Noreturn void give_up(Search *search, const Slot *slot, int status) {
+static _Noreturn void give_up(Search *search, const Slot *slot, const json_t *record) {
     char *errors = file_read(slot->errors, NULL);
     (void)fputs(errors ? errors : "", stderr);
     free(errors);
+    report_print_failure(stderr, record);
     stop_children(search);
     scratch_remove(&search->scratch);
-    fatal("the run with seed %" PRIu64 " ended with status %d, and the search cannot go on",
-          slot->seed, status);
+    fatal("the run with seed %" PRIu64 " failed, and the search cannot go on", slot->seed);
+}
+
+/* Notes whether the user has had enough. Ctrl-C reaches the runs too, and spoils their outcomes. */
+static bool may_go_on(Search *search, double seconds) {
+    search->interrupted |= supervision_wait(seconds).signal_number != 0;
+    return !search->interrupted;
 }
 
 /* Waits for any run to end, and returns its slot and its record. Null if the user has had enough.
  */
 static Slot *next_to_finish(Search *search, json_t **record) {
-    while (!stop_signal) {
-        siginfo_t ended = {0};
-        if (waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT) != 0 || stop_signal)
-            continue;
-        int status = process_wait(ended.si_pid);
+    do {
         EACH(slot, search->slots) {
-            if (slot->child != ended.si_pid)
+            if (!slot->run.child || !supervision_is_over(&slot->run))
                 continue;
-            Error error;
-            slot->child = 0;
-            *record = record_load(slot->record, &error);
-            if (!*record ||
-                (status == EXIT_CANNOT_RUN && integer_field(*record, "program_status") != status))
-                give_up(search, slot, status);
-            return slot;
+            *record = may_go_on(search, 0) ? supervision_conclude(&slot->run) : NULL;
+            supervision_free(&slot->run);
+            if (json_object_get(*record, "failure"))
+                give_up(search, slot, *record);
+            return *record ? slot : NULL;
         }
-    }
+    } while (may_go_on(search, SUPERVISION_TICK_SECONDS));
     return NULL;
 }
 
@@ -226,7 +220,7 @@ static void scout(Search *search, bool counts) {
 
 static void run_seeds(Search *search, uint64_t next, uint64_t last) {
     size_t running = 0;
-    for (; !stop_signal && running < search->slots.count && next <= last; running++)
+    for (; !search->interrupted && running < search->slots.count && next <= last; running++)
         start(search, &search->slots.items[running], next++);
     while (running) {
         json_t *record = NULL;
@@ -256,20 +250,16 @@ json_t *search_schedules(const Program *program, SeedRange seeds, bool *interrup
     words_extend(&search.steering, &program->options.focus);
     const char *directory = search.scratch.directory;
     for (unsigned i = 0; i < program->options.jobs && i <= seeds.last - seeds.first; i++)
-        PUSH(search.slots, (Slot){.record = format_text("%s/%u.json", directory, i),
-                                  .output = format_text("%s/%u.out", directory, i),
+        PUSH(search.slots, (Slot){.output = format_text("%s/%u.out", directory, i),
                                   .errors = format_text("%s/%u.err", directory, i)});
-    struct sigaction action = {.sa_handler = note_signal};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
 
     scout(&search, seeds.first == 0);
     run_seeds(&search, seeds.first ? seeds.first : 1, seeds.last);
 
-    *interrupted = stop_signal != 0;
+    *interrupted = search.interrupted;
     stop_children(&search);
+    supervision_release_signals();
     EACH(slot, search.slots) {
-        free(slot->record);
         free(slot->output);
         free(slot->errors);
     }

@@ -2,17 +2,17 @@
 #include "sim/exports/compare.h"
 
 #include "cli/commands.h"
-#include "cli/program.h"
+#include "cli/outputs.h"
 #include "cli/report/shared.h"
+#include "cli/supervise.h"
 #include "cli/system/files.h"
 #include "sim/report/text/sections.h"
+#include "sim/report/text/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { EXIT_DIFFERENT = 1 };
 
@@ -154,25 +154,21 @@ static void read_export(const Request *request, Export *export) {
     exit(EXIT_CANNOT_RUN);
 }
 
-/* The record comes back through a file in memory, so that nothing is left behind. */
 static json_t *profile_program(Request *request) {
-    program_take(&request->program, (char *[]){"--profile", NULL});
-    program_build(&request->program);
-    int file = memfd_create("record", MFD_CLOEXEC);
-    if (file < 0)
-        fatal("cannot make a file for the record: %s", strerror(errno));
-    Options options = request->program.options;
-    options.json = format_text("/proc/%d/fd/%d", (int)getpid(), file);
-    options.asked = options.check_all ? CHECKING_ALL : options.asked;
-    options.html = options.compare = NULL;
-    options.quiet = true;
-    Streams streams = {.output = request->markdown ? "/dev/null" : NULL};
-    int status = process_wait(program_start(&request->program, &options, streams));
-    if (lseek(file, 0, SEEK_END) == 0)
-        fatal("the program ended with status %d, and left no record", status);
-    json_t *record = load_record(options.json, true);
-    free(options.json);
-    close(file);
+    Program *program = &request->program;
+    program_take(program, (char *[]){"--profile", NULL});
+    program_build(program);
+    Options options = program->options;
+    options.compare = NULL;
+    Supervision run;
+    supervision_start(&run, program, &options,
+                      (Streams){.output = request->markdown ? "/dev/null" : NULL});
+    if (supervision_attend(&run) && run.signal_number)
+        supervision_die_likewise(run.signal_number);
+    json_t *record = supervision_conclude(&run);
+    json_object_set_new(record, "launches", launches_list(record_launches(run.record)));
+    supervision_free(&run);
+    report_print_failure(stderr, record);
     return record;
 }
 
@@ -212,9 +208,11 @@ int compare_command(char **words) {
         return list_metrics(*words);
     Request request = {0};
     read_request(&request, words);
+    bool ran = !is_record(request.subject);
+    if (ran)
+        outputs_claim(&request.program.options);
     Export export;
     read_export(&request, &export);
-    bool ran = !is_record(request.subject);
     json_t *record = ran ? profile_program(&request) : load_profile(&request);
     Error error;
     json_t *comparison =

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SIGNAL_STATUS = 128, NEW_FILE_MODE = 0666 };
+enum { NEW_FILE_MODE = 0666 };
 
 static bool is_overridden(const char *entry, const Words *settings) {
     for (size_t i = 0; settings && i < settings->count; i++)
@@ -29,41 +29,61 @@ static Words environment_with(const Words *settings) {
     return environment;
 }
 
-/* Destroys the actions. */
-static pid_t spawn(const char *file, const Words *command, const Words *settings,
-                   posix_spawn_file_actions_t *actions) {
+static bool redirect(int descriptor, const char *path, int flags) {
+    int opened = path ? open(path, flags, NEW_FILE_MODE) : descriptor;
+    return opened == descriptor || (opened >= 0 && dup2(opened, descriptor) >= 0 && !close(opened));
+}
+
+/* Between fork and exec, so it may call only what a signal handler may. Returns if it fails. */
+static void become(const char *file, const Words *command, const Words *environment,
+                   Streams streams, const sigset_t *mask) {
+    const int writing = O_WRONLY | O_CREAT | O_TRUNC;
+    if (redirect(STDIN_FILENO, streams.input, O_RDONLY) &&
+        redirect(STDOUT_FILENO, streams.output, writing) &&
+        redirect(STDERR_FILENO, streams.errors, writing) && !sigprocmask(SIG_SETMASK, mask, NULL))
+        execve(file, command->items, environment->items);
+}
+
+pid_t process_start(const char *file, const Words *command, const Words *settings, Streams streams,
+                    const sigset_t *mask) {
     Words environment = environment_with(settings);
-    pid_t child = 0;
-    int cause = posix_spawnp(&child, file, actions, NULL, command->items, environment.items);
-    if (cause)
+    int failure[2], cause = 0; /* a pipe that exec closes, or that carries its error */
+    pid_t parent = getpid(), child = pipe2(failure, O_CLOEXEC) == 0 ? fork() : -1;
+    if (child < 0)
+        fatal("cannot run %s: %s", file, strerror(errno));
+    if (child == 0) {
+        os_die_with_parent(parent);
+        become(file, command, &environment, streams, mask);
+        cause = errno;
+        _exit(write(failure[1], &cause, sizeof cause) < 0 ? EXIT_CANNOT_RUN : EXIT_FAILURE);
+    }
+    close(failure[1]);
+    if (read(failure[0], &cause, sizeof cause) > 0)
         fatal("cannot run %s: %s", file, strerror(cause));
+    close(failure[0]);
     words_free(&environment);
-    posix_spawn_file_actions_destroy(actions);
     return child;
 }
 
-pid_t process_start(const char *file, const Words *command, const Words *settings,
-                    Streams streams) {
-    const int writing = O_WRONLY | O_CREAT | O_TRUNC;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (streams.input)
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, streams.input, O_RDONLY, 0);
-    if (streams.output)
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, streams.output, writing,
-                                         NEW_FILE_MODE);
-    if (streams.errors)
-        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, streams.errors, writing,
-                                         NEW_FILE_MODE);
-    return spawn(file, command, settings, &actions);
+static bool reap(pid_t child, int flags, int *status, int *signal_number) {
+    int ending = 0;
+    pid_t ended = 0;
+    while ((ended = waitpid(child, &ending, flags)) < 0)
+        if (errno != EINTR)
+            fatal("cannot wait for a child process: %s", strerror(errno));
+    *signal_number = WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
+    *status = *signal_number ? EXIT_SIGNALLED + *signal_number : WEXITSTATUS(ending);
+    return ended != 0;
 }
 
 int process_wait(pid_t child) {
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            fatal("cannot wait for a child process: %s", strerror(errno));
-    return WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
+    int status = 0, signal_number = 0;
+    reap(child, 0, &status, &signal_number);
+    return status;
+}
+
+bool process_has_ended(pid_t child, int *status, int *signal_number) {
+    return reap(child, WNOHANG, status, signal_number);
 }
 
 void process_exec(const char *file, const Words *command, const Words *settings) {
@@ -79,7 +99,12 @@ Captured process_capture(const Words *command) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
-    return (Captured){spawn(command->items[0], command, NULL, &actions), errors};
+    pid_t child = 0;
+    int cause = posix_spawnp(&child, command->items[0], &actions, NULL, command->items, environ);
+    if (cause)
+        fatal("cannot run %s: %s", command->items[0], strerror(cause));
+    posix_spawn_file_actions_destroy(&actions);
+    return (Captured){child, errors};
 }
 
 int process_collect(Captured captured, char **errors) {

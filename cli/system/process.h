@@ -4,7 +4,7 @@
 
 #include "sim/options/words.h"
 
-#include <sys/types.h>
+#include <signal.h>
 
 /* The files that stand for a child's standard streams. Null shares ours; outputs are truncated. */
 typedef struct Streams {
@@ -13,12 +13,17 @@ typedef struct Streams {
 
 /*
  * Runs `file`; the first word of the command is only its name. `settings` (NAME=VALUE; may be null)
- * override our environment. Failing to start is fatal.
+ * override our environment, and `mask` is the signals that it starts with blocked. It does not
+ * outlive the calling thread. Failing to start is fatal.
  */
-pid_t process_start(const char *file, const Words *command, const Words *settings, Streams streams);
+pid_t process_start(const char *file, const Words *command, const Words *settings, Streams streams,
+                    const sigset_t *mask);
 
 /* The child's status as a shell gives it: 128 + N if signal N ended it. */
 int process_wait(pid_t child);
+
+/* Does not wait. If it has ended, gives that status, and the signal that ended it or 0. */
+bool process_has_ended(pid_t child, int *status, int *signal_number);
 
 /* Like process_start, but replaces this process. */
 _Noreturn void process_exec(const char *file, const Words *command, const Words *settings);

@@ -5,41 +5,61 @@
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/residency.h"
 #include "runtime/queue/queue.h"
-#include "sim/record/host_lines.h"
+#include "sim/os/os.h"
 
-#include <signal.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdlib.h>
-#include <ucontext.h>
 #include <unistd.h>
 
-enum {
-    SIGNALLED = 128,       /* a shell adds this to the number of a fatal signal */
-    PATIENCE_SECONDS = 20, /* for a record that is written from a wrecked process */
-};
+/* How long a crashed thread waits for the monitor, which a wrecked heap may hold up for good. */
+#define EXPLAINING_SECONDS 2.0
+#define REPORTING_SECONDS 20.0 /* if the whole report depends on it */
+
+#define SAME_REQUEST_SECONDS 0.5 /* timeout(1) signals its child, and then their whole group */
+
+enum { READERS_MILLISECONDS = 1000 };
 
 static pid_t process;
+static bool forked;
+static atomic_bool first_thread_has_left;
+
+/* What the first thread to crash hands to the monitor. */
+static struct {
+    atomic_flag taken;
+    atomic_int signal_number; /* set last */
+    bool has_address;
+    uint64_t address;
+    Callers callers;
+    Call call;
+    sem_t attended;
+} crash;
 
 static int finish(int program_status) {
-    signal(SIGPIPE, SIG_IGN); /* the reader of standard output may have gone */
+    static atomic_flag finished;
     monitor_hide_progress();
-    errors_report_ignored();
-    residency_report_all();
-    return record_finish(runtime.record, program_status);
+    if (!atomic_flag_test_and_set(&finished))
+        residency_report_all();
+    return recorder_finish(runtime.record, program_status);
 }
 
-/* Other threads may hold the locks of streams, so only standard output is flushed. */
-static _Noreturn void leave(int status) {
-    if (ftrylockfile(stdout) == 0)
+/* The program's output comes before the report, unless a thread is stuck in it or nobody reads. */
+static void flush_if_possible(void) {
+    signal(SIGPIPE, SIG_IGN);
+    struct pollfd output = {.fd = STDOUT_FILENO, .events = POLLOUT};
+    if (poll(&output, 1, READERS_MILLISECONDS) > 0 && ftrylockfile(stdout) == 0) {
         fflush(stdout);
-    _exit(status);
+        funlockfile(stdout);
+    }
 }
 
 void stop_run(void) {
+    flush_if_possible();
     int signal_number = monitor_signal();
-    if (signal_number)
-        end_by_signal(signal_number);
-    leave(finish(0));
+    if (!signal_number)
+        _exit(finish(0));
+    finish(EXIT_SIGNALLED + signal_number);
+    die_by_signal(signal_number);
 }
 
 void cannot_run(const char *reason, ...) {
@@ -48,46 +68,47 @@ void cannot_run(const char *reason, ...) {
     va_start(arguments, reason);
     vsnprintf(error.text, sizeof error.text, reason, arguments);
     va_end(arguments);
-
-    HostLines *lines = host_lines_create();
-    SourceLine source = host_lines_find(lines, call_site());
     fflush(stdout);
-    finish(EXIT_CANNOT_RUN);
-    if (source.line)
-        fprintf(stderr, "cusim: %s:%u: %s\n", source.file, source.line, error.text);
-    else
-        fprintf(stderr, "cusim: %s\n", error.text);
-    leave(EXIT_CANNOT_RUN);
+    if (!record_failure(runtime.record, error.text, call_site()))
+        fatal("%s", error.text);
+    _exit(finish(EXIT_CANNOT_RUN));
 }
 
-void end_by_signal(int signal_number) {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, signal_number);
-    sigaddset(&signals, SIGALRM);
-    signal(SIGALRM, SIG_DFL);
-    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
-    alarm(PATIENCE_SECONDS);
-    if (getpid() == process)
-        finish(SIGNALLED + signal_number);
-    signal(signal_number, SIG_DFL);
-    raise(signal_number);
-    _exit(SIGNALLED + signal_number);
+static bool record_fatal_error(const char *reason) {
+    flush_if_possible();
+    if (!record_failure(runtime.record, reason, NULL))
+        return false;
+    if (recorder_keeps_record(runtime.record))
+        recorder_finish(runtime.record, EXIT_CANNOT_RUN);
+    return true;
+}
+
+/* A fork that has not used the device has nothing to add, and may hold a lock of its parent's. */
+static bool takes_part(void) {
+    return getpid() == process && recorder_has_joined(runtime.record);
+}
+
+static void report_what_is_left(int status) {
+    /* A program that gives up is not expected to tidy up, nor a fork after its parent. */
+    bool excused = status != 0 || runtime.sticky || forked;
+    output_report_unawaited(excused);
+    if (!excused && runtime.options.check_bounds)
+        allocations_report_leaks();
 }
 
 /* Registered before the program's own code runs, so its destructors have freed what they will. */
-static void at_exit(int status, void *unused) {
-    (void)unused;
-    if (getpid() != process)
+static void at_exit(int status) {
+    if (!takes_part())
         return;
     API_ENTER("exit", NULL);
     if (!current_call.in_callback && current_call.depth == 1)
         queue_finish();
-    /* A program that gives up is not expected to tidy up. */
-    bool gave_up = status != 0 || runtime.sticky;
-    output_report_unawaited(gave_up);
-    if (!gave_up && runtime.options.check_bounds)
-        allocations_report_leaks();
+    report_what_is_left(status);
+    signal(SIGPIPE, SIG_IGN); /* the reader of standard output may have gone */
+    if (ftrylockfile(stdout) == 0) {
+        fflush(stdout);
+        funlockfile(stdout);
+    }
     int verdict = finish(status);
     if (verdict != status) {
         fflush(NULL);
@@ -95,42 +116,80 @@ static void at_exit(int status, void *unused) {
     }
 }
 
-static const void *faulting_instruction(const ucontext_t *context) {
-#if defined(__x86_64__)
-    return (const void *)context->uc_mcontext.gregs[REG_RIP];
-#elif defined(__aarch64__)
-    return (const void *)context->uc_mcontext.pc;
-#else
-    (void)context;
-    return NULL;
-#endif
+/* The C library ends a process when its last thread ends, but ours would keep it alive for ever. */
+static void note_first_thread_leaving(void *unused) {
+    (void)unused;
+    first_thread_has_left = true;
+}
+
+bool ending_is_overdue(void) {
+    return first_thread_has_left && os_only_our_threads_remain();
+}
+
+/* Signals. A handler only takes notes and waits: the thread may have been anywhere, even in malloc.
+ */
+
+void ending_attend_crash(void) {
+    int signal_number = atomic_exchange(&crash.signal_number, 0);
+    if (!signal_number)
+        return;
+    if (crash.has_address) {
+        current_call = crash.call;
+        current_call.site = callers_site(&crash.callers);
+        allocations_explain_fault(crash.address, current_call.site);
+    }
+    flush_if_possible();
+    finish(EXIT_SIGNALLED + signal_number);
+    sem_post(&crash.attended); /* it ends the process itself, so that a core dump shows it */
+}
+
+static void hand_over_crash(int signal_number, const siginfo_t *info, const void *context) {
+    const char *instruction = os_interrupted_instruction(context);
+    crash.has_address = signal_number == SIGSEGV && info->si_code > 0;
+    crash.address = (uintptr_t)info->si_addr;
+    crash.call = current_call;
+    if (crash.has_address && instruction)
+        callers_capture(&crash.callers, instruction + 1);
+    crash.signal_number = signal_number;
+    monitor_wake();
 }
 
 static void on_fault(int signal_number, siginfo_t *info, void *context) {
-    if (signal_number == SIGSEGV && info->si_code > 0 && getpid() == process) {
-        const char *instruction = faulting_instruction(context);
-        alarm(PATIENCE_SECONDS);
-        allocations_explain_fault((uintptr_t)info->si_addr,
-                                  instruction ? host_call_site(instruction + 1) : NULL);
+    if (takes_part() && monitor_is_elsewhere()) {
+        if (!atomic_flag_test_and_set(&crash.taken))
+            hand_over_crash(signal_number, info, context);
+        os_semaphore_wait(&crash.attended, recorder_keeps_record(runtime.record)
+                                               ? REPORTING_SECONDS
+                                               : EXPLAINING_SECONDS);
     }
-    end_by_signal(signal_number);
+    die_by_signal(signal_number);
 }
 
+/* A second Ctrl-C ends the process at once. */
 static void on_request_to_stop(int signal_number, siginfo_t *info, void *context) {
     (void)info;
     (void)context;
-    if (getpid() == process)
-        monitor_interrupt(signal_number);
-    else
-        raise(signal_number);
+    static _Atomic double first_asked;
+    if (!monitor_signal())
+        first_asked = wall_seconds();
+    if (!takes_part() || !monitor_is_elsewhere() ||
+        wall_seconds() - first_asked > SAME_REQUEST_SECONDS)
+        die_by_signal(signal_number);
+    monitor_interrupt(signal_number);
 }
 
-/* Each handler runs once, so a second Ctrl-C ends the process at once. */
 static void handle(int signal_number, void (*handler)(int, siginfo_t *, void *)) {
     struct sigaction before, action = {.sa_sigaction = handler};
-    action.sa_flags = (int)(SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_RESETHAND);
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
     if (sigaction(signal_number, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
         sigaction(signal_number, &action, NULL);
+}
+
+static void begin_again_in_fork(void) {
+    process = getpid();
+    forked = true;
+    recorder_forked(runtime.record);
+    monitor_forked();
 }
 
 void ending_prepare(void) {
@@ -139,7 +198,13 @@ void ending_prepare(void) {
     static char spare_stack[256 * 1024]; /* for when the program's own has overflowed */
 
     process = getpid();
-    on_exit(at_exit, NULL);
+    on_fatal(record_fatal_error);
+    os_at_exit(at_exit);
+    pthread_atfork(NULL, NULL, begin_again_in_fork);
+    pthread_key_t leaving;
+    if (pthread_key_create(&leaving, note_first_thread_leaving) == 0)
+        pthread_setspecific(leaving, &process);
+    sem_init(&crash.attended, 0, 0);
     monitor_start();
     sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
     for (size_t i = 0; i < COUNT_OF(faults); i++)

@@ -12,12 +12,13 @@ typedef struct Failure {
     bool was_freed;
     char reason[400];
     pthread_t thread;
-    uint64_t count;
+    bool is_fresh;   /* nothing has been done about it yet */
+    uint64_t ticket; /* of the suspicion that it is ignored */
 } Failure;
 
 static _Thread_local cudaError_t last_error;
 
-/* Allocated at a thread's first failure. Its count is 0 once it has been dealt with. */
+/* Allocated at a thread's first failure. */
 static _Thread_local Failure *latest;
 
 /* Their results were thrown away, but cudaGetLastError may still bring them to light. */
@@ -57,7 +58,7 @@ cudaError_t refuse_about(const Allocation *allocation, cudaError_t code, const c
                         .allocation = allocation,
                         .was_freed = allocation && allocation->freed,
                         .thread = pthread_self(),
-                        .count = 1};
+                        .is_fresh = true};
     va_list arguments;
     va_start(arguments, reason);
     vsnprintf(latest->reason, sizeof latest->reason, reason, arguments);
@@ -76,18 +77,42 @@ cudaError_t api_status(void) {
     return runtime.sticky;
 }
 
+static uint64_t suspect_ignored(const Failure *failure) {
+    bool is_launch = failure->name[0] != 'c';
+    char *message = format_text("%s fails with %s, and the program never looks: %s", failure->name,
+                                cudaGetErrorName(failure->code), failure->reason);
+    Finding finding = {
+        .kind = FINDING_API_ERROR,
+        .message = message,
+        .cure = is_launch ? "Check cudaGetLastError() after every launch."
+                          : "Check the result of every CUDA call.",
+        .places = {{.host_address = failure->site,
+                    .role = is_launch ? "the kernel never runs" : "the call fails here"}},
+        .details = json_pack("{ss}", "error", cudaGetErrorName(failure->code)),
+    };
+    if (failure->allocation) {
+        Allocation then = *failure->allocation;
+        then.freed_at = failure->was_freed ? then.freed_at : NULL;
+        add_allocation_places(&finding, &then);
+    }
+    uint64_t ticket = record_suspicion(runtime.record, &finding);
+    free(message);
+    return ticket;
+}
+
 void errors_discard_latest(void) {
-    if (!latest || !latest->count || !runtime.options.check_bounds)
+    if (!latest || !latest->is_fresh || !runtime.options.check_bounds)
         return;
     Failure failure = *latest;
-    latest->count = 0;
+    latest->is_fresh = false;
     EACH(earlier, ignored) {
         if (earlier->site == failure.site && earlier->code == failure.code &&
             pthread_equal(earlier->thread, failure.thread)) {
-            earlier->count++;
+            record_repeat(runtime.record, earlier->ticket);
             return;
         }
     }
+    failure.ticket = suspect_ignored(&failure);
     PUSH(ignored, failure);
 }
 
@@ -106,11 +131,13 @@ cudaError_t cudaPeekAtLastError(void) {
         return cudaSuccess;
     API_QUERY;
     if (latest)
-        latest->count = 0;
+        latest->is_fresh = false;
     size_t kept = 0;
     EACH(failure, ignored)
         if (failure->code != last_error || !pthread_equal(failure->thread, pthread_self()))
             ignored.items[kept++] = *failure;
+        else
+            record_withdraw(runtime.record, failure->ticket);
     ignored.count = kept;
     return last_error;
 }
@@ -119,33 +146,4 @@ cudaError_t cudaGetLastError(void) {
     cudaError_t error = cudaPeekAtLastError();
     last_error = cudaSuccess;
     return error;
-}
-
-static void report_ignored(const Failure *failure) {
-    bool is_launch = failure->name[0] != 'c';
-    char *message = format_text("%s fails with %s, and the program never looks: %s", failure->name,
-                                cudaGetErrorName(failure->code), failure->reason);
-    Finding finding = {
-        .kind = FINDING_API_ERROR,
-        .message = message,
-        .cure = is_launch ? "Check cudaGetLastError() after every launch."
-                          : "Check the result of every CUDA call.",
-        .places = {{.host_address = failure->site,
-                    .role = is_launch ? "the kernel never runs" : "the call fails here"}},
-        .count = failure->count,
-        .details = json_pack("{ss}", "error", cudaGetErrorName(failure->code)),
-    };
-    if (failure->allocation) {
-        Allocation then = *failure->allocation;
-        then.freed_at = failure->was_freed ? then.freed_at : NULL;
-        add_allocation_places(&finding, &then);
-    }
-    record_finding(runtime.record, &finding);
-    free(message);
-}
-
-void errors_report_ignored(void) {
-    EACH(failure, ignored)
-        report_ignored(failure);
-    ignored.count = 0;
 }

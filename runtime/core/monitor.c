@@ -1,20 +1,24 @@
 #include "runtime/core/monitor.h"
 
+#include "runtime/core/ending.h"
 #include "runtime/core/runtime.h"
+#include "sim/os/os.h"
 
-#include <semaphore.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #define QUIET_SECONDS 2.0 /* a launch shorter than this gets no progress bar */
+#define TICK_SECONDS 0.1
+#define GRACE_SECONDS 3.0 /* for a launch or a call to come to a stop once it has been asked to */
 
-enum { TICK_NANOSECONDS = 100 * 1000 * 1000, BAR_CELLS = 24, NAME_COLUMNS = 28 };
+enum { BAR_CELLS = 24, NAME_COLUMNS = 28 };
 
 static struct {
     pthread_mutex_t lock;
     sem_t wake;
+    atomic_bool started; /* in this process: a fork has none of its parent's threads */
     atomic_int signal_number;
     LaunchControl control;
 
@@ -23,6 +27,8 @@ static struct {
     double began;
     atomic_bool bar_shown;
 } monitor = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static _Thread_local bool is_monitor;
 
 void monitor_hide_progress(void) {
     if (atomic_exchange(&monitor.bar_shown, false))
@@ -42,48 +48,56 @@ static void show_progress(double seconds) {
     free(name);
 }
 
-static void report_stop_in_host_code(void) {
-    char *message = monitor_signal()
-                        ? copy_text("the program is interrupted while no kernel runs")
-                        : format_text("the time limit of %g s runs out while no kernel runs",
-                                      runtime.options.timeout);
-    record_finding(runtime.record,
-                   &(Finding){.kind = FINDING_STOPPED, .message = message, .count = 1});
+static _Noreturn void stop_from_outside(bool in_kernel) {
+    const char *when = in_kernel ? "a kernel runs" : "no kernel runs";
+    char *message = monitor_signal() ? format_text("the program is interrupted while %s", when)
+                                     : format_text("the time limit of %g s runs out while %s",
+                                                   runtime.options.timeout, when);
+    record_finding(runtime.record, &(Finding){.kind = FINDING_STOPPED, .message = message});
     free(message);
+    stop_run();
 }
 
-/* A running launch stops by itself, says where its warps are, and ends the run. */
-static void try_to_stop(void) {
-    atomic_store(&monitor.control.interrupt, true);
-    pthread_mutex_lock(&runtime.lock);
+static bool kernel_is_running(void) {
     pthread_mutex_lock(&monitor.lock);
-    if (!monitor.kernel) {
-        report_stop_in_host_code();
-        stop_run();
-    }
+    bool running = monitor.kernel != NULL;
     pthread_mutex_unlock(&monitor.lock);
-    pthread_mutex_unlock(&runtime.lock);
+    return running;
 }
 
-static void sleep_a_tick(void) {
-    struct timespec until;
-    clock_gettime(CLOCK_REALTIME, &until);
-    until.tv_nsec += TICK_NANOSECONDS;
-    until.tv_sec += until.tv_nsec / 1000000000;
-    until.tv_nsec %= 1000000000;
-    sem_timedwait(&monitor.wake, &until);
+/* A running launch stops by itself, says where its warps are, and ends the run. A call may hold the
+ * lock for good, since it writes what kernels have printed to a reader who may have stalled. */
+static void try_to_stop(bool grace_is_over) {
+    atomic_store(&monitor.control.interrupt, true);
+    bool locked = pthread_mutex_trylock(&runtime.lock) == 0, in_kernel = kernel_is_running();
+    if (grace_is_over || (locked && !in_kernel))
+        stop_from_outside(in_kernel);
+    if (locked)
+        pthread_mutex_unlock(&runtime.lock);
+}
+
+static void *exit_for_program(void *unused) {
+    (void)unused;
+    exit(EXIT_SUCCESS);
 }
 
 static void *watch(void *unused) {
     const char *terminal = getenv("TERM");
     bool draws = isatty(STDERR_FILENO) && !runtime.options.quiet &&
                  !(terminal && strcmp(terminal, "dumb") == 0);
-    double began = wall_seconds(), limit = runtime.options.timeout;
-    for (;;) {
-        sleep_a_tick();
+    double began = recorder_began(runtime.record), limit = runtime.options.timeout;
+    double asked_to_stop = INFINITY;
+    is_monitor = true;
+    for (bool exiting = false;;) {
+        os_semaphore_wait(&monitor.wake, isinf(asked_to_stop) ? TICK_SECONDS : TICK_SECONDS / 20);
+        ending_attend_crash();
+        if (!exiting && (exiting = ending_is_overdue()))
+            runtime_spawn(exit_for_program);
         double now = wall_seconds();
-        if (monitor_signal() || (limit > 0 && now - began >= limit))
-            try_to_stop();
+        if (monitor_signal() || (limit > 0 && now - began >= limit)) {
+            asked_to_stop = fmin(asked_to_stop, now);
+            try_to_stop(now - asked_to_stop > GRACE_SECONDS);
+        }
         pthread_mutex_lock(&monitor.lock);
         if (draws && monitor.kernel && now - monitor.began >= QUIET_SECONDS)
             show_progress(now - monitor.began);
@@ -95,9 +109,25 @@ static void *watch(void *unused) {
 void monitor_start(void) {
     sem_init(&monitor.wake, 0, 0);
     runtime_spawn(watch);
+    monitor.started = true;
+}
+
+void monitor_forked(void) {
+    pthread_mutex_init(&monitor.lock, NULL);
+    monitor.started = is_monitor = false;
+}
+
+bool monitor_is_elsewhere(void) {
+    return monitor.started && !is_monitor;
+}
+
+void monitor_wake(void) {
+    sem_post(&monitor.wake);
 }
 
 LaunchControl *monitor_begin_launch(const char *kernel, uint64_t blocks) {
+    if (!monitor.started)
+        monitor_start();
     pthread_mutex_lock(&monitor.lock);
     monitor.kernel = kernel;
     monitor.blocks = blocks;
@@ -116,7 +146,7 @@ void monitor_end_launch(void) {
 
 void monitor_interrupt(int signal_number) {
     atomic_store(&monitor.signal_number, signal_number);
-    sem_post(&monitor.wake);
+    monitor_wake();
 }
 
 int monitor_signal(void) {

@@ -29,15 +29,14 @@ static void start(void) {
     if (!options_from_environment(&runtime.options, &error))
         fatal("%s", error.text);
     runtime.device = runtime.options.device;
-    runtime.record = record_create(&runtime.options, &error);
-    runtime.machine = runtime.record ? machine_create(runtime.device, &error) : NULL;
+    runtime.record = recorder_create(&runtime.options);
+    runtime.machine = machine_create(runtime.device, &error);
     if (!runtime.machine)
         fatal("%s", error.text);
     runtime.memory = runtime.machine->memory;
     runtime.gpu = gpu_create(runtime.machine, &runtime.options, runtime.record);
     memory_set_ceiling(runtime.memory, runtime.options.max_memory);
     runtime_default_limits();
-    record_set(runtime.record, "program", json_text(os_program_name()));
     ending_prepare();
 }
 

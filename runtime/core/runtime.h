@@ -20,7 +20,7 @@ typedef struct Runtime {
     pthread_mutex_t lock;
     Options options;
     const Device *device;
-    Record *record;
+    Recorder *record;
     Machine *machine; /* call queue_pause() before anything that changes it */
     Memory *memory;
     Gpu *gpu;
@@ -96,11 +96,9 @@ cudaError_t refuse_about(const Allocation *allocation, cudaError_t code, const c
     REQUIRE((device) == 0, cudaErrorInvalidDevice, "there is only device 0, and no device %d",     \
             device)
 
-/* The program does not look at the result of the call that has just failed. */
+/* The program does not look at the result of the call that has just failed. That is a finding
+ * unless cudaGetLastError brings it to light. */
 void errors_discard_latest(void);
-
-/* Turns the failures that the program has not looked at into findings. */
-void errors_report_ignored(void);
 
 /* Ends the run with status 2, the reason, and the line of the current call. */
 _Noreturn void cannot_run(const char *reason, ...) PRINTF_LIKE(1);

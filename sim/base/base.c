@@ -1,20 +1,40 @@
 #include "sim/base/base.h"
 
+#include <signal.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
+static FatalHook *_Atomic fatal_hook;
+
+void on_fatal(FatalHook *hook) {
+    fatal_hook = hook;
+}
+
 void fatal(const char *format, ...) {
+    char reason[4096]; /* there may be no memory to allocate */
     va_list arguments;
     va_start(arguments, format);
-    fputs("cusim: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
+    FatalHook *hook = atomic_exchange(&fatal_hook, NULL);
+    if (!hook || !hook(reason))
+        fprintf(stderr, "cusim: %s\n", reason);
     fflush(NULL);
     _Exit(EXIT_CANNOT_RUN); /* exit handlers would re-enter whatever just failed */
+}
+
+void die_by_signal(int signal_number) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, signal_number);
+    signal(signal_number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    raise(signal_number);
+    _Exit(EXIT_SIGNALLED + signal_number);
 }
 
 static void *require(void *memory) {

@@ -11,10 +11,19 @@
 
 enum { EXIT_CANNOT_RUN = 2, EXIT_FINDINGS = 66 };
 
+enum { EXIT_SIGNALLED = 128 }; /* a shell adds this to the number of a fatal signal */
+
 enum { CACHE_LINE = 64 };
 
 /* Prints "cusim: ..." on standard error and ends the process with EXIT_CANNOT_RUN. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
+
+/* Hears of a fatal error first, and returns whether it has seen to telling the user. */
+typedef bool FatalHook(const char *reason);
+void on_fatal(FatalHook *hook);
+
+/* Ends the process by the signal's default action. A signal handler may call it. */
+_Noreturn void die_by_signal(int signal_number);
 
 /* None of these returns null: running out of memory is fatal. */
 void *allocate(size_t count, size_t size); /* zeroed */

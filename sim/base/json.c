@@ -1,6 +1,7 @@
 #include "sim/base/json.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,11 +78,19 @@ json_t *json_figure(double number) {
     return whole ? json_integer((json_int_t)number) : json_real(number);
 }
 
-char *json_spelling(const json_t *value) {
-    char *text = json_dumps(value ? value : json_null(), JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+static char *spell(const json_t *value, size_t flags) {
+    char *text = json_dumps(value ? value : json_null(), JSON_ENCODE_ANY | flags);
     if (!text)
         fatal("out of memory");
     return text;
+}
+
+char *json_spelling(const json_t *value) {
+    return spell(value, JSON_REAL_PRECISION(15));
+}
+
+char *json_exact_spelling(const json_t *value) {
+    return spell(value, JSON_COMPACT);
 }
 
 const char *text_of(const json_t *value) {
@@ -118,6 +127,12 @@ json_t *object_field(json_t *object, const char *key) {
 
 void add_to_field(json_t *object, const char *key, double amount) {
     json_object_set_new(object, key, json_figure(number_field(object, key) + amount));
+}
+
+NumberKey number_key(uint64_t number) {
+    NumberKey key;
+    snprintf(key.text, sizeof key.text, "%" PRIu64, number);
+    return key;
 }
 
 typedef struct Ranked {

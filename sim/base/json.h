@@ -26,6 +26,9 @@ json_t *json_figure(double number);
 /* The value as JSON text on one line. Free it. */
 char *json_spelling(const json_t *value);
 
+/* The same for a machine: it reads back with every bit of every number. */
+char *json_exact_spelling(const json_t *value);
+
 /* A saved record may hold anything, so a field that is missing or of another type reads as "", 0
  * or false. Jansson's own getters and loops are as tolerant. */
 const char *text_of(const json_t *value);
@@ -39,6 +42,13 @@ json_t *array_field(json_t *object, const char *key);
 json_t *object_field(json_t *object, const char *key);
 
 void add_to_field(json_t *object, const char *key, double amount);
+
+/* A number as the key of an object. */
+typedef struct NumberKey {
+    char text[sizeof "18446744073709551615"];
+} NumberKey;
+
+NumberKey number_key(uint64_t number);
 
 /* A stable sort in place. */
 void sort_array(json_t *array, int (*compare)(const json_t *, const json_t *));

@@ -15,7 +15,7 @@
 struct Gpu {
     Machine *machine;
     const Options *options;
-    Record *record;
+    Recorder *record;
     Profiler *profiler;
     Journal journal;
     Checker *checker;
@@ -24,7 +24,7 @@ struct Gpu {
     uint64_t instructions; /* so far, towards --max-instructions */
 };
 
-Gpu *gpu_create(Machine *machine, const Options *options, Record *record) {
+Gpu *gpu_create(Machine *machine, const Options *options, Recorder *record) {
     Gpu *gpu = allocate(1, sizeof *gpu);
     gpu->machine = machine;
     gpu->options = options;

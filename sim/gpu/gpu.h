@@ -2,9 +2,9 @@
 #ifndef SIM_GPU_H
 #define SIM_GPU_H
 
+#include "sim/events/recorder.h"
 #include "sim/exec/launch.h"
 #include "sim/exec/machine.h"
-#include "sim/record/record.h"
 
 typedef struct Gpu Gpu;
 
@@ -41,7 +41,7 @@ typedef struct GpuOutcome {
 } GpuOutcome;
 
 /* One call at a time, from any thread. */
-Gpu *gpu_create(Machine *machine, const Options *options, Record *record);
+Gpu *gpu_create(Machine *machine, const Options *options, Recorder *record);
 void gpu_destroy(Gpu *gpu);
 
 /* The build whose results the program gets, for its parameters and limits. */

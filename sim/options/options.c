@@ -282,6 +282,18 @@ char *options_format(const Options *options) {
     return line;
 }
 
+bool options_shape_record(const Options *options) {
+    return options->json || options->html || options->compare || options->fail_on.count ||
+           options->suppress.count || options->suppression_files.count || options->limits.count;
+}
+
+Options options_for_program(const Options *options) {
+    Options rest = *options;
+    rest.json = rest.html = rest.compare = NULL;
+    rest.fail_on = rest.suppress = rest.suppression_files = rest.limits = (Words){0};
+    return rest;
+}
+
 void options_print_help(FILE *stream) {
     EACH_OPTION(option) {
         char *usage = format_text("%s %s", option->name, option->value ? option->value : "");

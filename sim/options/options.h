@@ -49,6 +49,12 @@ int options_take(Options *options, char *const *words, Error *error);
 /* The value of CUSIM_OPTIONS that gives these options. The caller frees it. */
 char *options_format(const Options *options);
 
+/* Some options are for whoever keeps the record: its files, suppressions, limits and the like. */
+bool options_shape_record(const Options *options);
+
+/* The others. It borrows their values, and is not freed. */
+Options options_for_program(const Options *options);
+
 /* Finds a device by name. The error lists the names. */
 bool read_device(const char *name, const Device **device, Error *error);
 

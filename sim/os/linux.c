@@ -54,6 +54,7 @@ typedef struct FileSearch {
     char *path;
 } FileSearch;
 
+/* /proc/self/exe would be gone once the first thread has ended. */
 static int search_file(struct dl_phdr_info *file, size_t size, void *data) {
     (void)size;
     FileSearch *search = data;
@@ -61,7 +62,8 @@ static int search_file(struct dl_phdr_info *file, size_t size, void *data) {
     for (size_t i = 0; i < file->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD && search->offset - segment->p_vaddr < segment->p_memsz) {
-            search->path = realpath(*file->dlpi_name ? file->dlpi_name : "/proc/self/exe", NULL);
+            search->path =
+                realpath(*file->dlpi_name ? file->dlpi_name : "/proc/thread-self/exe", NULL);
             return true;
         }
     }

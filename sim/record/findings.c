@@ -2,97 +2,8 @@
 
 #include "sim/record/sources.h"
 
-#include <stdio.h>
-#include <uthash.h>
-
-/* The first finding of one kind at some places, and how often it has come since. */
-typedef struct Occurrence {
-    char *key;
-    FindingKind kind;
-    uint64_t count;
-    json_t *fields;
-    json_t *places; /* locations, or objects with a "host_address" */
-    UT_hash_handle hh;
-} Occurrence;
-
-static size_t place_count(const Finding *finding) {
-    size_t count = 0;
-    while (count < MAX_PLACES &&
-           (finding->places[count].source.file || finding->places[count].host_address))
-        count++;
-    return count;
-}
-
-/* A finding with no known line can only be told from another by its kernel or its words. */
-static char *occurrence_key(const Finding *finding) {
-    char *key = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&key, &size);
-    if (!out)
-        fatal("out of memory");
-    fprintf(out, "%d", finding->kind);
-    bool placed = false;
-    for (const Place *place = finding->places; place < finding->places + place_count(finding);
-         place++) {
-        fprintf(out, "\n%s:%u %p", place->source.file ? place->source.file : "", place->source.line,
-                place->host_address);
-        placed |= place->source.line || place->host_address;
-    }
-    if (!placed || finding->kind == FINDING_LIMIT)
-        fprintf(out, "\n%s", finding->kernel && !placed ? finding->kernel : finding->message);
-    fclose(out);
-    return key;
-}
-
-static json_t *place_fields(const Place *place) {
-    json_t *fields = place->source.line || !place->host_address
-                         ? json_location(place->source)
-                         : json_pack("{sI}", "host_address", (json_int_t)place->host_address);
-    json_object_set_new(fields, "role", json_text(place->role));
-    return fields;
-}
-
-static json_t *finding_fields(const Finding *finding) {
-    char *kernel = finding->kernel ? readable_name(finding->kernel) : NULL;
-    json_t *fields = json_pack("{so* so* so*}", "message", json_text(finding->message), "cure",
-                               json_text(finding->cure), "kernel", json_text(kernel));
-    json_object_update_missing(fields, finding->details);
-    free(kernel);
-    return fields;
-}
-
-void findings_add(Findings *findings, const Finding *finding) {
-    char *key = occurrence_key(finding);
-    Occurrence *occurrence = NULL;
-    HASH_FIND_STR(findings->occurrences, key, occurrence);
-    if (occurrence) {
-        free(key);
-    } else {
-        occurrence = allocate(1, sizeof *occurrence);
-        *occurrence = (Occurrence){.key = key,
-                                   .kind = finding->kind,
-                                   .fields = finding_fields(finding),
-                                   .places = json_array()};
-        for (size_t i = 0; i < place_count(finding); i++)
-            json_array_append_new(occurrence->places, place_fields(&finding->places[i]));
-        HASH_ADD_KEYPTR(hh, findings->occurrences, key, strlen(key), occurrence);
-    }
-    occurrence->count += finding->count ? finding->count : 1;
-    json_decref(finding->details);
-}
-
-void findings_free(Findings *findings) {
-    Occurrence *occurrence = findings->occurrences;
-    HASH_CLEAR(hh, findings->occurrences);
-    while (occurrence) {
-        Occurrence *next = occurrence->hh.next;
-        json_decref(occurrence->fields);
-        json_decref(occurrence->places);
-        free(occurrence->key);
-        free(occurrence);
-        occurrence = next;
-    }
-}
+#include <stdlib.h>
+#include <string.h>
 
 /* Adds nothing unless the line is the user's. */
 static void add_location(json_t *locations, SourceLine source, const char *role,
@@ -108,11 +19,11 @@ static void add_location(json_t *locations, SourceLine source, const char *role,
 
 static void add_place(json_t *locations, const json_t *place, HostLines *host_lines,
                       const char *directory) {
-    const void *address = host_address_of(place);
+    json_int_t site = integer_field(place, "site");
     const char *role = text_field(place, "role");
-    if (address) {
-        add_location(locations, host_lines_find(host_lines, address), role, directory);
-        add_location(locations, host_lines_caller(host_lines, address), "called from here",
+    if (site) {
+        add_location(locations, host_lines_find(host_lines, site), role, directory);
+        add_location(locations, host_lines_caller(host_lines, site), "called from here",
                      directory);
         return;
     }
@@ -123,30 +34,27 @@ static void add_place(json_t *locations, const json_t *place, HostLines *host_li
     free(file);
 }
 
-json_t *findings_list(const Findings *findings, const Policy *policy, HostLines *host_lines,
-                      const char *directory, size_t *suppressed) {
-    for (Occurrence *each = findings->occurrences; each; each = each->hh.next)
-        EACH_JSON(place, each->places) {
-            host_lines_want(host_lines, host_address_of(place));
-        }
+void findings_settle(json_t *record, const json_t *drafts, const Policy *policy,
+                     HostLines *host_lines, const char *directory) {
     json_t *shown = json_array(), *hidden = json_array();
-    for (Occurrence *each = findings->occurrences; each; each = each->hh.next) {
+    EACH_JSON(draft, drafts) {
         json_t *locations = json_array();
-        EACH_JSON(place, each->places) {
+        EACH_JSON(place, json_object_get(draft, "places")) {
             add_place(locations, place, host_lines, directory);
         }
-        json_t *finding =
-            json_pack("{ss ss sI so}", "kind", finding_kind_name(each->kind), "severity",
-                      policy_is_error(policy, each->kind) ? "error" : "warning", "count",
-                      (json_int_t)each->count, "locations", locations);
-        json_object_update_missing_new(finding, json_deep_copy(each->fields));
-        json_array_append_new(policy_suppresses(policy, each->kind, locations) ? hidden : shown,
-                              finding);
+        const char *kind = text_field(draft, "kind");
+        json_t *finding = json_pack("{ss ss so}", "kind", kind, "severity",
+                                    policy_is_error(policy, kind) ? "error" : "warning",
+                                    "locations", locations);
+        json_object_update_missing_new(finding, json_deep_copy(draft));
+        json_object_del(finding, "places");
+        json_array_append_new(policy_suppresses(policy, finding) ? hidden : shown, finding);
     }
+    json_object_set_new(record, "findings", findings_merge(shown));
     hidden = findings_merge(hidden);
-    *suppressed = json_array_size(hidden);
+    if (json_array_size(hidden))
+        add_to_field(record, "suppressed", (double)json_array_size(hidden));
     json_decref(hidden);
-    return findings_merge(shown);
 }
 
 static bool is_error(const json_t *finding) {

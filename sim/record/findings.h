@@ -1,22 +1,14 @@
-/* Collects findings as they occur, and lists each distinct one with its count. */
+/* The record's list of findings: each distinct one once, at the user's lines, with its count. */
 #ifndef SIM_RECORD_FINDINGS_H
 #define SIM_RECORD_FINDINGS_H
 
 #include "sim/record/host_lines.h"
 #include "sim/record/policy.h"
 
-/* Empty when zeroed. */
-typedef struct Findings {
-    struct Occurrence *occurrences;
-} Findings;
-
-void findings_add(Findings *findings, const Finding *finding);
-void findings_free(Findings *findings);
-
-/* The record's "findings": errors first, each in source order. Paths are given as seen from the
- * directory. `suppressed` becomes the number that the policy left out. */
-json_t *findings_list(const Findings *findings, const Policy *policy, HostLines *host_lines,
-                      const char *directory, size_t *suppressed);
+/* Sets the record's "findings" from a list of drafts, errors first and each in source order, and
+ * counts what the policy leaves out. Paths are given as seen from the directory. */
+void findings_settle(json_t *record, const json_t *drafts, const Policy *policy,
+                     HostLines *host_lines, const char *directory);
 
 /* Joins the findings of one kind and the same lines, and orders the list. Takes the list over. */
 json_t *findings_merge(json_t *list);

@@ -1,98 +1,41 @@
 #include "sim/record/host_lines.h"
 
 #include "config.h"
-#include "sim/record/record.h"
+#include "sim/os/os.h"
 #include "sim/record/sources.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <link.h>
-#include <pthread.h>
+#include <inttypes.h>
 #include <spawn.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <unwind.h>
 #include <uthash.h>
-
-#ifndef CUSIM_SYMBOLIZER
-#define CUSIM_SYMBOLIZER "llvm-symbolizer"
-#endif
-
-enum { MAX_FRAMES = 32 }; /* Thrust reaches the runtime some twenty calls below the user's */
-
-typedef struct Frames {
-    const void *addresses[MAX_FRAMES]; /* innermost first, up to the first null */
-} Frames;
-
-/* Call sites last as long as the process: there are no more than its code has paths. */
-typedef struct CallSite {
-    Frames frames;
-    const void *self;
-    UT_hash_handle by_frames, by_self;
-} CallSite;
-
-static CallSite *sites_by_frames, *sites_by_self;
-static pthread_mutex_t sites_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-
-typedef struct Unwinding {
-    const void *first;
-    Frames frames;
-    size_t count;
-} Unwinding;
-
-static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *data) {
-    Unwinding *unwinding = data;
-    int interrupted = 0;
-    uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
-    address += interrupted != 0;
-    if (unwinding->count || address == (uintptr_t)unwinding->first)
-        unwinding->frames.addresses[unwinding->count++] = (const void *)address;
-    return unwinding->count == MAX_FRAMES ? _URC_END_OF_STACK : _URC_NO_REASON;
-}
-
-const void *host_call_site(const void *return_address) {
-    Unwinding unwinding = {.first = return_address};
-    _Unwind_Backtrace(note_frame, &unwinding);
-    if (unwinding.count < 2)
-        return return_address;
-    size_t size = unwinding.count * sizeof(void *);
-    CallSite *site = NULL;
-    pthread_mutex_lock(&sites_lock);
-    HASH_FIND(by_frames, sites_by_frames, &unwinding.frames, size, site);
-    if (!site) {
-        site = allocate(1, sizeof *site);
-        site->frames = unwinding.frames;
-        site->self = site;
-        HASH_ADD(by_frames, sites_by_frames, frames, size, site);
-        HASH_ADD(by_self, sites_by_self, self, sizeof site->self, site);
-    }
-    pthread_mutex_unlock(&sites_lock);
-    return site;
-}
-
-static Frames frames_of(const void *address) {
-    CallSite *site = NULL;
-    pthread_mutex_lock(&sites_lock);
-    HASH_FIND(by_self, sites_by_self, &address, sizeof address, site);
-    pthread_mutex_unlock(&sites_lock);
-    return site ? site->frames : (Frames){{address}};
-}
 
 typedef enum Depth { INNERMOST, OUTSIDE_HEADERS, DEPTHS } Depth;
 
-typedef struct Frame {
-    const void *address;
-    const struct link_map *module; /* null once there is nothing more to ask about it */
-    char *files[DEPTHS];           /* of the user's lines among the calls inlined here */
+/* An executable or a shared library of the user's. */
+typedef struct Binary {
+    const void *process;
+    char *path;
+    struct ReturnAddress *addresses;
+    struct ReturnAddress *unasked; /* the first; those after it are unasked too */
+} Binary;
+
+typedef struct ReturnAddress {
+    uint64_t offset;
+    Binary *binary;
+    char *files[DEPTHS]; /* of the user's lines among the calls inlined here */
     uint32_t lines[DEPTHS];
     UT_hash_handle hh;
-} Frame;
+} ReturnAddress;
+
+typedef VECTOR(ReturnAddress *) Backtrace;
 
 struct HostLines {
-    Frame *frames;
+    VECTOR(Binary *) binaries;
+    VECTOR(Backtrace) sites;
     char *problem;
 };
 
@@ -100,16 +43,27 @@ HostLines *host_lines_create(void) {
     return allocate(1, sizeof(HostLines));
 }
 
-void host_lines_destroy(HostLines *lines) {
-    Frame *frame = lines->frames;
-    HASH_CLEAR(hh, lines->frames);
-    while (frame) {
-        Frame *next = frame->hh.next;
-        free(frame->files[INNERMOST]);
-        free(frame->files[OUTSIDE_HEADERS]);
-        free(frame);
-        frame = next;
+static void binary_free(Binary *binary) {
+    ReturnAddress *address = binary->addresses;
+    HASH_CLEAR(hh, binary->addresses);
+    while (address) {
+        ReturnAddress *next = address->hh.next;
+        free(address->files[INNERMOST]);
+        free(address->files[OUTSIDE_HEADERS]);
+        free(address);
+        address = next;
     }
+    free(binary->path);
+    free(binary);
+}
+
+void host_lines_destroy(HostLines *lines) {
+    EACH(binary, lines->binaries)
+        binary_free(*binary);
+    EACH(site, lines->sites)
+        free(site->items);
+    free(lines->binaries.items);
+    free(lines->sites.items);
     free(lines->problem);
     free(lines);
 }
@@ -118,37 +72,48 @@ const char *host_lines_problem(const HostLines *lines) {
     return lines->problem;
 }
 
-static const struct link_map *users_module_at(const void *address) {
-    Dl_info info;
-    struct link_map *module = NULL;
-    if (!dladdr1(address, &info, (void **)&module, RTLD_DL_LINKMAP) || !module)
+/* Null if it is not the user's. */
+static Binary *binary_named(HostLines *lines, const void *process, const char *path) {
+    EACH(known, lines->binaries)
+        if ((*known)->process == process && strcmp((*known)->path, path) == 0)
+            return *known;
+    if (strstr(path, "/libcusim.") || strstr(path, "/libcudart.") || !is_users_file(path))
         return NULL;
-    bool ours = strstr(module->l_name, "/libcusim.") || strstr(module->l_name, "/libcudart.");
-    return ours || !is_users_file(module->l_name) ? NULL : module;
+    Binary *binary = allocate(1, sizeof *binary);
+    *binary = (Binary){.process = process, .path = copy_text(path)};
+    PUSH(lines->binaries, binary);
+    return binary;
 }
 
-static Frame *frame_at(HostLines *lines, const void *address) {
-    Frame *frame = NULL;
-    HASH_FIND_PTR(lines->frames, &address, frame);
-    if (!frame) {
-        frame = allocate(1, sizeof *frame);
-        frame->address = address;
-        frame->module = users_module_at(address);
-        HASH_ADD_PTR(lines->frames, address, frame);
+static ReturnAddress *address_in(Binary *binary, uint64_t offset) {
+    ReturnAddress *address = NULL;
+    HASH_FIND(hh, binary->addresses, &offset, sizeof offset, address);
+    if (!address) {
+        address = allocate(1, sizeof *address);
+        *address = (ReturnAddress){.offset = offset, .binary = binary};
+        HASH_ADD(hh, binary->addresses, offset, sizeof offset, address);
+        if (!binary->unasked)
+            binary->unasked = address;
     }
-    return frame;
+    return address;
 }
 
-void host_lines_want(HostLines *lines, const void *address) {
-    Frames frames = frames_of(address);
-    for (size_t i = 0; i < MAX_FRAMES && frames.addresses[i]; i++)
-        frame_at(lines, frames.addresses[i]);
+json_int_t host_lines_add(HostLines *lines, const void *process, const json_t *frames) {
+    Backtrace site = {0};
+    EACH_JSON(frame, frames) {
+        char *path = text_bytes(text_of(json_array_get(frame, 0)));
+        Binary *binary = binary_named(lines, process, path);
+        if (binary)
+            PUSH(site, address_in(binary, (uint64_t)json_integer_value(json_array_get(frame, 1))));
+        free(path);
+    }
+    PUSH(lines->sites, site);
+    return (json_int_t)lines->sites.count;
 }
 
 /* Returns 0 or an error number. Both files are in memory, so neither side waits for the other. */
-static int run_symbolizer(const struct link_map *module, int questions, int answers) {
-    char *object = module->l_name[0] ? format_text("--obj=%s", module->l_name)
-                                     : format_text("--obj=/proc/%d/exe", (int)getpid());
+static int run_symbolizer(const char *binary, int questions, int answers) {
+    char *object = format_text("--obj=%s", binary);
     char *arguments[] = {CUSIM_SYMBOLIZER, object, "--functions=none", "--inlines", NULL};
     /* The rest of the environment could change its output, or send it to a debuginfod server. */
     const char *libraries = getenv("LD_LIBRARY_PATH");
@@ -174,7 +139,7 @@ static bool is_header(const char *path) {
 }
 
 /* An answer is "FILE:LINE:COLUMN" for each inlined call, innermost first, then an empty line. */
-static void read_answer(Frame *frame, FILE *answers) {
+static void read_answer(ReturnAddress *address, FILE *answers) {
     char *text = NULL;
     size_t capacity = 0;
     while (getline(&text, &capacity, answers) > 1) {
@@ -185,66 +150,65 @@ static void read_answer(Frame *frame, FILE *answers) {
         *line = 0;
         uint32_t number = (uint32_t)strtoul(line + 1, NULL, 10);
         for (Depth depth = 0; depth < DEPTHS && number && is_users_file(text); depth++) {
-            if (frame->lines[depth] || (depth == OUTSIDE_HEADERS && is_header(text)))
+            if (address->lines[depth] || (depth == OUTSIDE_HEADERS && is_header(text)))
                 continue;
-            frame->files[depth] = copy_text(text);
-            frame->lines[depth] = number;
+            address->files[depth] = copy_text(text);
+            address->lines[depth] = number;
         }
     }
     free(text);
 }
 
-static FILE *scratch_file(void) {
-    return fdopen(memfd_create("cusim", MFD_CLOEXEC), "w+");
+/* Returns 0 or an error number. */
+static int ask_about(const Binary *binary, FILE *questions, FILE *answers) {
+    /* The call lies just before the address to which it returns. */
+    for (ReturnAddress *address = binary->unasked; address; address = address->hh.next)
+        fprintf(questions, "0x%" PRIx64 "\n", address->offset - 1);
+    rewind(questions);
+    int status = run_symbolizer(binary->path, fileno(questions), fileno(answers));
+    rewind(answers);
+    for (ReturnAddress *address = binary->unasked; address; address = address->hh.next)
+        read_answer(address, answers);
+    return status;
 }
 
-/* Looks up every wanted frame of the module. */
-static void symbolize(HostLines *lines, const struct link_map *module) {
-    FILE *questions = scratch_file(), *answers = scratch_file();
-    int status = questions && answers ? 0 : EMFILE;
-    if (status == 0) {
-        /* The call lies just before the address to which it returns. */
-        for (Frame *frame = lines->frames; frame; frame = frame->hh.next)
-            if (frame->module == module)
-                fprintf(questions, "0x%zx\n", (uintptr_t)frame->address - 1 - module->l_addr);
-        rewind(questions);
-        status = run_symbolizer(module, fileno(questions), fileno(answers));
-        rewind(answers);
-    }
+static void symbolize(HostLines *lines, Binary *binary) {
+    if (!binary->unasked)
+        return;
+    FILE *questions = fdopen(os_memory_file(), "w+"), *answers = fdopen(os_memory_file(), "w+");
+    int status = questions && answers ? ask_about(binary, questions, answers) : EMFILE;
+    binary->unasked = NULL;
     if (status && !lines->problem)
         lines->problem = format_text("Lines of host code are missing: cannot run %s: %s.",
                                      CUSIM_SYMBOLIZER, strerror(status));
-    for (Frame *frame = lines->frames; frame; frame = frame->hh.next) {
-        if (frame->module != module)
-            continue;
-        if (status == 0)
-            read_answer(frame, answers);
-        frame->module = NULL;
-    }
     if (questions)
         fclose(questions);
     if (answers)
         fclose(answers);
 }
 
-static SourceLine line_at(HostLines *lines, const void *address, Depth depth) {
-    Frames frames = frames_of(address);
-    for (size_t i = 0; i < MAX_FRAMES && frames.addresses[i]; i++) {
-        Frame *frame = frame_at(lines, frames.addresses[i]);
-        if (frame->module)
-            symbolize(lines, frame->module);
-        if (frame->lines[depth])
-            return (SourceLine){frame->files[depth], frame->lines[depth], 0};
+void host_lines_resolve(HostLines *lines) {
+    EACH(binary, lines->binaries)
+        symbolize(lines, *binary);
+}
+
+static SourceLine line_at(HostLines *lines, json_int_t site, Depth depth) {
+    if ((uint64_t)site - 1 >= lines->sites.count)
+        return (SourceLine){0};
+    EACH(address, lines->sites.items[site - 1]) {
+        symbolize(lines, (*address)->binary);
+        if ((*address)->lines[depth])
+            return (SourceLine){(*address)->files[depth], (*address)->lines[depth], 0};
     }
     return (SourceLine){0};
 }
 
-SourceLine host_lines_find(HostLines *lines, const void *address) {
-    return line_at(lines, address, INNERMOST);
+SourceLine host_lines_find(HostLines *lines, json_int_t site) {
+    return line_at(lines, site, INNERMOST);
 }
 
-SourceLine host_lines_caller(HostLines *lines, const void *address) {
-    SourceLine inner = line_at(lines, address, INNERMOST);
-    return inner.line && is_header(inner.file) ? line_at(lines, address, OUTSIDE_HEADERS)
+SourceLine host_lines_caller(HostLines *lines, json_int_t site) {
+    SourceLine inner = line_at(lines, site, INNERMOST);
+    return inner.line && is_header(inner.file) ? line_at(lines, site, OUTSIDE_HEADERS)
                                                : (SourceLine){0};
 }

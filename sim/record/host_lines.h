@@ -1,4 +1,5 @@
-/* Turns return addresses in host code into lines of the user's source. */
+/* Turns call sites in host code into lines of the user's source, even after their process has gone.
+ */
 #ifndef SIM_RECORD_HOST_LINES_H
 #define SIM_RECORD_HOST_LINES_H
 
@@ -9,20 +10,19 @@ typedef struct HostLines HostLines;
 HostLines *host_lines_create(void);
 void host_lines_destroy(HostLines *lines);
 
-/* The "host_address" of an object in the record, or null. */
-static inline const void *host_address_of(const json_t *object) {
-    return (const void *)(uintptr_t)integer_field(object, "host_address");
-}
+/* Takes [[file, offset]...], the return addresses from the innermost on, and returns the site's
+ * number, which is never 0. A path may name different files in different processes. */
+json_int_t host_lines_add(HostLines *lines, const void *process, const json_t *frames);
 
-/* Starting the symbolizer is slow, so say which addresses are wanted before looking any up. */
-void host_lines_want(HostLines *lines, const void *address);
+/* Looks up every site now. Otherwise the symbolizer, which is slow to start, waits until needed. */
+void host_lines_resolve(HostLines *lines);
 
-/* The innermost line of the user's at that address or call site; line 0 if there is none. */
-SourceLine host_lines_find(HostLines *lines, const void *address);
+/* The innermost line of the user's at that site; line 0 if there is none, or no such site. */
+SourceLine host_lines_find(HostLines *lines, json_int_t site);
 
 /* If that line is in a header, it is a helper's: this is the innermost line in no header, from
  * which the helper was reached. Otherwise its line is 0. */
-SourceLine host_lines_caller(HostLines *lines, const void *address);
+SourceLine host_lines_caller(HostLines *lines, json_int_t site);
 
 /* Why lines are missing although the program may have them, or null. */
 const char *host_lines_problem(const HostLines *lines);

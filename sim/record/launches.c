@@ -1,16 +1,9 @@
 #include "sim/record/launches.h"
 
 #include "sim/profile/metrics.h"
-#include "sim/record/record.h"
 
 #include <math.h>
-#include <uthash.h>
-
-typedef struct SiteKey {
-    const void *host_address;
-    Dim3 grid, block;
-    char kernel[];
-} SiteKey;
+#include <stdlib.h>
 
 /* What is known of one or more launches. It never changes; an update makes another. */
 typedef struct LaunchState {
@@ -21,10 +14,8 @@ typedef struct LaunchState {
 
 /* A kernel launched in one shape from one place. */
 typedef struct LaunchSite {
-    SiteKey *key;
     const LaunchState *issued; /* a launch before it has run */
     const LaunchState *latest; /* the last one that was updated */
-    UT_hash_handle hh;
 } LaunchSite;
 
 void launches_init(Launches *launches) {
@@ -32,14 +23,9 @@ void launches_init(Launches *launches) {
 }
 
 void launches_free(Launches *launches) {
-    LaunchSite *site = launches->sites;
-    HASH_CLEAR(hh, launches->sites);
-    while (site) {
-        LaunchSite *next = site->hh.next;
-        free(site->key);
-        free(site);
-        site = next;
-    }
+    EACH(site, launches->sites)
+        free(*site);
+    free(launches->sites.items);
     EACH(state, launches->states) {
         free((*state)->metrics);
         free(*state);
@@ -90,32 +76,14 @@ static const LaunchState *state_with(Launches *launches, LaunchSite *site, json_
     return state;
 }
 
-static json_t *describe(const SiteKey *key) {
-    char *name = readable_name(key->kernel);
-    json_t *launch = json_pack("{so so so}", "kernel", json_text(name), "grid",
-                               json_dim3(key->grid), "block", json_dim3(key->block));
-    if (key->host_address)
-        json_object_set_new(launch, "host_address", json_integer((json_int_t)key->host_address));
-    free(name);
-    return launch;
+LaunchSite *launches_add_site(Launches *launches, json_t *fields) {
+    LaunchSite *site = allocate(1, sizeof *site);
+    site->issued = state_with(launches, site, fields, NULL);
+    PUSH(launches->sites, site);
+    return site;
 }
 
-size_t launches_add(Launches *launches, const char *kernel, Dim3 grid, Dim3 block,
-                    const void *host_address) {
-    size_t name_size = strlen(kernel) + 1, size = sizeof(SiteKey) + name_size;
-    SiteKey *key = allocate(1, size);
-    *key = (SiteKey){host_address, grid, block};
-    memcpy(key->kernel, kernel, name_size);
-    LaunchSite *site = NULL;
-    HASH_FIND(hh, launches->sites, key, size, site);
-    if (site) {
-        free(key);
-    } else {
-        site = allocate(1, sizeof *site);
-        site->key = key;
-        site->issued = state_with(launches, site, describe(key), NULL);
-        HASH_ADD_KEYPTR(hh, launches->sites, key, size, site);
-    }
+size_t launches_add(Launches *launches, const LaunchSite *site) {
     PUSH(launches->list, site->issued);
     return launches->list.count - 1;
 }

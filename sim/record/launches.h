@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 typedef struct Launches {
-    struct LaunchSite *sites;
+    VECTOR(struct LaunchSite *) sites;
     VECTOR(const struct LaunchState *) list;
     VECTOR(struct LaunchState *) states; /* each once */
     json_t *fields;                      /* the states' fields other than metrics, each once */
@@ -18,8 +18,11 @@ typedef struct Launches {
 void launches_init(Launches *launches);
 void launches_free(Launches *launches);
 
-size_t launches_add(Launches *launches, const char *kernel, Dim3 grid, Dim3 block,
-                    const void *host_address);
+/* A kernel launched in one shape from one place. Takes the fields that say so over. */
+struct LaunchSite *launches_add_site(Launches *launches, json_t *fields);
+
+/* Returns the launch's number. */
+size_t launches_add(Launches *launches, const struct LaunchSite *site);
 void launches_update(Launches *launches, size_t index, json_t *fields);
 
 /* A new object, or null if there is no such launch. Its members are shared: change none. */

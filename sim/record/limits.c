@@ -2,6 +2,7 @@
 
 #include "sim/base/figure.h"
 #include "sim/profile/metrics.h"
+#include "sim/record/finding.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -130,7 +131,7 @@ static const json_t *worst_line(const Limit *limit, const json_t *launch) {
     return worst;
 }
 
-static void report_breach(const Limit *limit, const json_t *breach, Findings *findings) {
+static void report_breach(const Limit *limit, const json_t *breach, json_t *drafts) {
     const json_t *launch = json_object_get(breach, "launch"), *line = worst_line(limit, launch);
     const char *unit = strcmp(limit->metric->unit, "%") == 0    ? " %"
                        : strcmp(limit->metric->unit, "ns") == 0 ? " ns"
@@ -148,24 +149,25 @@ static void report_breach(const Limit *limit, const json_t *breach, Findings *fi
                        .count = (uint64_t)number_field(breach, "count"),
                        .details = json_pack("{ss sO}", "metric", limit->metric->name, "value",
                                             figure_in(limit, launch))};
-    size_t places = 0;
     if (line)
-        finding.places[places++] =
+        finding.places[0] =
             (Place){.source = {file, (uint32_t)integer_field(line, "line"), 0}, .role = role};
-    finding.places[places] =
-        (Place){.host_address = host_address_of(launch), .role = "launched here"};
-    findings_add(findings, &finding);
+    json_t *draft = finding_draft(&finding);
+    json_array_append_new(
+        json_object_get(draft, "places"),
+        json_pack("{sI ss}", "site", integer_field(launch, "site"), "role", "launched here"));
+    json_array_append_new(drafts, draft);
     free(file);
     free(role);
     free(message);
 }
 
 /* A grader's limit must not be met by launching nothing. */
-static void report_untested(const Limit *limit, Findings *findings) {
+static void report_untested(const Limit *limit, json_t *drafts) {
     char *message = format_text("the limit on %s was never tested: %s%s", limit->metric->label,
                                 limit->kernel ? "no kernel ran by the name of " : "no kernel ran",
                                 limit->kernel ? limit->kernel : "");
-    findings_add(findings, &(Finding){.kind = FINDING_LIMIT, .message = message});
+    json_array_append_new(drafts, finding_draft(&(Finding){.kind = FINDING_LIMIT, .message = message}));
     free(message);
 }
 
@@ -188,14 +190,14 @@ void limits_test(Limits *limits, json_t *launch) {
     }
 }
 
-void limits_report(const Limits *limits, Findings *findings) {
+void limits_report(const Limits *limits, json_t *drafts) {
     EACH(limit, *limits) {
         if (!limit->tested)
-            report_untested(limit, findings);
+            report_untested(limit, drafts);
         const char *kernel = NULL;
         json_t *breach = NULL;
         json_object_foreach(limit->breaches, kernel, breach) {
-            report_breach(limit, breach, findings);
+            report_breach(limit, breach, drafts);
         }
     }
 }

@@ -2,7 +2,8 @@
 #ifndef SIM_RECORD_LIMITS_H
 #define SIM_RECORD_LIMITS_H
 
-#include "sim/record/findings.h"
+#include "sim/base/json.h"
+#include "sim/options/words.h"
 
 /* Empty when zeroed. */
 typedef VECTOR(struct Limit) Limits;
@@ -14,7 +15,7 @@ void limits_free(Limits *limits);
 /* Holds a launch that has finished to the limits. */
 void limits_test(Limits *limits, json_t *launch);
 
-/* Adds a finding for each kernel that broke a limit, and for each limit that no launch tested. */
-void limits_report(const Limits *limits, Findings *findings);
+/* Drafts a finding for each kernel that broke a limit, and each limit that no launch tested. */
+void limits_report(const Limits *limits, json_t *drafts);
 
 #endif

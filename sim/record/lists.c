@@ -1,6 +1,6 @@
 #include "sim/record/lists.h"
 
-#include "sim/record/record.h"
+#include "sim/base/names.h"
 
 #include <stdlib.h>
 #include <string.h>

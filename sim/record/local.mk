@@ -1,10 +1,11 @@
 libsim_la_SOURCES += \
-	sim/record/advice.c sim/record/advice.h sim/record/findings.c sim/record/findings.def \
-	sim/record/findings.h sim/record/host_lines.c sim/record/host_lines.h sim/record/kernels.c \
-	sim/record/kernels.h sim/record/launches.c sim/record/launches.h sim/record/limits.c \
-	sim/record/limits.h sim/record/lists.c sim/record/lists.h sim/record/policy.c \
+	sim/record/advice.c sim/record/advice.h sim/record/event.h sim/record/finding.c \
+	sim/record/finding.h sim/record/findings.c sim/record/findings.def sim/record/findings.h \
+	sim/record/host_lines.c sim/record/host_lines.h sim/record/kernels.c sim/record/kernels.h \
+	sim/record/launches.c sim/record/launches.h sim/record/limits.c sim/record/limits.h \
+	sim/record/lists.c sim/record/lists.h sim/record/participant.c sim/record/policy.c \
 	sim/record/policy.h sim/record/record.c sim/record/record.h sim/record/saved.c \
-	sim/record/saved.h sim/record/sources.c sim/record/sources.h
+	sim/record/saved.h sim/record/sources.c sim/record/sources.h sim/record/state.h
 dist_doc_DATA += docs/record.md
 
 check_PROGRAMS += tests/unit/record_test

@@ -7,44 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    const char *name;
-    bool is_error;
-} kinds[] = {
-
-#define FINDING(name, text, is_error) {text, is_error},
-#include "sim/record/findings.def"
-};
-
 static const char format_name[] = "cusim-suppressions";
-
-const char *finding_kind_name(FindingKind kind) {
-    return kinds[kind].name;
-}
-
-static bool parse_kind(const char *name, FindingKind *kind, Error *error) {
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        if (strcmp(name, kinds[i].name) == 0) {
-            *kind = (FindingKind)i;
-            return true;
-        }
-    }
-    fail(error, "'%.80s' is not a kind of finding; the kinds are", name);
-    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        size_t used = strlen(error->text);
-        snprintf(error->text + used, sizeof error->text - used, "%s %s", i ? "," : "",
-                 kinds[i].name);
-    }
-    return false;
-}
 
 /* KIND[:FILE[:LINE]], which is cut up in place. */
 static bool add_suppression(Policy *policy, char *text, Error *error) {
     Suppression suppression = {0};
     char *file = text, *kind = trim_spaces(strsep(&file, ":"));
-    suppression.any_kind = strcmp(kind, "*") == 0;
-    if (!suppression.any_kind && !parse_kind(kind, &suppression.kind, error))
-        return false;
+    if (strcmp(kind, "*") != 0) {
+        FindingKind known = 0;
+        if (!finding_kind_named(kind, &known, error))
+            return false;
+        suppression.kind = finding_kind_name(known);
+    }
     char *line = file ? strrchr(file, ':') : NULL;
     if (line) {
         *line++ = 0;
@@ -95,14 +69,14 @@ static bool read_suppression_file(Policy *policy, const char *path, Error *error
 
 bool policy_read(Policy *policy, const Options *options, Error *error) {
     *policy = (Policy){0};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        policy->errors |= (uint64_t)kinds[i].is_error << i;
+    for (FindingKind kind = 0; kind < FINDING_KINDS; kind++)
+        policy->is_error[kind] = finding_kind_is_error(kind);
     Error cause;
     for (size_t i = 0; i < options->fail_on.count; i++) {
         FindingKind kind = 0;
-        if (!parse_kind(options->fail_on.items[i], &kind, &cause))
+        if (!finding_kind_named(options->fail_on.items[i], &kind, &cause))
             return fail(error, "--fail-on: %s", cause.text);
-        policy->errors |= UINT64_C(1) << kind;
+        policy->is_error[kind] = true;
     }
     for (size_t i = 0; i < options->suppress.count; i++) {
         char *text = copy_text(options->suppress.items[i]);
@@ -125,8 +99,10 @@ void policy_free(Policy *policy) {
     free(policy->suppressions.items);
 }
 
-bool policy_is_error(const Policy *policy, FindingKind kind) {
-    return policy->errors >> kind & 1;
+bool policy_is_error(const Policy *policy, const char *kind) {
+    FindingKind known = 0;
+    Error error;
+    return !finding_kind_named(kind, &known, &error) || policy->is_error[known];
 }
 
 /* Whether one path is the other's last components, as "sum.cu" is of "/home/a/sum.cu". */
@@ -147,10 +123,11 @@ static bool names_a_location(const Suppression *suppression, const json_t *locat
     return false;
 }
 
-bool policy_suppresses(const Policy *policy, FindingKind kind, const json_t *locations) {
+bool policy_suppresses(const Policy *policy, const json_t *finding) {
+    const json_t *locations = json_object_get(finding, "locations");
     for (size_t i = 0; i < policy->suppressions.count; i++) {
         const Suppression *suppression = &policy->suppressions.items[i];
-        if ((suppression->any_kind || suppression->kind == kind) &&
+        if ((!suppression->kind || strcmp(suppression->kind, text_field(finding, "kind")) == 0) &&
             (!suppression->file || names_a_location(suppression, locations)))
             return true;
     }

@@ -2,27 +2,25 @@
 #ifndef SIM_RECORD_POLICY_H
 #define SIM_RECORD_POLICY_H
 
-#include "sim/record/record.h"
+#include "sim/options/options.h"
+#include "sim/record/finding.h"
 
 typedef struct Suppression {
-    FindingKind kind;
-    bool any_kind;
+    const char *kind; /* null for any */
     char *file;    /* null for any */
     uint32_t line; /* 0 for any */
 } Suppression;
 
 typedef struct Policy {
-    uint64_t errors; /* a bit for each kind that is one */
+    bool is_error[FINDING_KINDS];
     VECTOR(Suppression) suppressions;
 } Policy;
-
-const char *finding_kind_name(FindingKind kind);
 
 /* Free the policy whether or not this succeeds. */
 bool policy_read(Policy *policy, const Options *options, Error *error);
 void policy_free(Policy *policy);
 
-bool policy_is_error(const Policy *policy, FindingKind kind);
-bool policy_suppresses(const Policy *policy, FindingKind kind, const json_t *locations);
+bool policy_is_error(const Policy *policy, const char *kind);
+bool policy_suppresses(const Policy *policy, const json_t *finding);
 
 #endif

@@ -1,44 +1,14 @@
-#include "sim/record/record.h"
-
 #include "config.h"
 #include "sim/exports/compare.h"
 #include "sim/record/advice.h"
 #include "sim/record/findings.h"
-#include "sim/record/kernels.h"
-#include "sim/record/launches.h"
-#include "sim/record/limits.h"
 #include "sim/record/lists.h"
 #include "sim/record/sources.h"
-#include "sim/report/output.h"
-#include "sim/report/text/text.h"
+#include "sim/record/state.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* A kernel's later launches count towards its sums, but keep only their metrics and words. */
-enum { LAUNCHES_IN_DETAIL = 16 };
-
-struct Record {
-    pthread_mutex_t lock; /* recursive: a signal may finish the record from inside any call */
-    pid_t process;
-    char *directory; /* where the run began; the program may leave it */
-    char *json_path, *html_path;
-    bool profile, quiet;
-    Policy policy;
-    Limits limits;
-    Export export; /* to compare with, if it has a path */
-
-    json_t *fields, *listed;
-    Launches launches;
-    Kernels kernels;
-    Findings findings;
-    HostLines *host_lines;
-
-    bool finished;
-    int status; /* once finished: what a program that succeeded exits with */
-};
 
 static json_t *describe_run(const Options *options) {
     const char *checks = options->check_all ? "all" : options->check_bounds ? "bounds" : "none";
@@ -51,152 +21,90 @@ static json_t *describe_run(const Options *options) {
                      "checks", checks, "profile", options->profile);
 }
 
-static bool choose_output(Record *record, char **path, const char *given, Error *error) {
-    if (!given)
-        return true;
-    *path = path_from(record->directory, given);
-    return output_check(given, error);
-}
-
-Record *record_create(const Options *options, Error *error) {
+Record *record_create(const Options *options, const char *program, Error *error) {
     char *directory = getcwd(NULL, 0);
     Record *record = allocate(1, sizeof *record);
-    *record = (Record){.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
-                       .process = getpid(),
-                       .directory = directory ? directory : copy_text("."),
+    *record = (Record){.directory = directory ? directory : copy_text("."),
                        .profile = options->profile,
-                       .quiet = options->quiet,
+                       .quotes_context = options->json || options->html,
                        .fields = describe_run(options),
                        .listed = json_object(),
+                       .own_findings = json_array(),
                        .host_lines = host_lines_create()};
+    json_object_set_new(record->fields, "program", json_text(program));
     launches_init(&record->launches);
     if (policy_read(&record->policy, options, error) &&
         limits_read(&record->limits, &options->limits, error) &&
-        (!options->compare || export_read(&record->export, options->compare, error)) &&
-        choose_output(record, &record->json_path, options->json, error) &&
-        choose_output(record, &record->html_path, options->html, error))
+        (!options->compare || export_read(&record->export, options->compare, error)))
         return record;
     record_destroy(record);
     return NULL;
 }
 
 void record_destroy(Record *record) {
-    if (!record)
-        return;
+    EACH(participant, record->participants)
+        participant_free(*participant);
+    free(record->participants.items);
     host_lines_destroy(record->host_lines);
-    findings_free(&record->findings);
     launches_free(&record->launches);
     kernels_free(&record->kernels);
+    json_decref(record->own_findings);
     json_decref(record->listed);
     json_decref(record->fields);
     export_free(&record->export);
     limits_free(&record->limits);
     policy_free(&record->policy);
-    free(record->html_path);
-    free(record->json_path);
     free(record->directory);
-    pthread_mutex_destroy(&record->lock);
     free(record);
 }
 
-void record_finding(Record *record, const Finding *finding) {
-    pthread_mutex_lock(&record->lock);
-    findings_add(&record->findings, finding);
-    pthread_mutex_unlock(&record->lock);
+void record_note_unchecked(Record *record, const char *what, const char *why) {
+    list_append(record->fields, record->listed, "unchecked",
+                json_pack("{ss so}", "what", what, "why", json_text(why)));
 }
 
-size_t record_add_launch(Record *record, const char *kernel, Dim3 grid, Dim3 block,
-                         const void *host_address) {
-    pthread_mutex_lock(&record->lock);
-    size_t index =
-        launches_add(&record->launches, kernel, grid, block, record->profile ? host_address : NULL);
-    pthread_mutex_unlock(&record->lock);
-    return index;
+static json_t *all_drafts(const Record *record) {
+    json_t *drafts = json_array();
+    EACH(participant, record->participants)
+        participant_drafts(*participant, true, drafts);
+    json_array_extend(drafts, record->own_findings);
+    return drafts;
 }
 
-static void add_profile(Record *record, size_t index, json_t *fields) {
-    /* The rules are the device's, so the record states them once. */
-    json_object_set(record->fields, "rules", json_object_get(fields, "rules"));
-    json_object_del(fields, "rules");
-    json_t *launch = launches_get(&record->launches, index);
-    json_object_update(launch, fields);
-    limits_test(&record->limits, launch);
-    if (kernels_add(&record->kernels, launch) > LAUNCHES_IN_DETAIL) {
-        json_object_del(fields, "lines");
-        json_object_del(fields, "time_parts");
+void record_note_stopped(Record *record, const char *message) {
+    json_t *drafts = all_drafts(record);
+    bool said = false;
+    EACH_JSON(draft, drafts) {
+        said |= strcmp(text_field(draft, "kind"), finding_kind_name(FINDING_STOPPED)) == 0;
     }
-    json_decref(launch);
+    json_decref(drafts);
+    if (!said)
+        json_array_append_new(record->own_findings, finding_draft(&(Finding){
+                                                        .kind = FINDING_STOPPED, .message = message}));
 }
 
-void record_update_launch(Record *record, size_t launch, json_t *fields) {
-    pthread_mutex_lock(&record->lock);
-    if (json_object_get(fields, "metrics"))
-        add_profile(record, launch, fields);
-    launches_update(&record->launches, launch, fields);
-    pthread_mutex_unlock(&record->lock);
-    json_decref(fields);
+/* Turns the entry's "site" into a "location". A call made in a helper counts as its caller's. */
+static void locate(Record *record, json_t *entry, bool wanted) {
+    json_int_t site = integer_field(entry, "site");
+    json_object_del(entry, "site");
+    if (!wanted)
+        return;
+    SourceLine source = host_lines_caller(record->host_lines, site);
+    if (!source.line)
+        source = host_lines_find(record->host_lines, site);
+    if (source.line)
+        json_object_set_new(entry, "location", json_location(source));
 }
 
-void record_set(Record *record, const char *field, json_t *value) {
-    pthread_mutex_lock(&record->lock);
-    json_object_set_new(record->fields, field, value);
-    pthread_mutex_unlock(&record->lock);
-}
-
-void record_append(Record *record, const char *field, json_t *value) {
-    pthread_mutex_lock(&record->lock);
-    list_append(record->fields, record->listed, field, value);
-    pthread_mutex_unlock(&record->lock);
-}
-
-size_t record_launch_count(Record *record) {
-    pthread_mutex_lock(&record->lock);
-    size_t count = record->launches.list.count;
-    pthread_mutex_unlock(&record->lock);
-    return count;
-}
-
-json_t *record_launch(Record *record, size_t launch) {
-    pthread_mutex_lock(&record->lock);
-    json_t *value = launches_get(&record->launches, launch);
-    json_object_del(value, "host_address");
-    pthread_mutex_unlock(&record->lock);
-    return value;
-}
-
-json_t *record_findings(Record *record) {
-    size_t suppressed = 0;
-    pthread_mutex_lock(&record->lock);
-    json_t *list = findings_list(&record->findings, &record->policy, record->host_lines,
-                                 record->directory, &suppressed);
-    pthread_mutex_unlock(&record->lock);
-    return list;
-}
-
-static void want_host_line(Record *record, json_t *entry) {
-    if (record->profile)
-        host_lines_want(record->host_lines, host_address_of(entry));
-}
-
-static void give_host_line(Record *record, json_t *entry) {
-    if (record->profile && host_address_of(entry)) {
-        SourceLine source = host_lines_caller(record->host_lines, host_address_of(entry));
-        if (!source.line)
-            source = host_lines_find(record->host_lines, host_address_of(entry));
-        if (source.line)
-            json_object_set_new(entry, "location", json_location(source));
-    }
-    json_object_del(entry, "host_address");
-}
-
-static void visit_entries(Record *record, json_t *root, void (*visit)(Record *, json_t *)) {
+static void locate_entries(Record *record, json_t *root) {
     const char *field = NULL;
     json_t *list = NULL;
     json_object_foreach(root, field, list) {
         EACH_JSON(entry, list) {
-            visit(record, entry);
+            locate(record, entry, record->profile);
         }
     }
+    locate(record, json_object_get(root, "failure"), true);
 }
 
 static void add_comparison(const Record *record, json_t *root) {
@@ -211,8 +119,7 @@ static void add_comparison(const Record *record, json_t *root) {
     json_decref(launches);
 }
 
-/* The record without its launches. */
-static json_t *assemble(Record *record) {
+json_t *record_conclude(Record *record, int program_status) {
     json_t *root = json_copy(record->fields);
     /* Until the end, the distinct launches stand for them all. */
     json_object_set(root, "launches", record->launches.fields);
@@ -220,70 +127,41 @@ static json_t *assemble(Record *record) {
         json_object_set_new(root, "kernels", kernels_list(&record->kernels));
         note_modelled_clock(root);
     }
-    limits_report(&record->limits, &record->findings);
-    visit_entries(record, root, want_host_line);
-    size_t suppressed = 0;
-    json_t *findings = findings_list(&record->findings, &record->policy, record->host_lines,
-                                     record->directory, &suppressed);
-    visit_entries(record, root, give_host_line);
-    json_object_set_new(root, "findings", findings);
-    if (suppressed)
-        json_object_set_new(root, "suppressed", json_integer((json_int_t)suppressed));
+    if (record->participants.count > 1)
+        add_to_field(root, "processes", (double)record->participants.count);
+    limits_report(&record->limits, record->own_findings);
+    json_t *drafts = all_drafts(record);
+    findings_settle(root, drafts, &record->policy, record->host_lines, record->directory);
+    json_decref(drafts);
+    locate_entries(record, root);
     if (host_lines_problem(record->host_lines))
         json_array_append_new(array_field(root, "notes"),
                               json_text(host_lines_problem(record->host_lines)));
-    quote_sources(root, record->directory, record->json_path || record->html_path);
+    quote_sources(root, record->directory, record->quotes_context);
     json_object_del(root, "launches");
     if (record->export.path)
         add_comparison(record, root);
+    json_object_set_new(root, "program_status", json_integer(program_status));
     return root;
 }
 
-/* The launches are written one by one, because a million would not fit in memory as JSON. */
-static bool save_json(const Record *record, const json_t *root, Error *error) {
-    Output output;
-    if (!output_open(&output, record->json_path, error))
-        return false;
-    char *text = json_spelling(root);
-    fwrite(text, 1, strlen(text) - strlen("}"), output.out);
-    free(text);
-    launches_write(output.out, &record->launches);
-    return output_close(&output, error);
+const Launches *record_launches(const Record *record) {
+    return &record->launches;
 }
 
-static void complain(Record *record, const Error *error) {
-    fprintf(stderr, "cusim: %s\n", error->text);
-    record->status = EXIT_CANNOT_RUN;
+json_t *record_of_failure(const Options *options, const char *stage, const char *message) {
+    json_t *root = describe_run(options);
+    json_object_update_new(root, json_pack("{s{ss so} si s[] s[]}", "failure", "stage", stage,
+                                           "message", json_text(message), "program_status",
+                                           EXIT_CANNOT_RUN, "findings", "launches"));
+    return root;
 }
 
-static void publish(Record *record, int program_status) {
-    json_t *root = assemble(record);
-    record->status = count_errors(json_object_get(root, "findings")) ? EXIT_FINDINGS : 0;
-    json_object_set_new(root, "program_status", json_integer(program_status));
-    /* The program's output comes first, unless it was stopped in the middle of printing. */
-    if (ftrylockfile(stdout) == 0) {
-        fflush(stdout);
-        funlockfile(stdout);
-    }
-    Error error;
-    if (record->json_path && !save_json(record, root, &error))
-        complain(record, &error);
-    if (record->html_path && !output_write(record->html_path, write_page, root, &error))
-        complain(record, &error);
-    if (!record->quiet)
-        report_print(stderr, root);
-    json_decref(root);
-}
-
-int record_finish(Record *record, int program_status) {
-    if (getpid() != record->process)
+int record_exit_status(const json_t *record) {
+    int program_status = (int)integer_field(record, "program_status");
+    if (program_status)
         return program_status;
-    pthread_mutex_lock(&record->lock);
-    if (!record->finished) {
-        record->finished = true;
-        publish(record, program_status);
-    }
-    int status = record->status;
-    pthread_mutex_unlock(&record->lock);
-    return status == EXIT_CANNOT_RUN || program_status == 0 ? status : program_status;
+    if (json_object_get(record, "failure"))
+        return EXIT_CANNOT_RUN;
+    return count_errors(json_object_get(record, "findings")) ? EXIT_FINDINGS : 0;
 }

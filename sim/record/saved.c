@@ -4,6 +4,7 @@
 #include "sim/record/findings.h"
 #include "sim/record/kernels.h"
 #include "sim/record/launches.h"
+#include "sim/record/record.h"
 
 #include <stdlib.h>
 #include <string.h>

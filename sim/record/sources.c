@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { CONTEXT_LINES = 12, LONGEST_QUOTE = 400, KEY_SIZE = 24 };
+enum { CONTEXT_LINES = 12, LONGEST_QUOTE = 400 };
 
 static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -40,16 +40,6 @@ char *path_from(const char *directory, const char *path) {
     return path[0] == '/' ? copy_text(path) : format_text("%s/%s", directory, path);
 }
 
-typedef struct LineKey {
-    char text[KEY_SIZE];
-} LineKey;
-
-static LineKey line_key(json_int_t line) {
-    LineKey key;
-    snprintf(key.text, sizeof key.text, "%" JSON_INTEGER_FORMAT, line);
-    return key;
-}
-
 typedef struct Quoting {
     json_t *wanted; /* file -> line -> true */
     const char *directory;
@@ -62,7 +52,7 @@ static void want_location(const Quoting *quoting, json_t *location) {
     json_t *lines = object_field(quoting->wanted, shortened);
     json_int_t line = integer_field(location, "line");
     for (json_int_t near = line - quoting->context; near <= line + quoting->context; near++)
-        json_object_set_new(lines, line_key(near).text, json_true());
+        json_object_set_new(lines, number_key((uint64_t)near).text, json_true());
     if (shortened != file)
         json_object_set_new(location, "file", json_string(shortened));
 }
@@ -104,8 +94,8 @@ static json_t *read_lines(const char *path, const json_t *wanted) {
     char *text = NULL;
     size_t capacity = 0;
     for (json_int_t number = 1; getline(&text, &capacity, file) >= 0; number++)
-        if (json_object_get(wanted, line_key(number).text))
-            json_object_set_new(lines, line_key(number).text, quote(text, number == 1));
+        if (json_object_get(wanted, number_key((uint64_t)number).text))
+            json_object_set_new(lines, number_key((uint64_t)number).text, quote(text, number == 1));
     free(text);
     fclose(file);
     return lines;
@@ -132,5 +122,5 @@ const char *quoted_line(const json_t *record, const json_t *location) {
     json_t *lines =
         json_object_get(json_object_get(record, "sources"), text_field(location, "file"));
     return json_string_value(
-        json_object_get(lines, line_key(integer_field(location, "line")).text));
+        json_object_get(lines, number_key((uint64_t)integer_field(location, "line")).text));
 }

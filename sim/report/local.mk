@@ -1,8 +1,9 @@
 libsim_la_SOURCES += \
-	sim/report/output.c sim/report/output.h sim/report/page/page.c \
-	sim/report/text/comparison.c sim/report/text/exploration.c sim/report/text/findings.c \
-	sim/report/text/profile.c sim/report/text/sections.h sim/report/text/terminal.c \
-	sim/report/text/terminal.h sim/report/text/text.c sim/report/text/text.h
+	sim/report/output.c sim/report/output.h sim/report/page/page.c sim/report/publish.c \
+	sim/report/publish.h sim/report/text/comparison.c sim/report/text/exploration.c \
+	sim/report/text/findings.c sim/report/text/profile.c sim/report/text/sections.h \
+	sim/report/text/terminal.c sim/report/text/terminal.h sim/report/text/text.c \
+	sim/report/text/text.h
 
 # The page's own files are compiled in as strings.
 page_head = sim/report/page/head.html

@@ -37,6 +37,11 @@ bool output_check(const char *path, Error *error) {
     return ok;
 }
 
+void output_remove(const char *path) {
+    if (path && is_replaceable(path))
+        unlink(path);
+}
+
 bool output_open(Output *output, const char *path, Error *error) {
     *output = (Output){.path = path};
     if (is_replaceable(path)) {

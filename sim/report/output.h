@@ -14,6 +14,9 @@ void write_page(FILE *out, const json_t *record);
 /* Whether the file could be written now, so that a long run is not lost at its end. */
 bool output_check(const char *path, Error *error);
 
+/* Removes it if it is a regular file. The path may be null. */
+void output_remove(const char *path);
+
 typedef struct Output {
     FILE *out;
     const char *path;

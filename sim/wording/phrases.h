@@ -2,8 +2,8 @@
 #ifndef SIM_WORDING_PHRASES_H
 #define SIM_WORDING_PHRASES_H
 
+#include "sim/events/recorder.h"
 #include "sim/exec/launch.h"
-#include "sim/record/record.h"
 
 /* A short text, returned by value so that a message can be put together in one expression. */
 typedef struct Phrase {
@@ -14,7 +14,7 @@ Phrase phrase(const char *format, ...) PRINTF_LIKE(1);
 
 /* Where findings go, and the launch that they are about. */
 typedef struct Scene {
-    Record *record;
+    Recorder *record;
     const Launch *launch;
     const void *launched_at;
 } Scene;

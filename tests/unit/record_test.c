@@ -1,6 +1,7 @@
+#include "sim/events/recorder.h"
 #include "sim/record/kernels.h"
-#include "sim/record/record.h"
 #include "sim/record/saved.h"
+#include "sim/report/publish.h"
 #include "sim/report/text/text.h"
 #include "tests/unit/unit.h"
 
@@ -27,16 +28,20 @@ static void tear_down(void) {
     options_free(&options);
 }
 
-static Record *record_with(char *option, char *value) {
+static void take_option(char *option, char *value) {
     if (option)
         ck_assert_int_gt(options_take(&options, (char *[]){option, value, NULL}, &error), 0);
-    return record_create(&options, &error);
+}
+
+static Recorder *record_with(char *option, char *value) {
+    static Recorder *volatile recorder; /* it lasts as long as the process */
+    take_option(option, value);
+    return recorder = recorder_create(&options);
 }
 
 /* Finishes the record, and reads back what it wrote. */
-static json_t *saved(Record *record, int expected_status) {
-    ck_assert_int_eq(record_finish(record, 0), expected_status);
-    record_destroy(record);
+static json_t *saved(Recorder *record, int expected_status) {
+    ck_assert_int_eq(recorder_finish(record, 0), expected_status);
     json_t *root = record_load(json_path, &error);
     ck_assert_msg(root, "%s", error.text);
     return root;
@@ -70,13 +75,13 @@ static void expect(json_t *root, const char *path, const char *text) {
     json_decref(expected);
 }
 
-static void find(Record *record, FindingKind kind, uint32_t line) {
+static void find(Recorder *record, FindingKind kind, uint32_t line) {
     record_finding(record, &(Finding){.kind = kind,
                                       .message = "it happened",
                                       .places = {{.source = {"a/sum.cu", line, 0}}}});
 }
 
-static void launch(Record *record, const char *kernel, double conflicts, double nanoseconds,
+static void launch(Recorder *record, const char *kernel, double conflicts, double nanoseconds,
                    double occupancy) {
     size_t index = record_add_launch(record, kernel, (Dim3){2, 1, 1}, (Dim3){32, 1, 1}, NULL);
     const char *counter = metric_at(METRIC_BANK_CONFLICTS)->name;
@@ -91,7 +96,7 @@ static void launch(Record *record, const char *kernel, double conflicts, double 
 }
 
 START_TEST(equal_findings_are_one_and_errors_come_first) {
-    Record *record = record_with(NULL, NULL);
+    Recorder *record = record_with(NULL, NULL);
     find(record, FINDING_LEAK, 2);
     find(record, FINDING_RACE, 9);
     for (int i = 0; i < 1000; i++)
@@ -120,7 +125,7 @@ static const struct {
 };
 
 START_TEST(the_policy_decides_the_status) {
-    Record *record = record_with(policies[_i].option, policies[_i].value);
+    Recorder *record = record_with(policies[_i].option, policies[_i].value);
     find(record, policies[_i].kind, 4);
     json_decref(saved(record, policies[_i].status));
 }
@@ -141,7 +146,8 @@ static const struct {
 };
 
 START_TEST(a_mistake_is_refused_before_the_run) {
-    ck_assert_ptr_null(record_with(mistakes[_i].option, mistakes[_i].value));
+    take_option(mistakes[_i].option, mistakes[_i].value);
+    ck_assert(!publish_check(&options, &error) || !record_create(&options, "test", &error));
     ck_assert_msg(strstr(error.text, mistakes[_i].message), "%s", error.text);
 }
 
@@ -159,7 +165,7 @@ static const struct {
 };
 
 START_TEST(limits_hold_each_launch) {
-    Record *record = record_with("--limit", limits[_i].limit);
+    Recorder *record = record_with("--limit", limits[_i].limit);
     launch(record, "_Z4goodv", 0, 10, 50);
     for (int i = 0; i < 40; i++)
         launch(record, "_Z3badIfEvv", i == 39 ? 31 : 0, 10, 100);
@@ -170,7 +176,7 @@ START_TEST(limits_hold_each_launch) {
 }
 
 START_TEST(kernels_sum_their_launches) {
-    Record *record = record_with("--profile", NULL);
+    Recorder *record = record_with("--profile", NULL);
     launch(record, "a", 4, 100, 100);
     launch(record, "b", 0, 1, 100);
     launch(record, "a", 60, 300, 50);
@@ -191,20 +197,19 @@ START_TEST(kernels_sum_their_launches) {
 START_TEST(many_launches_take_little_memory) {
     enum { LAUNCHES = 10000 };
 
-    Record *record = record_with("--profile", NULL);
+    Recorder *record = record_with("--profile", NULL);
     size_t before = mallinfo2().uordblks;
     for (int i = 0; i < LAUNCHES; i++)
         launch(record, "step", _i ? i : 0, 10, 100);
+    json_t *last = record_launch(record, LAUNCHES - 1);
     size_t allowed = _i ? 100 + METRIC_COUNT * sizeof(double) : 32;
     ck_assert_uint_le(mallinfo2().uordblks, before + LAUNCHES * allowed);
-    json_t *last = record_launch(record, LAUNCHES - 1);
     ck_assert(metric_field(last, METRIC_BANK_CONFLICTS) == (_i ? LAUNCHES - 1 : 0));
     json_decref(last);
-    record_destroy(record);
 }
 
 START_TEST(lists_stay_short) {
-    Record *record = record_with("--profile", NULL);
+    Recorder *record = record_with("--profile", NULL);
     for (int i = 0; i < 5010; i++) {
         record_append(record, "copies", json_pack("{si}", "bytes", 4 << i % 2));
         record_append(record, "notes", json_string("once"));

@@ -8,5 +8,6 @@ void put_profile(Terminal *terminal, const json_t *record);
 void put_comparison(Terminal *terminal, const json_t *comparison);
 void put_exploration(Terminal *terminal, const json_t *exploration);
 void put_findings(Terminal *terminal, const json_t *record);
+void put_failure(Terminal *terminal, const json_t *record);
 
 #endif

@@ -13,12 +13,40 @@ static void put_notes(Terminal *terminal, const json_t *notes) {
     }
 }
 
-static void put_unchecked(Terminal *terminal, const json_t *record) {
+/* A correct program gets not one word, so routine limits are told only beside something else. */
+static void put_unchecked(Terminal *terminal, const json_t *record, bool thorough) {
+    thorough |=
+        flag_field(record, "profile") || json_array_size(json_object_get(record, "findings"));
+    EACH_JSON(entry, json_object_get(record, "unchecked")) {
+        if (flag_field(entry, "routine") && !thorough)
+            continue;
+        begin_section(terminal);
+        put(terminal, STRONG, "cusim: not checked: ");
+        put_paragraph(terminal, PLAIN, 2, "%s, since %s.", text_field(entry, "what"),
+                      text_field(entry, "why"));
+    }
+}
+
+static void put_mode(Terminal *terminal, const json_t *record) {
     if (!flag_field(record, "profile") || strcmp(text_field(record, "checks"), "all") == 0)
         return;
     begin_section(terminal);
     put_paragraph(terminal, PLAIN, 0,
                   "Races and uninitialised data went unchecked; add --check for every check.");
+}
+
+void put_failure(Terminal *terminal, const json_t *record) {
+    const json_t *failure = json_object_get(record, "failure");
+    const json_t *location = json_object_get(failure, "location");
+    if (!failure)
+        return;
+    begin_section(terminal);
+    put(terminal, STRONG, "cusim: ");
+    if (location)
+        put(terminal, STRONG, "%s:%lld: ", text_field(location, "file"),
+            integer_field(location, "line"));
+    put(terminal, PLAIN, "%s", text_field(failure, "message"));
+    end_line(terminal);
 }
 
 /* Findings come last, where the eye is when the program ends. */
@@ -30,13 +58,22 @@ static void print(FILE *out, const json_t *record, bool everything) {
     put_comparison(&terminal, json_object_get(record, "comparison"));
     put_exploration(&terminal, json_object_get(record, "exploration"));
     put_notes(&terminal, json_object_get(record, "notes"));
+    put_unchecked(&terminal, record, everything);
     put_findings(&terminal, record);
-    put_unchecked(&terminal, record);
+    put_mode(&terminal, record);
+    put_failure(&terminal, record);
     terminal_close(&terminal);
 }
 
 void report_print(FILE *out, const json_t *record) {
     print(out, record, false);
+}
+
+void report_print_failure(FILE *out, const json_t *record) {
+    Terminal terminal;
+    terminal_open(&terminal, out);
+    put_failure(&terminal, record);
+    terminal_close(&terminal);
 }
 
 void report_print_all(FILE *out, const json_t *record) {

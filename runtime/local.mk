@@ -3,6 +3,7 @@ libcusim_la_SOURCES += \
 	runtime/core/ending.c runtime/core/ending.h runtime/core/errors.c runtime/core/monitor.c \
 	runtime/core/monitor.h runtime/core/runtime.c runtime/core/runtime.h \
 	runtime/queue/events.c runtime/queue/events.h runtime/queue/order.h runtime/queue/queue.c \
+	runtime/queue/per_thread.c \
 	runtime/queue/queue.h runtime/queue/streams.c runtime/queue/streams.h \
 	runtime/queue/timeline.c runtime/queue/timeline.h runtime/queue/work.h \
 	runtime/kernels/attributes.c runtime/kernels/launch.c runtime/kernels/modules.c \
@@ -15,7 +16,7 @@ libcusim_la_SOURCES += \
 	runtime/device/device.c runtime/device/properties.c
 libcusim_la_SOURCES += runtime/device/unsupported.c runtime/image.h runtime/inspect.c
 
-user_headers += cusim.h cusim/unsupported.def
+user_headers += cusim.h cusim/per_thread.def cusim/unsupported.def
 dist_man_MANS += man/cusim.3
 dist_doc_DATA += docs/runtime.md docs/examples/grader.cu
 

@@ -5,10 +5,7 @@
 #include "runtime/memory/allocations.h"
 #include "runtime/queue/events.h"
 
-static struct Settings {
-    unsigned flags;
-    enum cudaFuncCache cache;
-} settings;
+static unsigned device_flags;
 
 static cudaError_t answer(int *place, int value) {
     VALID(place, "the place for the answer is null");
@@ -50,7 +47,7 @@ cudaError_t cudaSetDevice(int device) {
 
 cudaError_t cudaSetValidDevices(int *devices, int count) {
     API_QUERY;
-    VALID(count == 0 || (count > 0 && devices), "the list is null, or its length negative");
+    VALID(count == 0 || (count == 1 && devices), "the list is null, or not of the one device");
     for (int i = 0; i < count; i++)
         KNOWN_DEVICE(devices[i]);
     return cudaSuccess;
@@ -59,25 +56,70 @@ cudaError_t cudaSetValidDevices(int *devices, int count) {
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
     API_QUERY;
     KNOWN_FLAGS(flags, cudaDeviceMask);
-    settings.flags = flags;
+    VALID(__builtin_popcount(flags & cudaDeviceScheduleMask) <= 1,
+          "the flags name more than one way to wait");
+    device_flags =
+        flags & (cudaDeviceScheduleMask | cudaDeviceLmemResizeToMax | cudaDeviceSyncMemops);
     return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned *flags) {
     API_QUERY;
     NEED(flags);
-    *flags = settings.flags | cudaDeviceMapHost;
+    *flags = device_flags | cudaDeviceMapHost;
     return cudaSuccess;
 }
 
 cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
     API_QUERY;
     KNOWN_DEVICE(device);
-    KNOWN_FLAGS(flags, cudaInitDeviceFlagsAreValid);
-    return flags ? cudaSetDeviceFlags(deviceFlags) : cudaSuccess;
+    return flags & cudaInitDeviceFlagsAreValid ? cudaSetDeviceFlags(deviceFlags) : cudaSuccess;
 }
 
 /* Limits and preferences. */
+
+static size_t within(size_t value, size_t least, size_t most) {
+    return value < least ? least : value > most ? most : value;
+}
+
+/* Refuses a value, or changes it to the one that takes effect. */
+static cudaError_t adjust_limit(enum cudaLimit limit, size_t *value) {
+    enum { KIB = 1024, WIDEST_FETCH = 128, L2_WAYS = 16, PERSISTING_WAYS = 10 };
+
+    const Device *device = runtime.device;
+    size_t way = device->major >= 8 ? device->l2_bytes / L2_WAYS : 0;
+    switch (limit) {
+    case cudaLimitStackSize:
+        VALID(*value < device->local_bytes_per_thread,
+              "a thread of the %s has less than %u bytes of stack", device->name,
+              device->local_bytes_per_thread);
+        *value = round_up(*value, 16);
+        break;
+    case cudaLimitPrintfFifoSize:
+        VALID(!modules_usage()->printf, "a kernel with printf or assert has been launched already");
+        *value = round_up(within(*value, 512 * (size_t)KIB, device->global_bytes), 256);
+        break;
+    case cudaLimitMallocHeapSize:
+        VALID(!modules_usage()->heap, "a kernel with malloc or free has been launched already");
+        *value =
+            round_up(within(*value, 4096 * (size_t)KIB, device->global_bytes), 64 * (size_t)KIB);
+        break;
+    case cudaLimitDevRuntimePendingLaunchCount:
+        *value = within(*value, 32, SIZE_MAX);
+        break;
+    case cudaLimitMaxL2FetchGranularity:
+        VALID(*value <= WIDEST_FETCH, "the L2 cache fetches at most %d bytes", WIDEST_FETCH);
+        break;
+    case cudaLimitPersistingL2CacheSize:
+        VALID(*value <= way * PERSISTING_WAYS, "the %s lets at most %zu bytes persist",
+              device->name, way * PERSISTING_WAYS);
+        *value = way ? round_up(*value, way) : 0;
+        break;
+    case cudaLimitDevRuntimeSyncDepth:
+        break;
+    }
+    return cudaSuccess;
+}
 
 static cudaError_t check_limit(enum cudaLimit limit) {
     bool withdrawn = limit == cudaLimitDevRuntimeSyncDepth && runtime.device->major >= 9;
@@ -95,34 +137,30 @@ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
 }
 
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
-    enum { STACK_ALIGNMENT = 16 };
-
     API_CALL;
+    TRY(capture_refuse_unsafe());
+    VALID((unsigned)limit < COUNT_OF(runtime.limits), "%d is no cudaLimit", limit);
     TRY(check_limit(limit));
-    const Device *device = runtime.device;
-    VALID(limit != cudaLimitStackSize || value <= device->local_bytes_per_thread,
-          "a thread of the %s has at most %u bytes of stack", device->name,
-          device->local_bytes_per_thread);
-    REQUIRE(value <= device->global_bytes, cudaErrorMemoryAllocation,
-            "%zu bytes are more than the %s has", value, device->name);
+    TRY(adjust_limit(limit, &value));
     queue_run_all(); /* under the old limit */
     if (limit == cudaLimitMallocHeapSize)
         memory_set_heap_size(runtime.memory, value);
-    runtime.limits[limit] = limit == cudaLimitStackSize ? round_up(value, STACK_ALIGNMENT) : value;
+    runtime.limits[limit] = value;
     return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference) {
     API_CALL;
     NEED(preference);
-    *preference = settings.cache;
+    *preference = modules_usage()->cache;
     return cudaSuccess;
 }
 
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
     API_CALL;
+    TRY(capture_refuse_unsafe());
     VALID(preference <= cudaFuncCachePreferEqual, "%d is no cudaFuncCache", preference);
-    settings.cache = preference;
+    modules_usage()->cache = preference;
     return cudaSuccess;
 }
 
@@ -167,8 +205,8 @@ cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
     API_CALL;
-    KNOWN_FLAGS(flags, 0);
     KNOWN_DEVICE(peer);
+    KNOWN_FLAGS(flags, 0);
     return refuse(cudaErrorPeerAccessUnsupported, "a device is no peer of its own");
 }
 
@@ -207,7 +245,7 @@ cudaError_t cudaDeviceReset(void) {
     allocations_reset();
     modules_reset();
     runtime_default_limits();
-    settings = (struct Settings){0};
+    device_flags = 0;
     if (runtime.sticky) /* as on an H100: only a new process gets the device back */
         runtime.sticky = cudaErrorDevicesUnavailable;
     return cudaSuccess;

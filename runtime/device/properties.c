@@ -1,6 +1,7 @@
 /* The row of the device table, as CUDA presents it. */
-#include "runtime/core/runtime.h"
+#include "runtime/queue/streams.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define PCI_BUS_ID "0000:01:00.0"
@@ -53,7 +54,7 @@ static void describe_features(struct cudaDeviceProp *p, const Device *device) {
     p->singleToDoublePrecisionPerfRatio = for_servers ? 2 : device->major >= 8 ? 64 : 32;
     if (device->major >= 8) {
         p->persistingL2CacheMaxSize = (int)(device->l2_bytes / 8 * 5);
-        p->accessPolicyMaxWindowSize = 134217728;
+        p->accessPolicyMaxWindowSize = MAX_WINDOW_BYTES;
     }
 }
 
@@ -116,15 +117,32 @@ cudaError_t cudaDeviceGetPCIBusId(char *name, int length, int device) {
     KNOWN_DEVICE(device);
     VALID(length > 0, "the buffer has no room");
     snprintf(name, (size_t)length, "%s", PCI_BUS_ID);
+    VALID((size_t)length >= sizeof PCI_BUS_ID, "the name needs %zu bytes", sizeof PCI_BUS_ID);
     return cudaSuccess;
+}
+
+/* Of domain:bus:device.function, either the first part or the last may be left out. */
+static bool read_pci_address(const char *text, unsigned long parts[4]) {
+    const char *colon = strchr(text, ':');
+    size_t first = colon && strchr(colon + 1, ':') ? 0 : 1;
+    for (size_t i = first;; i++) {
+        char *end = NULL;
+        parts[i] = strtoul(text, &end, 16);
+        if (end == text || !*end || *end != "::."[i])
+            return end != text && !*end && i - first >= 2;
+        text = end + 1;
+    }
 }
 
 cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *name) {
     API_QUERY;
     NEED(device);
     NEED(name);
-    REQUIRE(strcmp(name, PCI_BUS_ID) == 0, cudaErrorInvalidDevice, "the only device is at %s",
-            PCI_BUS_ID);
+    unsigned long wanted[4] = {0}, own[4] = {0};
+    VALID(read_pci_address(name, wanted), "a PCI address looks like %s", PCI_BUS_ID);
+    read_pci_address(PCI_BUS_ID, own);
+    REQUIRE(memcmp(wanted, own, sizeof own) == 0, cudaErrorInvalidDevice,
+            "the only device is at %s", PCI_BUS_ID);
     *device = 0;
     return cudaSuccess;
 }

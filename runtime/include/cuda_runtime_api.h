@@ -10,6 +10,18 @@
 
 #include "builtin_types.h"
 
+/* This makes stream 0 mean cudaStreamPerThread, in the files that are compiled with it. */
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define CUSIM_RENAME(...) _Pragma(#__VA_ARGS__)
+#define CUSIM_PER_THREAD(function, suffix, ...)                                                    \
+    CUSIM_RENAME(redefine_extname function function##suffix)
+#include "cusim/per_thread.def"
+#if defined(__CUDA__) && !defined(__CUDA_ARCH__)
+/* The stub that the compiler makes for a kernel calls this symbol, whatever is declared. */
+__asm__(".set cudaLaunchKernel, cudaLaunchKernel_ptsz");
+#endif
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -214,16 +226,7 @@ CUSIM_API unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block,
                                                size_t sharedBytes CUSIM_DEFAULT(0),
                                                cudaStream_t stream CUSIM_DEFAULT(0));
 
-/* Makes stream 0 mean cudaStreamPerThread, in the whole program. */
-CUSIM_API void __cusim_default_stream_per_thread(void);
-
 #ifdef __cplusplus
-}
-#endif
-
-#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-__attribute__((constructor(102))) static void __cusim_choose_default_stream(void) {
-    __cusim_default_stream_per_thread();
 }
 #endif
 

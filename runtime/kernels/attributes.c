@@ -18,17 +18,38 @@ size_t kernel_dynamic_shared_limit(const Kernel *kernel) {
     return room_beside_static_shared(kernel, runtime.device->shared_bytes_per_block);
 }
 
+/* A carve-out counts before the kernel's cache preference, and that before the device's. */
+static Device device_for(const Kernel *kernel, size_t shared) {
+    static const unsigned percents[] = {[cudaFuncCachePreferNone] = 100,
+                                        [cudaFuncCachePreferShared] = 100,
+                                        [cudaFuncCachePreferL1] = 0,
+                                        [cudaFuncCachePreferEqual] = 50};
+    unsigned preferred = percents[kernel->cache ? kernel->cache : modules_usage()->cache];
+    return device_with_carveout(
+        runtime.device, kernel->carveout >= 0 ? (unsigned)kernel->carveout : preferred, shared);
+}
+
 /* The register count is an estimate, so it never keeps a legal block from running at all. */
 unsigned kernel_resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_shared) {
     const Program *program = kernel_optimised(kernel);
-    if (dynamic_shared > kernel_dynamic_shared_limit(kernel))
+    if (dynamic_shared > kernel_dynamic_shared_limit(kernel) &&
+        dynamic_shared > room_beside_static_shared(kernel, runtime.device->shared_bytes_per_block))
         return 0;
     size_t shared = program->static_shared_bytes + dynamic_shared;
-    Occupancy occupancy =
-        device_occupancy(runtime.device, threads, program->register_estimate, shared);
-    if (occupancy.blocks == 0 && device_occupancy(runtime.device, threads, 1, shared).blocks)
+    Device device = device_for(kernel, shared);
+    Occupancy occupancy = device_occupancy(&device, threads, program->register_estimate, shared);
+    if (occupancy.blocks == 0 && device_occupancy(&device, threads, 1, shared).blocks)
         return 1;
     return occupancy.blocks;
+}
+
+/* As CUDA's does, the answer leaves out the bytes that each block reserves. */
+static size_t dynamic_shared_for_each(const Kernel *kernel, unsigned blocks) {
+    Device device = device_for(kernel, kernel->program->static_shared_bytes);
+    size_t share = device.shared_bytes_per_multiprocessor / blocks;
+    size_t room = room_beside_static_shared(kernel, share - share % device.shared_unit);
+    size_t limit = kernel_dynamic_shared_limit(kernel);
+    return blocks > 1 && room < limit ? room : limit;
 }
 
 static size_t constant_bytes(void) {
@@ -62,6 +83,8 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attributes, const v
 }
 
 cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value) {
+    enum { FIRST_CLUSTER_ATTRIBUTE = 11, LAST_CLUSTER_ATTRIBUTE = 15 };
+
     KERNEL_CALL;
     size_t most = room_beside_static_shared(found, runtime.device->shared_bytes_per_block_optin);
     switch (attribute) {
@@ -76,13 +99,17 @@ cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attr
         found->carveout = value;
         return cudaSuccess;
     }
-    return refuse(cudaErrorInvalidValue, "a kernel has no attribute %d to set", attribute);
+    VALID((int)attribute >= FIRST_CLUSTER_ATTRIBUTE && (int)attribute <= LAST_CLUSTER_ATTRIBUTE,
+          "a kernel has no attribute %d to set", attribute);
+    if (value)
+        cannot_run("thread block clusters are not supported");
+    return cudaSuccess;
 }
 
-/* These two are hints, which a GPU may ignore too. */
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache preference) {
     KERNEL_CALL;
     VALID(preference <= cudaFuncCachePreferEqual, "%d is no cudaFuncCache", preference);
+    found->cache = preference;
     return cudaSuccess;
 }
 
@@ -135,14 +162,6 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *sharedBytes, const
     VALID(blocks > 0 && threads > 0 &&
               kernel_resident_blocks(found, (unsigned)threads, 0) >= (unsigned)blocks,
           "%d blocks of %d threads do not fit on a multiprocessor", blocks, threads);
-    size_t fits = 0, too_much = kernel_dynamic_shared_limit(found) + 1;
-    while (too_much - fits > 1) {
-        size_t middle = (fits + too_much) / 2;
-        if (kernel_resident_blocks(found, (unsigned)threads, middle) >= (unsigned)blocks)
-            fits = middle;
-        else
-            too_much = middle;
-    }
-    *sharedBytes = fits;
+    *sharedBytes = dynamic_shared_for_each(found, (unsigned)blocks);
     return cudaSuccess;
 }

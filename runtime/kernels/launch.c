@@ -2,10 +2,12 @@
 #include "runtime/core/monitor.h"
 #include "runtime/kernels/modules.h"
 #include "runtime/kernels/output.h"
+#include "runtime/libraries/graphs/capture.h"
 #include "runtime/libraries/textures/arrays.h"
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/residency.h"
 #include "runtime/queue/events.h"
+#include "runtime/queue/streams.h"
 #include "runtime/queue/timeline.h"
 #include "runtime/races/hazards.h"
 
@@ -72,7 +74,7 @@ static GpuLaunch request_for(const Task *task) {
         .kernel = kernel->name,
         .launch = {.grid = shape.grid,
                    .block = shape.block,
-                   .dynamic_shared_bytes = (uint32_t)shape.shared_bytes,
+                   .dynamic_shared_bytes = shape.shared_bytes,
                    .arguments = work->data,
                    .cooperative = shape.cooperative,
                    .workspace = shape.cooperative ? stream_workspace(task->stream) : 0,
@@ -147,7 +149,7 @@ static cudaError_t check_resources(const Kernel *kernel, LaunchShape shape) {
     bool could_opt_in =
         shape.shared_bytes <= device->shared_bytes_per_block_optin - program->static_shared_bytes;
     VALID(shape.shared_bytes <= limit,
-          "it asks for %zu bytes of dynamic shared memory, and the limit is %zu%s",
+          "it asks for %u bytes of dynamic shared memory, and the limit is %zu%s",
           shape.shared_bytes, limit, could_opt_in ? " until cudaFuncSetAttribute raises it" : "");
     VALID(program->parameter_bytes <= device->parameter_bytes,
           "its arguments take %u bytes, and the %s allows %u", program->parameter_bytes,
@@ -171,17 +173,18 @@ static cudaError_t check_cooperation(const Kernel *kernel, LaunchShape shape) {
     return cudaSuccess;
 }
 
-cudaError_t work_kernel(Work *work, const void *function, LaunchShape shape, void **arguments) {
-    Kernel *kernel = NULL;
-    TRY(kernel_find(function, &kernel));
+cudaError_t work_kernel(Work *work, Kernel *kernel, LaunchShape shape, void **arguments) {
     TRY(check_shape(kernel, shape));
-    TRY(check_resources(kernel, shape));
+    VALID(shape.shared_bytes <= INT_MAX, "the size of dynamic shared memory is negative");
     if (shape.cooperative)
         TRY(check_cooperation(kernel, shape));
+    TRY(check_resources(kernel, shape));
     const Program *program = kernel->program;
     for (size_t i = 0; i < program->parameters.count; i++)
         VALID(arguments && arguments[i], "there is no pointer to the kernel's argument %zu", i + 1);
 
+    modules_usage()->printf |= program->uses_printf;
+    modules_usage()->heap |= program->uses_heap;
     uint8_t *bytes = allocate(program->parameter_bytes + 1, 1);
     for (size_t i = 0; i < program->parameters.count; i++)
         memcpy(bytes + program->parameters.items[i].offset, arguments[i],
@@ -198,13 +201,21 @@ cudaError_t work_kernel(Work *work, const void *function, LaunchShape shape, voi
 
 /* The API. */
 
-static cudaError_t launch(const void *kernel, LaunchShape shape, void **arguments,
-                          cudaStream_t stream) {
+static cudaError_t launch(const void *function, LaunchShape shape, void **arguments,
+                          cudaStream_t handle) {
+    Kernel *kernel = NULL;
+    Stream *stream = NULL;
     TRY(api_status());
     TRY(references_refresh());
+    TRY(kernel_find(function, &kernel));
+    TRY(stream_find(handle, &stream));
+    TRY(capture_admit(stream));
     Work work;
-    TRY(work_kernel(&work, kernel, shape, arguments));
-    return queue_submit_to(stream, &work);
+    cudaError_t status = work_kernel(&work, kernel, shape, arguments);
+    if (status == cudaSuccess)
+        return queue_submit(stream, &work);
+    capture_spoil(stream);
+    return status;
 }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes,
@@ -237,10 +248,12 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **a
                              size_t sharedBytes, cudaStream_t stream) {
     const void *site = chevrons.site;
     chevrons.site = NULL;
-    API_ENTER(site ? "the launch" : __func__, __builtin_return_address(0));
-    if (site)
+    API_QUERY;
+    if (site) {
+        current_call.name = "the launch";
         current_call.site = site;
-    LaunchShape shape = {to_dim3(grid), to_dim3(block), sharedBytes, false};
+    }
+    LaunchShape shape = {to_dim3(grid), to_dim3(block), (unsigned)sharedBytes, false};
     cudaError_t status = launch(kernel, shape, arguments, stream);
     if (status && site && !runtime.sticky)
         errors_discard_latest(); /* <<<>>> has no result */
@@ -260,26 +273,46 @@ CUSIM_API cudaError_t __cudaLaunchKernel(const void *handle, dim3 grid, dim3 blo
 cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
                                         size_t sharedBytes, cudaStream_t stream) {
     API_QUERY;
-    return launch(kernel, (LaunchShape){to_dim3(grid), to_dim3(block), sharedBytes, true},
+    return launch(kernel, (LaunchShape){to_dim3(grid), to_dim3(block), (unsigned)sharedBytes, true},
                   arguments, stream);
 }
 
-/* The other attributes only bear on when a kernel may start and on how the cache treats it. */
+static cudaError_t check_cluster(uint3 size) {
+    uint64_t blocks = dim3_volume((Dim3){size.x, size.y, size.z});
+    REQUIRE(blocks || !(size.x | size.y | size.z), cudaErrorInvalidClusterSize,
+            "the cluster has no blocks");
+    if (blocks > 1)
+        cannot_run("thread block clusters are not supported");
+    return cudaSuccess;
+}
+
+static cudaError_t apply_attribute(const cudaLaunchAttribute *attribute, LaunchShape *shape) {
+    enum { LAST_ATTRIBUTE = 17 };
+
+    switch (attribute->id) {
+    case cudaLaunchAttributeCooperative:
+        shape->cooperative = attribute->val.cooperative;
+        return cudaSuccess;
+    case cudaLaunchAttributeClusterDimension:
+        return check_cluster(attribute->val.clusterDim);
+    case cudaLaunchAttributeAccessPolicyWindow:
+        return check_access_window(&attribute->val.accessPolicyWindow);
+    default: /* the others only bear on when a kernel may start and on how the cache treats it */
+        VALID((unsigned)attribute->id <= LAST_ATTRIBUTE &&
+                  attribute->id != cudaLaunchAttributeSynchronizationPolicy,
+              "a launch has no attribute %d", attribute->id);
+        return cudaSuccess;
+    }
+}
+
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
                                 void **arguments) {
     API_QUERY;
     NEED(config);
     VALID(config->attrs || !config->numAttrs, "the list of attributes is null");
     LaunchShape shape = {to_dim3(config->gridDim), to_dim3(config->blockDim),
-                         config->dynamicSmemBytes, false};
-    for (unsigned i = 0; i < config->numAttrs; i++) {
-        const cudaLaunchAttribute *attribute = &config->attrs[i];
-        uint3 cluster = attribute->val.clusterDim;
-        if (attribute->id == cudaLaunchAttributeCooperative)
-            shape.cooperative = attribute->val.cooperative;
-        if (attribute->id == cudaLaunchAttributeClusterDimension &&
-            cluster.x * cluster.y * cluster.z > 1)
-            cannot_run("thread block clusters are not supported");
-    }
+                         (unsigned)config->dynamicSmemBytes, false};
+    for (unsigned i = 0; i < config->numAttrs; i++)
+        TRY(apply_attribute(&config->attrs[i], &shape));
     return launch(kernel, shape, arguments, config->stream);
 }

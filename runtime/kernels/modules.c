@@ -30,6 +30,7 @@ typedef struct Variable {
 static Kernel *kernels;
 static Variable *variables;
 static bool built_by_nvcc;
+static Usage usage;
 
 static const char *next_string(const char *text) {
     return text + strlen(text) + 1;
@@ -189,6 +190,7 @@ static const Program *decode(const Kernel *kernel, Flavour flavour) {
 }
 
 cudaError_t kernel_find(const void *function, Kernel **kernel) {
+    REQUIRE(function, cudaErrorInvalidDeviceFunction, "the function is null");
     Kernel *found = NULL;
     HASH_FIND_PTR(kernels, &function, found);
     REQUIRE(found, cudaErrorInvalidResourceHandle, "the function is no __global__ function");
@@ -213,6 +215,9 @@ bool modules_watch_host(void) {
 
 void modules_reset(void) {
     machine_reset_variables(runtime.machine);
-    for (Kernel *kernel = kernels; kernel; kernel = kernel->hh.next)
-        kernel->max_dynamic_shared = kernel->carveout = -1;
+    usage = (Usage){0};
+}
+
+Usage *modules_usage(void) {
+    return &usage;
 }

@@ -20,6 +20,7 @@ struct Kernel {
 
     int max_dynamic_shared; /* as cudaFuncSetAttribute set them, or -1 */
     int carveout;
+    enum cudaFuncCache cache;
     UT_hash_handle hh;
 };
 
@@ -40,6 +41,14 @@ const Program *kernel_optimised(const Kernel *kernel);
 size_t kernel_dynamic_shared_limit(const Kernel *kernel);
 
 unsigned kernel_resident_blocks(const Kernel *kernel, unsigned threads, size_t dynamic_shared);
+
+/* What all kernels share, until the device is reset. */
+typedef struct Usage {
+    bool printf, heap; /* a launch has fixed the size of these */
+    enum cudaFuncCache cache;
+} Usage;
+
+Usage *modules_usage(void);
 
 /* Whether the host's loads and stores report to the runtime: cusim-cc built the program. */
 bool modules_watch_host(void);

@@ -90,6 +90,11 @@ static Allocation *holder_of(const Job *job, const Area *area) {
     } else if (allocation->freed) {
         report(job, area, FINDING_USE_AFTER_FREE, allocation, "which has been freed",
                "Free memory after its last use.");
+    } else if (area->alignment && address % area->alignment) {
+        char *what = format_text("which is not aligned to %zu bytes", area->alignment);
+        report(job, area, FINDING_MISALIGNED, allocation, what, "Start at an even element.");
+        free(what);
+        runtime.sticky = cudaErrorMisalignedAddress;
     } else if (!lies_within(area, allocation->address + allocation->size - address)) {
         char *what = format_text("which takes %zu bytes from offset %zu of %s",
                                  (area->rows - 1) * area->pitch + area->width,

@@ -25,6 +25,7 @@ typedef struct Area {
     const char *pointer;
     size_t width, rows, pitch;
     unsigned use;
+    size_t alignment; /* that the pointer needs, or 0 */
 } Area;
 
 typedef struct Job Job;

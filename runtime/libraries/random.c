@@ -149,7 +149,10 @@ static void fill(const Order *order, void *output) {
 
 static void run(Job *job, const void *data) {
     const Order *order = data;
-    Area area = {"output", order->output, order->count * order->value_bytes, 1, 0, USE_WRITE};
+    /* A lane stores the values of its turn at once. */
+    size_t stored = order->value_bytes * (order->settings.lanes ? values_per_turn(order) : 1);
+    Area area = {"output",  order->output, order->count * order->value_bytes, 1, 0,
+                 USE_WRITE, stored};
     void *output = order->count ? cusim_job_reach(job, &area) : NULL;
     if (output)
         fill(order, output);
@@ -189,7 +192,7 @@ curandStatus_t curandGenerate(curandGenerator_t generator, unsigned *output, siz
 
 curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned *output, size_t count,
                                      double mean) {
-    if (!(mean > 0 && mean <= MAX_POISSON_MEAN))
+    if (generator && !(mean > 0 && mean <= MAX_POISSON_MEAN))
         return CURAND_STATUS_OUT_OF_RANGE;
     return GENERATE(POISSON, mean, 0);
 }
@@ -224,7 +227,7 @@ static curandStatus_t create(curandGenerator_t *result, curandRngType_t type, bo
     else if (type != CURAND_RNG_PSEUDO_PHILOX4_32_10)
         return CURAND_STATUS_TYPE_ERROR;
     if (!result)
-        return CURAND_STATUS_INITIALIZATION_FAILED;
+        return CURAND_STATUS_NOT_INITIALIZED;
     settings.lanes = settings.lane_count ? allocate(settings.lane_count, sizeof(Lane)) : NULL;
     *result = allocate(1, sizeof **result);
     **result = (struct curandGenerator_st){settings, on_host, NULL};
@@ -251,6 +254,8 @@ curandStatus_t curandDestroyGenerator(curandGenerator_t generator) {
 }
 
 curandStatus_t curandGetVersion(int *version) {
+    if (!version)
+        return CURAND_STATUS_NOT_INITIALIZED;
     *version = CURAND_VERSION;
     return CURAND_STATUS_SUCCESS;
 }
@@ -285,9 +290,13 @@ curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned lo
 }
 
 curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t order) {
-    if (order < CURAND_ORDERING_PSEUDO_BEST || order > CURAND_ORDERING_PSEUDO_DYNAMIC)
+    if (!generator)
+        return CURAND_STATUS_NOT_INITIALIZED;
+    if (order < CURAND_ORDERING_PSEUDO_BEST || order > CURAND_ORDERING_PSEUDO_DYNAMIC ||
+        (order == CURAND_ORDERING_PSEUDO_SEEDED &&
+         generator->settings.type != CURAND_RNG_PSEUDO_XORWOW))
         return CURAND_STATUS_OUT_OF_RANGE;
-    if (generator && generator->settings.type == CURAND_RNG_PSEUDO_MRG32K3A)
+    if (generator->settings.type == CURAND_RNG_PSEUDO_MRG32K3A)
         generator->settings.lane_count =
             order == CURAND_ORDERING_PSEUDO_LEGACY ? XORWOW_LANES : MRG_LANES;
     return curandGenerateSeeds(generator);

@@ -4,6 +4,7 @@
 #include "runtime/libraries/graphs/capture.h"
 #include "runtime/memory/pools.h"
 #include "runtime/races/watch.h"
+#include "sim/os/os.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>
@@ -108,7 +109,7 @@ cudaError_t allocation_to_free(const void *pointer, const char *freed_with,
 void allocations_reset(void) {
     Allocation *allocation = NULL;
     for (uint64_t serial = 1; (allocation = memory_by_serial(runtime.memory, serial)); serial++)
-        if (!allocation->name)
+        if (!allocation->name && !pools_have_lent(allocation))
             allocation_destroy(allocation, call_site());
 }
 
@@ -185,11 +186,11 @@ static cudaError_t allocate_for(void **pointer, MemoryKind kind, size_t size, un
 
 /* Freeing waits for the device, so that no kernel loses its memory. */
 static cudaError_t release(const void *pointer, const char *freed_with) {
+    TRY(capture_refuse_unsafe());
     if (!pointer)
         return cudaSuccess;
     Allocation *allocation = NULL;
     TRY(allocation_to_free(pointer, freed_with, &allocation));
-    TRY(capture_refuse_unsafe());
     TRY(queue_wait_for_device());
     queue_pause();
     allocation_destroy(allocation, call_site());
@@ -205,8 +206,10 @@ cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t 
     API_CALL;
     NEED(pitch);
     size_t rounded = round_up(width, PITCH_ALIGNMENT), size = 0;
-    REQUIRE(rounded >= width && !__builtin_mul_overflow(rounded, height, &size),
-            cudaErrorMemoryAllocation, "%zu rows of %zu bytes are too many", height, width);
+    *pitch = 0;
+    VALID(rounded >= width, "the width is negative, or far too large");
+    REQUIRE(!__builtin_mul_overflow(rounded, height, &size), cudaErrorMemoryAllocation,
+            "%zu rows of %zu bytes are too many", height, width);
     *pitch = size ? rounded : 0;
     return allocate_for(pointer, MEMORY_GLOBAL, size, 0);
 }
@@ -232,8 +235,10 @@ cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
 
 cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
     API_CALL;
-    KNOWN_FLAGS(flags, cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
-    return allocate_for(pointer, MEMORY_PINNED, size, flags);
+    if (size)
+        KNOWN_FLAGS(flags,
+                    cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
+    return allocate_for(pointer, MEMORY_PINNED, size, flags & cudaHostAllocWriteCombined);
 }
 
 cudaError_t cudaMallocHost(void **pointer, size_t size) {
@@ -253,11 +258,14 @@ cudaError_t cudaFreeHost(void *pointer) {
 
 cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
     API_CALL;
+    TRY(capture_refuse_unsafe());
     NEED(pointer);
     VALID(size && (uintptr_t)pointer + size > size, "it cannot register %zu bytes", size);
     KNOWN_FLAGS(flags, cudaHostRegisterPortable | cudaHostRegisterMapped |
                            cudaHostRegisterIoMemory | cudaHostRegisterReadOnly);
     VALID(!memory_nearest(runtime.memory, (uintptr_t)pointer), "the memory comes from CUDA");
+    VALID(os_is_mapped(pointer, size, !(flags & cudaHostRegisterReadOnly)),
+          "the program does not own all of the memory, or cannot write to it");
     Allocation *allocation = memory_register(runtime.memory, pointer, size);
     REQUIRE(allocation, cudaErrorHostMemoryAlreadyRegistered, "some of it is registered already");
     allocation->flags = flags;
@@ -315,7 +323,7 @@ cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
     const Allocation *allocation = memory_find(runtime.memory, (uintptr_t)pointer);
     void *address = (void *)pointer;
     *attributes = (struct cudaPointerAttributes){.devicePointer = address, .hostPointer = address};
-    if (!allocation || allocation->freed) {
+    if (!allocation || allocation->freed || allocation->kind == MEMORY_HEAP) {
         attributes->device = cudaInvalidDeviceId;
         attributes->devicePointer = NULL;
     } else if (!host_can_reach(allocation)) {

@@ -1,5 +1,6 @@
 /* cudaMemcpy and cudaMemset in all their forms, each as a box of bytes. */
 #include "runtime/kernels/modules.h"
+#include "runtime/libraries/graphs/capture.h"
 #include "runtime/libraries/textures/arrays.h"
 #include "runtime/memory/transfers.h"
 
@@ -35,17 +36,26 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMe
     return copy_bytes(to, from, size, kind, IN_STREAM);
 }
 
+static cudaError_t copy_to_peer(void *to, int to_device, const void *from, int from_device,
+                                size_t size, Manner manner) {
+    if (size == 0)
+        return cudaSuccess;
+    KNOWN_DEVICE(to_device ? to_device : from_device);
+    Stream *stream = NULL;
+    TRY(stream_find(manner.stream, &stream));
+    TRY(capture_refuse_in(stream));
+    return copy_bytes(to, from, size, cudaMemcpyDeviceToDevice, manner);
+}
+
 cudaError_t cudaMemcpyPeer(void *to, int toDevice, const void *from, int fromDevice, size_t size) {
     API_CALL;
-    KNOWN_DEVICE(toDevice ? toDevice : fromDevice);
-    return copy_bytes(to, from, size, cudaMemcpyDeviceToDevice, BLOCKING);
+    return copy_to_peer(to, toDevice, from, fromDevice, size, BLOCKING);
 }
 
 cudaError_t cudaMemcpyPeerAsync(void *to, int toDevice, const void *from, int fromDevice,
                                 size_t size, cudaStream_t stream) {
     API_CALL;
-    KNOWN_DEVICE(toDevice ? toDevice : fromDevice);
-    return copy_bytes(to, from, size, cudaMemcpyDeviceToDevice, IN_STREAM);
+    return copy_to_peer(to, toDevice, from, fromDevice, size, IN_STREAM);
 }
 
 /* Two and three dimensions. */
@@ -79,30 +89,48 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t toPitch, const void *from, size_t
                     IN_STREAM);
 }
 
-/* In an array, x and the width count texels. */
-static cudaError_t side_of(cudaArray_const_t array, struct cudaPitchedPtr pointer,
-                           struct cudaPos at, Box box, Pitched *side) {
-    VALID(!array || !pointer.ptr, "one side of the copy has both an array and a pointer");
+/* A pitch or a ysize of 0 sets no bound on a box that has no need of it. */
+static cudaError_t locate_in_memory(struct cudaPitchedPtr pointer, struct cudaPos at, Box box,
+                                    size_t texel, Pitched *side) {
+    REQUIRE(!box_has_rows(box) || box.width / texel <= pointer.pitch, cudaErrorInvalidPitchValue,
+            "rows of %zu bytes are wider than the pitch of %zu", box.width, pointer.pitch);
+    REQUIRE(box.slices == 1 || box.rows <= pointer.ysize, cudaErrorInvalidPitchValue,
+            "%zu rows are more than the ysize of %zu", box.rows, pointer.ysize);
+    VALID(!pointer.pitch || fits(at.x, box.width, pointer.pitch),
+          "%zu bytes from byte %zu on overrun the pitch of %zu", box.width, at.x, pointer.pitch);
+    VALID(!pointer.ysize || fits(at.y, box.rows, pointer.ysize),
+          "%zu rows from row %zu on overrun the ysize of %zu", box.rows, at.y, pointer.ysize);
     *side = slices_at(pointer, at);
-    if (!array)
-        return cudaSuccess;
-    size_t texel = 0;
-    TRY(array_texel_bytes(array, &texel));
+    return cudaSuccess;
+}
+
+static cudaError_t side_of(cudaArray_const_t array, struct cudaPitchedPtr pointer,
+                           struct cudaPos at, Box box, size_t texel, Pitched *side) {
+    VALID(!array != !pointer.ptr, "each side of the copy needs either an array or a pointer");
     at.x *= texel;
+    if (!array)
+        return locate_in_memory(pointer, at, box, texel, side);
+    size_t own = 0;
+    TRY(array_texel_bytes(array, &own));
+    VALID(own == texel, "the arrays have texels of different sizes");
     return array_locate(array, at, box, side);
 }
 
+/* Where an array takes part, x and the width count its texels on both sides. */
 cudaError_t work_copy_3d(Work *work, const struct cudaMemcpy3DParms *copy) {
     NEED(copy);
+    Box box = box_of(copy->extent);
+    Pitched to = {0}, from = {0};
+    if (box_is_empty(box))
+        return work_copy(work, to, from, box, copy->kind);
     size_t texel = 1;
     if (copy->dstArray || copy->srcArray)
         TRY(array_texel_bytes(copy->dstArray ? copy->dstArray : copy->srcArray, &texel));
-    Box box = box_of(copy->extent);
     box.width *= texel;
-    Pitched to, from;
-    TRY(array_check_direction(copy->dstArray, copy->srcArray, copy->kind));
-    TRY(side_of(copy->dstArray, copy->dstPtr, copy->dstPos, box, &to));
-    TRY(side_of(copy->srcArray, copy->srcPtr, copy->srcPos, box, &from));
+    VALID(array_suits_direction(copy->dstArray, copy->srcArray, copy->kind),
+          "an array is on the device");
+    TRY(side_of(copy->dstArray, copy->dstPtr, copy->dstPos, box, texel, &to));
+    TRY(side_of(copy->srcArray, copy->srcPtr, copy->srcPos, box, texel, &from));
     return work_copy(work, to, from, box, copy->kind);
 }
 
@@ -136,6 +164,8 @@ static cudaError_t symbol_bytes(const void *symbol, size_t offset, size_t size, 
 
 static cudaError_t copy_to_symbol(const void *symbol, const void *from, size_t size, size_t offset,
                                   enum cudaMemcpyKind kind, Manner manner) {
+    if (size == 0)
+        return cudaSuccess;
     void *to = NULL;
     TRY(symbol_bytes(symbol, offset, size, &to));
     REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost,
@@ -145,6 +175,8 @@ static cudaError_t copy_to_symbol(const void *symbol, const void *from, size_t s
 
 static cudaError_t copy_from_symbol(void *to, const void *symbol, size_t size, size_t offset,
                                     enum cudaMemcpyKind kind, Manner manner) {
+    if (size == 0)
+        return cudaSuccess;
     void *from = NULL;
     TRY(symbol_bytes(symbol, offset, size, &from));
     REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice,
@@ -220,13 +252,19 @@ cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, s
     return fill_box(rows_at(to, pitch), value, (Box){width, height, 1}, IN_STREAM);
 }
 
+static cudaError_t fill_volume(struct cudaPitchedPtr to, int value, Box box, Manner manner) {
+    VALID(box_is_empty(box) || box.rows <= to.ysize, "%zu rows are more than the ysize of %zu",
+          box.rows, to.ysize);
+    return fill_box(slices_at(to, (struct cudaPos){0}), value, box, manner);
+}
+
 cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent) {
     API_CALL;
-    return fill_box(slices_at(to, (struct cudaPos){0}), value, box_of(extent), BLOCKING);
+    return fill_volume(to, value, box_of(extent), BLOCKING);
 }
 
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
                               cudaStream_t stream) {
     API_CALL;
-    return fill_box(slices_at(to, (struct cudaPos){0}), value, box_of(extent), IN_STREAM);
+    return fill_volume(to, value, box_of(extent), IN_STREAM);
 }

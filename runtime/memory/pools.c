@@ -65,12 +65,23 @@ void pools_make_room(size_t size) {
         queue_run_all();
 }
 
-void pools_forget(const Allocation *allocation) {
+static Loan *loan_of(const Allocation *allocation) {
     Loan *loan = NULL;
     HASH_FIND_PTR(loans, &allocation, loan);
+    return loan;
+}
+
+bool pools_have_lent(const Allocation *allocation) {
+    return loan_of(allocation);
+}
+
+/* Memory counts as returned once its free is issued. The pool shrinks when that has run. */
+void pools_forget(const Allocation *allocation) {
+    Loan *loan = loan_of(allocation);
     if (!loan)
         return;
-    loan->pool->used -= allocation->size;
+    if (!(allocation->flags & FREE_IS_QUEUED))
+        loan->pool->used -= allocation->size;
     trim(loan->pool, loan->pool->threshold);
     HASH_DEL(loans, loan);
     free(loan);
@@ -89,19 +100,23 @@ static void lend(cudaMemPool_t pool, const Allocation *allocation) {
         pool->most_reserved = pool->reserved;
 }
 
+static cudaError_t check_stream(const Stream *stream) {
+    capture_exclude_memory(stream);
+    TRY(capture_admit(stream));
+    return capture_refuse_unsafe();
+}
+
 cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool,
                                     cudaStream_t stream) {
     API_CALL;
     NEED(pointer);
     Stream *found = NULL;
     TRY(stream_find(stream, &found));
-    capture_exclude_memory(found);
+    TRY(check_stream(found));
     TRY(check_pool(pool));
     *pointer = NULL;
     if (size == 0)
         return cudaSuccess;
-    if (pool->max_size && queued_bytes)
-        queue_run_all();
     REQUIRE(!pool->max_size || size <= pool->max_size - pool->used, cudaErrorMemoryAllocation,
             "the pool may hold no more than %zu bytes", pool->max_size);
     Allocation *allocation = NULL;
@@ -132,7 +147,10 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
     TRY(stream_find(stream, &found));
     if (!pointer)
         return cudaSuccess;
+    TRY(check_stream(found));
     TRY(allocation_to_free(pointer, "cudaFree", &allocation));
+    if (pools_have_lent(allocation))
+        loan_of(allocation)->pool->used -= allocation->size;
     allocation->flags |= FREE_IS_QUEUED;
     allocation->freed_at = call_site();
     queued_bytes += allocation->size;
@@ -154,14 +172,14 @@ cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device) {
     API_CALL;
     NEED(pool);
-    KNOWN_DEVICE(device);
+    VALID(device == 0, "there is no device %d", device);
     *pool = current_pool();
     return cudaSuccess;
 }
 
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
     API_CALL;
-    KNOWN_DEVICE(device);
+    VALID(device == 0, "there is no device %d", device);
     TRY(check_pool(pool));
     chosen_pool = pool;
     return cudaSuccess;
@@ -169,29 +187,39 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
 
 static cudaError_t check_location(const struct cudaMemLocation *location) {
     NEED(location);
-    REQUIRE(location->type == cudaMemLocationTypeDevice, cudaErrorNotSupported,
-            "cusim has pools only in device memory");
-    KNOWN_DEVICE(location->id);
+    VALID(location->type >= cudaMemLocationTypeDevice &&
+              location->type <= cudaMemLocationTypeHostNumaCurrent,
+          "the location is neither the host nor a device");
+    VALID(location->type != cudaMemLocationTypeDevice || location->id == 0, "there is no device %d",
+          location->id);
     return cudaSuccess;
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties) {
     API_CALL;
+    TRY(capture_refuse_unsafe());
     NEED(pool);
     NEED(properties);
     VALID(properties->allocType == cudaMemAllocationTypePinned,
           "allocType must be cudaMemAllocationTypePinned");
     TRY(check_location(&properties->location));
+    VALID(!(properties->handleTypes & (cudaMemHandleTypeWin32 | cudaMemHandleTypeWin32Kmt)),
+          "that kind of handle is for Windows");
+    for (size_t i = 0; i < sizeof properties->reserved; i++)
+        VALID(!properties->reserved[i], "set the properties to zero before filling them in");
+    REQUIRE(properties->location.type == cudaMemLocationTypeDevice, cudaErrorNotSupported,
+            "cusim has pools only in device memory");
     REQUIRE(properties->handleTypes == cudaMemHandleTypeNone, cudaErrorNotSupported,
             "cusim cannot share a pool between processes");
     default_pool();
     *pool = add_pool();
-    (*pool)->max_size = properties->maxSize;
+    (*pool)->max_size = round_up(properties->maxSize, RESERVATION_BYTES);
     return cudaSuccess;
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
     API_CALL;
+    TRY(capture_refuse_unsafe());
     TRY(check_pool(pool));
     VALID(pool != default_pool(), "the default pool cannot be destroyed");
     pool->destroyed = true;
@@ -200,6 +228,7 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t keep) {
     API_CALL;
+    TRY(capture_refuse_unsafe());
     TRY(check_pool(pool));
     trim(pool, keep);
     return cudaSuccess;
@@ -223,6 +252,7 @@ static cudaError_t find_attribute(cudaMemPool_t pool, enum cudaMemPoolAttr attri
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute,
                                     void *value) {
     API_CALL;
+    TRY(capture_refuse_unsafe());
     NEED(value);
     void *field = NULL;
     size_t size = 0;
@@ -234,17 +264,24 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr att
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute,
                                     void *value) {
     API_CALL;
+    TRY(capture_refuse_unsafe());
     NEED(value);
     void *field = NULL;
     size_t size = 0;
     TRY(find_attribute(pool, attribute, &field, &size));
     VALID(field != &pool->used && field != &pool->reserved, "that attribute can only be read");
+    uint64_t amount = 0;
+    memcpy(&amount, value, size);
+    VALID(!amount || (field != &pool->most_used && field != &pool->most_reserved),
+          "a high-water mark can only be set to 0");
     if (field == &pool->most_used)
         pool->most_used = pool->used;
     else if (field == &pool->most_reserved)
         pool->most_reserved = pool->reserved;
+    else if (field == &pool->threshold)
+        pool->threshold = amount;
     else
-        memcpy(field, value, size);
+        pool->may_reuse[attribute] = amount != 0;
     return cudaSuccess;
 }
 
@@ -254,7 +291,8 @@ cudaError_t cudaMemPoolGetAccess(enum cudaMemAccessFlags *flags, cudaMemPool_t p
     NEED(flags);
     TRY(check_pool(pool));
     TRY(check_location(location));
-    *flags = cudaMemAccessFlagsProtReadWrite;
+    *flags = location->type == cudaMemLocationTypeDevice ? cudaMemAccessFlagsProtReadWrite
+                                                         : cudaMemAccessFlagsProtNone;
     return cudaSuccess;
 }
 
@@ -264,9 +302,13 @@ cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const struct cudaMemAccessD
     TRY(check_pool(pool));
     VALID(accesses || !count, "the list is null");
     for (size_t i = 0; i < count; i++) {
-        TRY(check_location(&accesses[i].location));
-        REQUIRE(accesses[i].flags == cudaMemAccessFlagsProtReadWrite, cudaErrorInvalidDevice,
-                "a device cannot give up access to its own pool");
+        enum cudaMemAccessFlags flags = accesses[i].flags;
+        REQUIRE(accesses[i].location.type == cudaMemLocationTypeDevice &&
+                    flags != cudaMemAccessFlagsProtRead,
+                cudaErrorNotSupported, "only a device has access, and never for reading alone");
+        KNOWN_DEVICE(accesses[i].location.id);
+        REQUIRE(flags, cudaErrorInvalidDevice, "a device cannot give up access to its own pool");
+        VALID(flags == cudaMemAccessFlagsProtReadWrite, "%d is no cudaMemAccessFlags", flags);
     }
     return cudaSuccess;
 }

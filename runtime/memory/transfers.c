@@ -24,10 +24,6 @@ static uint64_t volume(Box box) {
     return (uint64_t)box.width * box.rows * box.slices;
 }
 
-static bool is_empty(Box box) {
-    return !box.width || !box.rows || !box.slices;
-}
-
 static uint64_t row_address(Pitched place, Box box, size_t row) {
     return place.address + row % box.rows * place.pitch + row / box.rows * place.slice_pitch;
 }
@@ -63,11 +59,6 @@ static uint64_t reach_of(Pitched place, Box box) {
 
 static cudaError_t check_end(const char *which, Pitched place, Box box) {
     VALID(place.address, "the %s is null", which);
-    REQUIRE(box.rows == 1 || box.width <= place.pitch, cudaErrorInvalidPitchValue,
-            "rows of %zu bytes are wider than the %s's pitch of %zu", box.width, which,
-            place.pitch);
-    VALID(box.slices == 1 || reach_of(place, (Box){box.width, box.rows, 1}) <= place.slice_pitch,
-          "%zu rows are more than a slice of the %s has", box.rows, which);
     uint64_t reach = reach_of(place, box);
     const Allocation *allocation = memory_find(runtime.memory, place.address);
     if (!allocation) {
@@ -81,7 +72,6 @@ static cudaError_t check_end(const char *which, Pitched place, Box box) {
     uint64_t offset = place.address - allocation->address;
     if (allocation->freed)
         return refuse_about(allocation, cudaErrorInvalidValue, "the %s has been freed", which);
-    VALID(allocation->kind != MEMORY_HEAP, "the %s comes from a kernel's malloc", which);
     if (reach > allocation->size - offset)
         return refuse_about(allocation, cudaErrorInvalidValue,
                             "it needs %" PRIu64 " bytes from byte %" PRIu64
@@ -108,6 +98,27 @@ static cudaError_t check_direction(Pitched to, Pitched from, enum cudaMemcpyKind
     VALID(!from_device || end_at(from).allocation,
           "it says cudaMemcpy%s, but the source, which comes second, is host memory", names[kind]);
     return cudaSuccess;
+}
+
+static bool is_on_heap(Pitched place) {
+    const Allocation *allocation = end_at(place).allocation;
+    return allocation && allocation->kind == MEMORY_HEAP;
+}
+
+/* A single row needs no pitch, but may not be wider than one that it has. */
+static cudaError_t check_copy(Pitched to, Pitched from, Box box, enum cudaMemcpyKind kind) {
+    REQUIRE(!box_has_rows(box) || (box.width <= to.pitch && box.width <= from.pitch),
+            cudaErrorInvalidPitchValue, "rows of %zu bytes are wider than the %s's pitch",
+            box.width, box.width > to.pitch ? "destination" : "source");
+    REQUIRE((unsigned)kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection,
+            "%d is no cudaMemcpyKind", kind);
+    TRY(check_end("destination", to, box));
+    TRY(check_end("source", from, box));
+    VALID(!is_on_heap(to) && !is_on_heap(from),
+          "the host cannot copy memory from a kernel's malloc");
+    VALID((!to.pitch || box.width <= to.pitch) && (!from.pitch || box.width <= from.pitch),
+          "a row of %zu bytes is wider than a pitch", box.width);
+    return check_direction(to, from, kind);
 }
 
 /* Running. */
@@ -202,7 +213,7 @@ static void run_copy(Task *task) {
     Box box = work->copy.box;
     End to = end_at(work->copy.to);
     End from = work->data ? packed_at(work->data, box) : end_at(work->copy.from);
-    if (is_empty(box) || is_gone(task, &to) || is_gone(task, &from))
+    if (box_is_empty(box) || is_gone(task, &to) || is_gone(task, &from))
         return;
     touch_box(task, &from, box, false);
     touch_box(task, &to, box, true);
@@ -222,7 +233,7 @@ static void run_fill(Task *task) {
     const Work *work = &task->work;
     Box box = work->fill.box;
     End to = end_at(work->fill.to);
-    if (is_empty(box) || !to.allocation || is_gone(task, &to))
+    if (box_is_empty(box) || !to.allocation || is_gone(task, &to))
         return;
     touch_box(task, &to, box, true);
     for (size_t row = 0; row < box.rows * box.slices; row++) {
@@ -237,15 +248,8 @@ static void run_fill(Task *task) {
 /* Building and submitting. */
 
 cudaError_t work_copy(Work *work, Pitched to, Pitched from, Box box, enum cudaMemcpyKind kind) {
-    REQUIRE((unsigned)kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection,
-            "%d is no cudaMemcpyKind", kind);
-    if (!is_empty(box)) {
-        TRY(check_end("destination", to, box));
-        TRY(check_end("source", from, box));
-        VALID((!to.pitch || box.width <= to.pitch) && (!from.pitch || box.width <= from.pitch),
-              "a row of %zu bytes is wider than a pitch", box.width);
-        TRY(check_direction(to, from, kind));
-    }
+    if (!box_is_empty(box))
+        TRY(check_copy(to, from, box, kind));
     *work = (Work){.kind = WORK_COPY,
                    .name = current_call.name,
                    .site = call_site(),
@@ -255,8 +259,8 @@ cudaError_t work_copy(Work *work, Pitched to, Pitched from, Box box, enum cudaMe
 }
 
 cudaError_t work_fill(Work *work, Pitched to, Box box, uint32_t value, unsigned element_bytes) {
-    if (!is_empty(box)) {
-        VALID(box.rows == 1 || box.width <= to.pitch,
+    if (!box_is_empty(box)) {
+        VALID(!box_has_rows(box) || box.width <= to.pitch,
               "rows of %zu bytes are wider than the pitch of %zu", box.width, to.pitch);
         TRY(check_end("destination", to, box));
         VALID(end_at(to).allocation, "the destination is host memory, for which there is memset");
@@ -283,8 +287,10 @@ cudaError_t submit_copy(cudaStream_t stream, Work *work, bool asynchronous) {
     Stream *found = NULL;
     TRY(stream_find(stream, &found));
     Box box = work->copy.box;
-    if (is_empty(box))
+    if (box_is_empty(box))
         return cudaSuccess;
+    if (!asynchronous)
+        TRY(capture_refuse_in(found));
     if (capture_concerns(found))
         return capture_work(found, work);
     End to = end_at(work->copy.to), from = end_at(work->copy.from);
@@ -307,8 +313,10 @@ cudaError_t submit_copy(cudaStream_t stream, Work *work, bool asynchronous) {
 cudaError_t submit_fill(cudaStream_t stream, Work *work, bool asynchronous) {
     Stream *found = NULL;
     TRY(stream_find(stream, &found));
-    if (is_empty(work->fill.box))
+    if (box_is_empty(work->fill.box))
         return cudaSuccess;
+    if (!asynchronous)
+        TRY(capture_refuse_in(found));
     End to = end_at(work->fill.to);
     TRY(queue_submit(found, work));
     return asynchronous || on_device(&to) ? cudaSuccess : queue_wait_for_stream(found);

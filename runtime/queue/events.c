@@ -124,6 +124,7 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
     KNOWN_FLAGS(flags, cudaEventRecordExternal);
     Stream *in = NULL;
     TRY(stream_find(stream, &in));
+    REQUIRE(!flags || in->capture, cudaErrorIllegalState, "only a capture has external events");
     if (capture_concerns(in))
         return capture_record(found, in, flags);
     return event_record(found, in);
@@ -139,6 +140,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     KNOWN_FLAGS(flags, cudaEventWaitExternal);
     Stream *waiter = NULL;
     TRY(stream_find(stream, &waiter));
+    REQUIRE(!flags || waiter->capture, cudaErrorIllegalState, "only a capture has external events");
     if (capture_concerns(waiter) || found->capture)
         return capture_wait(found, waiter, flags);
     return event_wait(found, waiter);
@@ -150,26 +152,31 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     return found->mark ? queue_wait_for(&found->mark->order) : cudaSuccess;
 }
 
+static cudaError_t poll_event(Event *event) {
+    if (!event->mark)
+        return cudaSuccess;
+    Mark *mark = hold(event->mark);
+    cudaError_t status = queue_poll(&mark->order, &event->polled);
+    release(mark);
+    return status;
+}
+
 cudaError_t cudaEventQuery(cudaEvent_t event) {
     EVENT_CALL;
     TRY(capture_refuse_event(found));
-    if (!found->mark)
-        return cudaSuccess;
-    Mark *mark = hold(found->mark);
-    cudaError_t status = queue_poll(&mark->order, &found->polled);
-    release(mark);
-    return status;
+    return poll_event(found);
 }
 
 /* With no work before it, a GPU reaches an event sooner than the host can ask. */
 static cudaError_t time_of(cudaEvent_t handle, const char *which, Mark *reached) {
     Event *event = NULL;
     TRY(event_find(handle, &event));
+    TRY(capture_check_event(event));
     REQUIRE(!(event->flags & cudaEventDisableTiming), cudaErrorInvalidResourceHandle,
             "the %s event was created with cudaEventDisableTiming", which);
     REQUIRE(event->mark, cudaErrorInvalidResourceHandle, "the %s event was never recorded", which);
     event->polled |= !queue_has_work_within(&event->mark->order);
-    cudaError_t status = cudaEventQuery(handle);
+    cudaError_t status = poll_event(event);
     REQUIRE(status != cudaErrorNotReady, cudaErrorNotReady,
             "the %s event has not happened yet; call cudaEventSynchronize on it first", which);
     *reached = *event->mark;

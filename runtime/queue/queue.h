@@ -18,6 +18,7 @@ typedef struct Stream {
     int priority;
     struct cudaAccessPolicyWindow window;
     enum cudaSynchronizationPolicy policy;
+    bool per_thread; /* it is the default stream of one thread */
     bool destroyed;
     bool polled;             /* since its latest task was issued */
     Allocation *workspace;   /* of its cooperative launches */

@@ -6,6 +6,9 @@
 /* A handle is a number, so that a stale one is refused instead of followed. */
 #define FIRST_HANDLE ((uintptr_t)0x5700000000)
 
+/* What CUDA answers for a stream that has been given none. */
+#define NO_POLICY ((enum cudaSynchronizationPolicy) - 1)
+
 enum {
     /* Past this many, a slot is reused even if that orders two streams that need not be. */
     ROOMY_SLOTS = 256,
@@ -15,11 +18,16 @@ enum {
 static Streams streams;
 static uint64_t created;
 static bool default_is_per_thread;
-static _Thread_local cudaStream_t own_stream;
+_Thread_local bool stream_zero_is_own;
+static pthread_key_t own_stream; /* the handle of what cudaStreamPerThread stands for */
+
+static void end_own_stream(void *handle);
 
 const Streams *all_streams(void) {
-    if (!streams.count)
+    if (!streams.count) {
         PUSH(streams, allocate(1, sizeof(Stream)));
+        pthread_key_create(&own_stream, end_own_stream);
+    }
     return &streams;
 }
 
@@ -42,7 +50,7 @@ Stream *stream_create(unsigned flags, int priority) {
                        .slot = stream->slot,
                        .flags = flags,
                        .priority = priority,
-                       .policy = cudaSyncPolicyAuto,
+                       .policy = NO_POLICY,
                        .first = stream->first,
                        .last = stream->last,
                        .order = stream->order};
@@ -64,14 +72,32 @@ static Stream *live_stream(cudaStream_t handle) {
     return NULL;
 }
 
+/* It ends with its thread, and its tasks still run. */
+static void end_own_stream(void *handle) {
+    API_ENTER("the end of a thread", NULL);
+    Stream *stream = live_stream(handle);
+    if (stream) {
+        capture_leave(stream);
+        stream_destroy(stream);
+    }
+}
+
+static cudaStream_t own_handle(void) {
+    all_streams();
+    if (!live_stream(pthread_getspecific(own_stream))) {
+        Stream *stream = stream_create(cudaStreamDefault, 0);
+        stream->per_thread = true;
+        pthread_setspecific(own_stream, stream_handle(stream));
+    }
+    return pthread_getspecific(own_stream);
+}
+
 cudaError_t stream_find(cudaStream_t handle, Stream **stream) {
     if (!handle)
-        handle = default_is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
-    if (handle == cudaStreamPerThread) {
-        if (!live_stream(own_stream))
-            own_stream = stream_handle(stream_create(cudaStreamDefault, 0));
-        handle = own_stream;
-    }
+        handle =
+            stream_zero_is_own || default_is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+    if (handle == cudaStreamPerThread)
+        handle = own_handle();
     *stream = live_stream(handle);
     REQUIRE(*stream, cudaErrorInvalidResourceHandle, "the stream %s",
             (uintptr_t)handle - FIRST_HANDLE <= created ? "has been destroyed"
@@ -79,7 +105,8 @@ cudaError_t stream_find(cudaStream_t handle, Stream **stream) {
     return cudaSuccess;
 }
 
-void __cusim_default_stream_per_thread(void) {
+/* Programs that cusim 0.1 compiled choose for all their files at once. */
+CUSIM_API void __cusim_default_stream_per_thread(void) {
     default_is_per_thread = true;
 }
 
@@ -131,6 +158,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
     STREAM_CALL;
+    TRY(capture_refuse_in(found));
     NEED(flags);
     *flags = found->flags;
     return cudaSuccess;
@@ -145,6 +173,7 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
 
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id) {
     STREAM_CALL;
+    TRY(capture_refuse_in(found));
     NEED(id);
     *id = found->id;
     return cudaSuccess;
@@ -152,6 +181,7 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id) {
 
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device) {
     STREAM_CALL;
+    TRY(capture_refuse_in(found));
     NEED(device);
     *device = 0;
     return cudaSuccess;
@@ -172,19 +202,34 @@ cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
     return cudaSuccess;
 }
 
+cudaError_t check_access_window(const struct cudaAccessPolicyWindow *window) {
+    VALID(window->hitRatio >= 0 && window->hitRatio <= 1, "a hit ratio is from 0 to 1");
+    VALID(window->num_bytes <= MAX_WINDOW_BYTES, "a window has at most %d bytes", MAX_WINDOW_BYTES);
+    VALID(window->missProp != cudaAccessPropertyPersisting, "what misses cannot persist");
+    return cudaSuccess;
+}
+
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
                                    const cudaStreamAttrValue *value) {
     STREAM_CALL;
     NEED(value);
-    if (attribute == cudaStreamAttributeAccessPolicyWindow)
+    switch (attribute) {
+    case cudaStreamAttributeAccessPolicyWindow:
+        TRY(check_access_window(&value->accessPolicyWindow));
         found->window = value->accessPolicyWindow;
-    else if (attribute == cudaStreamAttributeSynchronizationPolicy)
+        return cudaSuccess;
+    case cudaStreamAttributeSynchronizationPolicy:
+        VALID(value->syncPolicy >= cudaSyncPolicyAuto &&
+                  value->syncPolicy <= cudaSyncPolicyBlockingSync,
+              "%d is no cudaSynchronizationPolicy", value->syncPolicy);
         found->policy = value->syncPolicy;
-    else if (attribute == cudaStreamAttributePriority)
+        return cudaSuccess;
+    case cudaStreamAttributePriority:
         found->priority = clamp_priority(value->priority);
-    else
+        return cudaSuccess;
+    default:
         return refuse(cudaErrorInvalidValue, "a stream has no attribute %d", attribute);
-    return cudaSuccess;
+    }
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
@@ -248,6 +293,7 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
                                   unsigned flags) {
     STREAM_CALL;
+    TRY(capture_refuse_in(found));
     NEED(callback);
     KNOWN_FLAGS(flags, 0);
     Work work = host_work(data);

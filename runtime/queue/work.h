@@ -38,7 +38,7 @@ typedef struct Pitched {
 
 typedef struct LaunchShape {
     Dim3 grid, block;
-    size_t shared_bytes;
+    unsigned shared_bytes;
     bool cooperative;
 } LaunchShape;
 
@@ -90,7 +90,7 @@ typedef struct Work {
     };
 } Work;
 
-cudaError_t work_kernel(Work *work, const void *function, LaunchShape shape, void **arguments);
+cudaError_t work_kernel(Work *work, Kernel *kernel, LaunchShape shape, void **arguments);
 cudaError_t work_copy(Work *work, Pitched to, Pitched from, Box box, enum cudaMemcpyKind kind);
 cudaError_t work_copy_3d(Work *work, const struct cudaMemcpy3DParms *copy);
 cudaError_t work_fill(Work *work, Pitched to, Box box, uint32_t value, unsigned element_bytes);
@@ -99,6 +99,18 @@ cudaError_t work_host(Work *work, cudaHostFn_t function, void *argument);
 /* Queues a copy or a fill, and waits for it where CUDA would. They take the work over. */
 cudaError_t submit_copy(cudaStream_t stream, Work *work, bool asynchronous);
 cudaError_t submit_fill(cudaStream_t stream, Work *work, bool asynchronous);
+
+static inline bool fits(size_t start, size_t size, size_t room) {
+    return start <= room && size <= room - start;
+}
+
+static inline bool box_is_empty(Box box) {
+    return !box.width || !box.rows || !box.slices;
+}
+
+static inline bool box_has_rows(Box box) {
+    return box.rows > 1 || box.slices > 1;
+}
 
 static inline Work work_clone(const Work *work) {
     Work clone = *work;

@@ -9,7 +9,7 @@ typedef struct Author {
     uint64_t task, stream;
     const char *name;
     const void *site;
-    bool is_kernel;
+    bool is_kernel, in_own_stream;
 } Author;
 
 typedef struct Claim {

@@ -44,8 +44,10 @@ static char *name_party(const Party *party) {
         return copy_text("the host");
     char *name = author->is_kernel ? readable_name(author->name) : copy_text(author->name);
     const char *kind = author->is_kernel ? "kernel " : "";
-    char *text = author->stream ? format_text("%s%s in stream %" PRIu64, kind, name, author->stream)
-                                : format_text("%s%s in the default stream", kind, name);
+    char *text = author->stream
+                     ? format_text("%s%s in stream %" PRIu64 "%s", kind, name, author->stream,
+                                   author->in_own_stream ? " (a thread's own default stream)" : "")
+                     : format_text("%s%s in the default stream", kind, name);
     free(name);
     return text;
 }
@@ -166,8 +168,8 @@ static void meet_host(void *context, const HostAccess *access) {
 void hazards_touch(const Task *task, Allocation *allocation, const Span *spans, size_t count,
                    Touch touch) {
     const Work *work = &task->work;
-    Author author = {task->number, task->stream->id, work->name, work->site,
-                     work->kind == WORK_KERNEL};
+    Author author = {task->number, task->stream->id,          work->name,
+                     work->site,   work->kind == WORK_KERNEL, task->stream->per_thread};
     History *history = history_of(allocation);
     for (const Span *span = spans; span < spans + count; span++) {
         Party party = {author, span->source, touch};

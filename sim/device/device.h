@@ -17,6 +17,7 @@ typedef struct Device {
     unsigned local_bytes_per_thread;
     unsigned shared_bytes_per_block, shared_bytes_per_block_optin;
     unsigned shared_bytes_per_multiprocessor, reserved_shared_bytes_per_block;
+    unsigned least_shared_carveout; /* bytes of a multiprocessor that never serve as L1 cache */
     unsigned registers_per_thread, registers_per_block, registers_per_multiprocessor;
 
     unsigned threads_per_block, threads_per_multiprocessor, blocks_per_multiprocessor;
@@ -64,5 +65,11 @@ typedef struct Occupancy {
 /* No blocks if one alone is too large. `shared_bytes` is static plus dynamic. */
 Occupancy device_occupancy(const Device *device, unsigned threads_per_block,
                            unsigned registers_per_thread, size_t shared_bytes);
+
+/*
+ * The device as a kernel finds it that prefers this percentage of shared memory to L1 cache. Only
+ * certain sizes exist, and a block of `shared_bytes` gets room whatever the preference.
+ */
+Device device_with_carveout(const Device *device, unsigned percent, size_t shared_bytes);
 
 #endif

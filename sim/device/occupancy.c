@@ -29,6 +29,19 @@ static unsigned blocks_by_shared_memory(const Device *device, size_t bytes) {
     return taken ? (unsigned)(device->shared_bytes_per_multiprocessor / taken) : UINT_MAX;
 }
 
+Device device_with_carveout(const Device *device, unsigned percent, size_t shared_bytes) {
+    static const unsigned kibibytes[] = {0, 8, 16, 32, 64, 100, 132, 164, 196};
+    uint64_t most = device->shared_bytes_per_multiprocessor;
+    Device carved = *device;
+    for (size_t i = COUNT_OF(kibibytes); i-- > 0;) {
+        unsigned size = kibibytes[i] * 1024;
+        if (size < most && size >= most * percent / 100 && size >= device->least_shared_carveout &&
+            size >= shared_bytes + device->reserved_shared_bytes_per_block)
+            carved.shared_bytes_per_multiprocessor = size;
+    }
+    return carved;
+}
+
 Occupancy device_occupancy(const Device *device, unsigned threads_per_block,
                            unsigned registers_per_thread, size_t shared_bytes) {
     if (threads_per_block == 0 || threads_per_block > device->threads_per_block)

@@ -17,6 +17,7 @@ typedef struct Printer {
 
 typedef struct Conversion {
     char flags[MAX_FLAGS + 1];
+    bool starred;         /* the width is an argument */
     int width, precision; /* a negative precision is none */
     unsigned bytes;       /* of an integer */
     char letter;
@@ -58,34 +59,43 @@ static uint64_t next_argument(Printer *printer, unsigned bytes) {
     return bits;
 }
 
-static int read_field(Printer *printer) {
-    long number = 0;
-    if (*printer->format == '*') {
-        printer->format++;
-        number = (int32_t)next_argument(printer, 4);
-    } else if (*printer->format >= '0' && *printer->format <= '9') {
-        char *end = NULL;
-        number = strtol(printer->format, &end, 10);
-        printer->format = end;
-    }
+static int clamp_field(long number) {
     return number > MAX_FIELD ? MAX_FIELD : number < -MAX_FIELD ? -MAX_FIELD : (int)number;
 }
 
-static Conversion read_conversion(Printer *printer) {
-    Conversion conversion = {.precision = -1, .bytes = 4};
-    size_t flags = strspn(printer->format, "-+ #0");
-    memcpy(conversion.flags, printer->format, flags < MAX_FLAGS ? flags : MAX_FLAGS);
-    printer->format += flags;
-    conversion.width = read_field(printer);
-    if (*printer->format == '.') {
-        printer->format++;
-        conversion.precision = read_field(printer);
+static int read_number(const char **format) {
+    size_t digits = strspn(*format, "0123456789");
+    *format += digits;
+    return digits ? clamp_field(strtol(*format - digits, NULL, 10)) : 0;
+}
+
+/*
+ * A GPU knows %[flags][width or *][.precision][h, l or ll]letter, which is less than the host does:
+ * there is no %zu, %hhd or %.*f. For anything else this returns false, just past the first
+ * character that does not fit.
+ */
+static bool read_conversion(Printer *printer, Conversion *conversion) {
+    const char *at = printer->format;
+    *conversion = (Conversion){.precision = -1, .bytes = 4};
+    size_t flags = strspn(at, "-+ #0");
+    memcpy(conversion->flags, at, flags < MAX_FLAGS ? flags : MAX_FLAGS);
+    at += flags;
+    conversion->starred = *at == '*';
+    if (conversion->starred)
+        at++;
+    else
+        conversion->width = read_number(&at);
+    if (*at == '.') {
+        at++;
+        conversion->precision = read_number(&at);
     }
-    for (; *printer->format && strchr("hlLzjt", *printer->format); printer->format++)
-        conversion.bytes = *printer->format != 'h' ? 8 : conversion.bytes == 4 ? 2 : 1;
-    conversion.letter = *printer->format;
-    printer->format += conversion.letter != '\0';
-    return conversion;
+    if (*at == 'h' || *at == 'l') {
+        conversion->bytes = *at == 'h' ? 2 : 8;
+        at += strncmp(at, "ll", 2) == 0 ? 2 : 1;
+    }
+    conversion->letter = *at;
+    printer->format = at + (*at != '\0');
+    return *at && strchr("cdiouxXpaAeEfFgGs", *at);
 }
 
 /* The host's printf does the formatting, from a specification that takes a known type. */
@@ -115,29 +125,33 @@ static void print_real(Printer *printer, const Conversion *conversion) {
 static void print_string(Printer *printer, const Conversion *conversion) {
     uint64_t address = next_argument(printer, 8);
     size_t limit = conversion->precision < 0 ? MAX_FIELD : (size_t)conversion->precision;
-    char *text = address ? read_string(printer->caller, address, limit) : copy_text("(null)");
+    char *text = address ? read_string(printer->caller, address, limit)
+                         : copy_text(limit < strlen("(null)") ? "" : "(null)");
     PRINT(printer, conversion, "", text);
     free(text);
 }
 
+/* What is no conversion is printed as it stands. */
 static void print_conversion(Printer *printer) {
+    Conversion conversion;
     const char *start = printer->format++;
-    Conversion conversion = read_conversion(printer);
+    if (!read_conversion(printer, &conversion)) {
+        fwrite(start, 1, start[1] == '%' ? 1 : (size_t)(printer->format - start), printer->stream);
+        return;
+    }
+    if (conversion.starred)
+        conversion.width = clamp_field((int32_t)next_argument(printer, 4));
     char letter = conversion.letter;
-    if (letter == '%')
-        fputc('%', printer->stream);
-    else if (letter == 's')
+    if (letter == 's')
         print_string(printer, &conversion);
     else if (letter == 'c')
-        PRINT(printer, &conversion, "", (int)next_argument(printer, 4));
+        PRINT(printer, &conversion, "", (int)next_argument(printer, conversion.bytes == 8 ? 8 : 4));
     else if (letter == 'p')
         PRINT(printer, &conversion, "", (void *)(uintptr_t)next_argument(printer, 8));
-    else if (letter && strchr("diouxX", letter))
+    else if (strchr("diouxX", letter))
         print_integer(printer, &conversion);
-    else if (letter && strchr("aAeEfFgG", letter))
-        print_real(printer, &conversion);
     else
-        fwrite(start, 1, (size_t)(printer->format - start), printer->stream);
+        print_real(printer, &conversion);
 }
 
 int device_printf(const Caller *caller, FILE *stream, uint64_t format, uint64_t arguments) {

@@ -258,6 +258,7 @@ typedef struct Program {
     bool recursive;
     bool has_loops;
     bool uses_heap;
+    bool uses_printf; /* or assert, which writes to the same buffer */
     bool uses_clock;
     bool uses_grid_barrier;
     bool order_matters; /* the result depends on the order of blocks' atomics */

@@ -77,6 +77,22 @@ char *os_file_holding(const void *address, uint64_t *offset) {
     return search.path;
 }
 
+bool os_is_mapped(const void *start, size_t size, bool writable) {
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return true;
+    uint64_t next = (uintptr_t)start, end = next + size;
+    char *line = NULL, *rest = NULL;
+    for (size_t room = 0; next < end && getline(&line, &room, maps) > 0;) {
+        uint64_t from = strtoull(line, &rest, 16), to = strtoull(rest + 1, &rest, 16);
+        if (from <= next && next < to && rest[1] == 'r' && (rest[2] == 'w' || !writable))
+            next = to;
+    }
+    free(line);
+    fclose(maps);
+    return next >= end;
+}
+
 const void *os_interrupted_instruction(const void *context) {
 #if defined(__x86_64__)
     return (const void *)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];

@@ -28,6 +28,9 @@ void os_at_exit(void (*function)(int status));
  * `offset` becomes the address as that file's debugging information gives it. */
 char *os_file_holding(const void *address, uint64_t *offset);
 
+/* Whether all these bytes can be read, and if asked written. True if that cannot be told. */
+bool os_is_mapped(const void *start, size_t size, bool writable);
+
 /* Where the thread was, from the third argument of a signal handler. Null if it is unknown. */
 const void *os_interrupted_instruction(const void *context);
 

@@ -161,6 +161,7 @@ static bool call_service(Decoder *decoder, const CallStatement *call) {
     if (service.outputs && call->results)
         move_passed(decoder, OP_STORE, service.out[0].reg, call->results, 0);
     decoder->program->uses_heap |= kind == SERVICE_MALLOC || kind == SERVICE_FREE;
+    decoder->program->uses_printf |= kind == SERVICE_PRINTF || kind == SERVICE_ASSERT;
     return true;
 }
 

@@ -164,6 +164,47 @@ class Scenes(CommandTest):
         self.assert_finds(json.loads(path.read_text()), "stopped", "endless")
 
 
+class DefaultStreams(CommandTest):
+    def test_each_file_chooses_and_threads_race(self):
+        self.write("work.cu", """
+            #define CUDA_API_PER_THREAD_DEFAULT_STREAM // too late, in a .cu file
+            __global__ void NAME(int *sum) { *sum += 1; }
+            void START(int *sum) { NAME<<<1, 1>>>(sum); }
+            """)
+        self.write("main.cpp", """
+            #define CUDA_API_PER_THREAD_DEFAULT_STREAM
+            #include <cstdio>
+            #include <cuda_runtime.h>
+            #include <thread>
+            void legacy(int *), own(int *);
+            int main(int, char **words) {
+                int *sum, total;
+                cudaMalloc(&sum, 4);
+                cudaMemset(sum, 0, 4);
+                cudaStreamSynchronize(0);
+                std::thread(own, sum).join();
+                std::thread(*words[1] == 'o' ? own : legacy, sum).join();
+                if (*words[1] == 'c')
+                    std::thread(own, sum).join();
+                else
+                    cudaDeviceSynchronize();
+                cudaMemcpy(&total, sum, 4, cudaMemcpyDeviceToHost);
+                printf("%d\\n", total);
+                return cudaFree(sum);
+            }
+            """)
+        self.execute("cusim-cc", "-c", "-DNAME=a", "-DSTART=legacy", "work.cu", "-o", "legacy.o")
+        self.execute("cusim-cc", "-c", "-DNAME=b", "-DSTART=own", "work.cu", "-o", "own.o",
+                     "--default-stream", "per-thread")
+        self.execute("cusim-cc", "main.cpp", "legacy.o", "own.o", "-o", "mixed")
+        done = self.cusim("run", "./mixed", "--", "legacy")
+        self.assertEqual((done.stdout, done.stderr), ("2\n", ""))
+        for scene, party in ("own", "kernel b"), ("copy", "cudaMemcpy"):
+            (race,) = self.record("./mixed", "--", scene, status=66)[1]["findings"]
+            self.assertEqual(race["kind"], "stream-race")
+            self.assertRegex(race["message"], party + r" in stream . \(a thread's own default")
+
+
 class Interface(CommandTest):
     def test_grader_example(self):
         grader = TOP / "docs" / "examples" / "grader.cu"

@@ -199,7 +199,7 @@ cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int *gridSize, int *bloc
         return status;
     if (!gridSize || !blockSize)
         return cudaErrorInvalidValue;
-    if (limit <= 0 || limit > attributes.maxThreadsPerBlock)
+    if (limit == 0 || limit > attributes.maxThreadsPerBlock)
         limit = attributes.maxThreadsPerBlock;
 
     int mostThreads = *gridSize = *blockSize = 0;

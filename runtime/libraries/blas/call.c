@@ -59,6 +59,11 @@ void set_element(cudaDataType type, void *elements, ptrdiff_t index, cuDoubleCom
         set_real(real_part(type), elements, 2 * index + 1, value.y);
 }
 
+/* Real numbers are not multiplied as complex ones, in which an infinity would make a NaN. */
+cuDoubleComplex product(cudaDataType type, cuDoubleComplex a, cuDoubleComplex b) {
+    return is_complex(type) ? cuCmul(a, b) : make_cuDoubleComplex(a.x * b.x, 0);
+}
+
 void require(Call *call, bool holds, const char *complaint) {
     if (holds || call->status != CUBLAS_STATUS_SUCCESS)
         return;
@@ -66,15 +71,22 @@ void require(Call *call, bool holds, const char *complaint) {
     snprintf(call->complaint, sizeof call->complaint, "%s", complaint);
 }
 
+void lacks(Call *call, bool lacking, const char *complaint) {
+    if (!lacking || call->status != CUBLAS_STATUS_SUCCESS)
+        return;
+    require(call, false, complaint);
+    call->status = CUBLAS_STATUS_NOT_SUPPORTED;
+}
+
 void scalar(Call *call, Role role, cudaDataType type) {
     const void *pointers[] = {call->is.alpha, call->is.beta, call->is.result};
-    require(call, pointers[role] != NULL, "a pointer to a scalar is null");
     call->areas[role] = (Area){role_names[role],
                                pointers[role],
                                type_bytes(type),
                                1,
                                0,
-                               role == RESULT ? USE_WRITE : USE_READ};
+                               role == RESULT ? USE_WRITE : USE_READ,
+                               0};
     if (call->scalars_on_host && role != RESULT && pointers[role])
         memcpy(&call->held[role], pointers[role], type_bytes(type));
 }
@@ -88,7 +100,8 @@ void vector(Call *call, Role role, int count, unsigned use) {
                                bytes,
                                count > 0 ? (size_t)count : 0,
                                step * bytes,
-                               use};
+                               use,
+                               0};
 }
 
 void matrix(Call *call, Role role, int rows, int columns, unsigned use) {
@@ -108,7 +121,8 @@ void matrix(Call *call, Role role, int rows, int columns, unsigned use) {
                                (size_t)rows * bytes,
                                (size_t)columns,
                                (size_t)leading[role] * bytes,
-                               use};
+                               use,
+                               0};
     call->batch_bytes[role] = strides[role] * (long long)bytes;
 }
 
@@ -126,9 +140,13 @@ static bool reach(Job *job, const Call *call, Role role, int batch, void **at) {
     if (!(area.use & USE_UPDATE) || !area.width || !area.rows)
         return true;
     if (call->listed && role >= A) {
-        Area entry = {
-            area.name, area.pointer + (size_t)batch * sizeof(void *), sizeof(void *), 1, 0,
-            USE_READ};
+        Area entry = {area.name,
+                      area.pointer + (size_t)batch * sizeof(void *),
+                      sizeof(void *),
+                      1,
+                      0,
+                      USE_READ,
+                      0};
         const void *listed = cusim_job_reach(job, &entry);
         if (!listed)
             return false;
@@ -154,7 +172,16 @@ static void check_modes(Call *call, const Arguments *is) {
     require(call, is->transa <= CUBLAS_OP_C && is->transb <= CUBLAS_OP_C,
             "an operation is none of CUBLAS_OP_N, _T and _C");
     require(call, is->uplo <= CUBLAS_FILL_MODE_UPPER, "uplo is neither lower nor upper");
+    require(call, is->diag <= CUBLAS_DIAG_UNIT, "diag is neither unit nor non-unit");
+    require(call, is->side <= CUBLAS_SIDE_RIGHT, "side is neither left nor right");
     require(call, is->batches >= 0, "the size of the batch is negative");
+}
+
+static bool writes_anything(const Call *call) {
+    for (const Area *area = call->areas; area < call->areas + ROLES; area++)
+        if (area->use & USE_WRITE && area->width && area->rows && call->is.batches)
+            return true;
+    return false;
 }
 
 static cublasStatus_t submit(cublasHandle_t handle, const char *name, const void *caller,
@@ -164,6 +191,10 @@ static cublasStatus_t submit(cublasHandle_t handle, const char *name, const void
     call->scalars_on_host = handle->pointer_mode == CUBLAS_POINTER_MODE_HOST;
     check_modes(call, &call->is);
     call->routine->describe(call, &call->is);
+    if (call->status == CUBLAS_STATUS_SUCCESS && !writes_anything(call))
+        return CUBLAS_STATUS_SUCCESS;
+    for (const Area *area = call->areas; area < call->areas + SCALARS; area++)
+        require(call, !area->use || area->pointer, "a pointer to a scalar is null");
     if (call->status != CUBLAS_STATUS_SUCCESS) {
         cusim_job_refuse(name, caller, call->complaint);
         return call->status;

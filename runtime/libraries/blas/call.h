@@ -81,9 +81,11 @@ static inline cudaDataType real_part(cudaDataType type) {
 
 cuDoubleComplex element_at(cudaDataType type, const void *elements, ptrdiff_t index);
 void set_element(cudaDataType type, void *elements, ptrdiff_t index, cuDoubleComplex value);
+cuDoubleComplex product(cudaDataType type, cuDoubleComplex a, cuDoubleComplex b);
 
 /* What `describe` is made of. Matrices lie column after column. */
 void require(Call *call, bool holds, const char *complaint);
+void lacks(Call *call, bool lacking, const char *complaint);
 void scalar(Call *call, Role role, cudaDataType type);
 void vector(Call *call, Role role, int count, unsigned use);
 void matrix(Call *call, Role role, int rows, int columns, unsigned use);

@@ -31,16 +31,17 @@ cublasStatus_t cublasGetVersion(cublasHandle_t handle, int *version) {
 
 /* No routine here needs scratch memory on the device. */
 cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t bytes) {
+    (void)workspace;
     (void)bytes;
-    if (!handle)
-        return CUBLAS_STATUS_NOT_INITIALIZED;
-    return (uintptr_t)workspace % 256 ? CUBLAS_STATUS_INVALID_VALUE : CUBLAS_STATUS_SUCCESS;
+    return handle ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED;
 }
 
-#define SETTING(Name, field)                                                                       \
+#define SETTING(Name, field, valid)                                                                \
     cublasStatus_t cublasSet##Name(cublasHandle_t handle, __typeof__(handle->field) value) {       \
         if (!handle)                                                                               \
             return CUBLAS_STATUS_NOT_INITIALIZED;                                                  \
+        if (!(valid))                                                                              \
+            return CUBLAS_STATUS_INVALID_VALUE;                                                    \
         handle->field = value;                                                                     \
         return CUBLAS_STATUS_SUCCESS;                                                              \
     }                                                                                              \
@@ -50,10 +51,10 @@ cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t
         *value = handle->field;                                                                    \
         return CUBLAS_STATUS_SUCCESS;                                                              \
     }
-SETTING(Stream, stream)
-SETTING(PointerMode, pointer_mode)
-SETTING(MathMode, math_mode)
-SETTING(AtomicsMode, atomics_mode)
+SETTING(Stream, stream, true)
+SETTING(PointerMode, pointer_mode, value <= CUBLAS_POINTER_MODE_DEVICE)
+SETTING(MathMode, math_mode, value < 2 * CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)
+SETTING(AtomicsMode, atomics_mode, value <= CUBLAS_ATOMICS_ALLOWED)
 
 static const struct {
     const char *name, *meaning;
@@ -73,7 +74,8 @@ const char *cublasGetStatusString(cublasStatus_t status) {
 }
 
 /* A vector is a matrix of one row. Without a stream the copy waits. */
-static cublasStatus_t copy(CUSIM_MATRIX_COPY, const cudaStream_t *stream) {
+static cublasStatus_t copy(CUSIM_MATRIX_COPY, enum cudaMemcpyKind kind,
+                           const cudaStream_t *stream) {
     if (rows < 0 || columns < 0 || element_bytes <= 0 || lda <= 0 || ldb <= 0)
         return CUBLAS_STATUS_INVALID_VALUE;
     size_t bytes = (size_t)element_bytes, width = (size_t)rows * bytes, height = (size_t)columns;
@@ -83,24 +85,23 @@ static cublasStatus_t copy(CUSIM_MATRIX_COPY, const cudaStream_t *stream) {
         height = 1;
     }
     cudaError_t status =
-        stream ? cudaMemcpy2DAsync(b, to_pitch, a, from_pitch, width, height, cudaMemcpyDefault,
-                                   *stream)
-               : cudaMemcpy2D(b, to_pitch, a, from_pitch, width, height, cudaMemcpyDefault);
+        stream ? cudaMemcpy2DAsync(b, to_pitch, a, from_pitch, width, height, kind, *stream)
+               : cudaMemcpy2D(b, to_pitch, a, from_pitch, width, height, kind);
     return status == cudaSuccess ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_MAPPING_ERROR;
 }
 
-#define COPIES(Way)                                                                                \
+#define COPIES(Way, kind)                                                                          \
     cublasStatus_t cublas##Way##Vector(CUSIM_VECTOR_COPY) {                                        \
-        return copy(1, n, element_bytes, x, incx, y, incy, NULL);                                  \
+        return copy(1, n, element_bytes, x, incx, y, incy, kind, NULL);                            \
     }                                                                                              \
     cublasStatus_t cublas##Way##VectorAsync(CUSIM_VECTOR_COPY, cudaStream_t stream) {              \
-        return copy(1, n, element_bytes, x, incx, y, incy, &stream);                               \
+        return copy(1, n, element_bytes, x, incx, y, incy, kind, &stream);                         \
     }                                                                                              \
     cublasStatus_t cublas##Way##Matrix(CUSIM_MATRIX_COPY) {                                        \
-        return copy(rows, columns, element_bytes, a, lda, b, ldb, NULL);                           \
+        return copy(rows, columns, element_bytes, a, lda, b, ldb, kind, NULL);                     \
     }                                                                                              \
     cublasStatus_t cublas##Way##MatrixAsync(CUSIM_MATRIX_COPY, cudaStream_t stream) {              \
-        return copy(rows, columns, element_bytes, a, lda, b, ldb, &stream);                        \
+        return copy(rows, columns, element_bytes, a, lda, b, ldb, kind, &stream);                  \
     }
-COPIES(Set)
-COPIES(Get)
+COPIES(Set, cudaMemcpyHostToDevice)
+COPIES(Get, cudaMemcpyDeviceToHost)

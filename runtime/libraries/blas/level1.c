@@ -14,14 +14,15 @@ static void describe_index(Call *call, Arguments *is) {
     scalar(call, RESULT, CUDA_R_32I);
 }
 
-/* Counts from 1, as Fortran does. The size of a complex number is |re| + |im| here. */
+/* Counts from 1, as Fortran does, and passes over NaNs. The size of a complex number is |re| + |im|
+ * here. */
 static void find_extreme(const Arguments *is, void *const *at, double direction) {
     int found = 0;
     double best = 0;
     for (int i = 0; i < is->n; i++) {
         cuDoubleComplex value = element_at(is->type, at[X], (ptrdiff_t)i * is->incx);
         double score = direction * (fabs(value.x) + fabs(value.y));
-        if (!found || score > best) {
+        if (!found || score > best || (isnan(best) && !isnan(score))) {
             found = i + 1;
             best = score;
         }
@@ -101,11 +102,14 @@ static void swap(const Arguments *is, void *const *at) {
 
 static void describe_scal(Call *call, Arguments *is) {
     scalar(call, ALPHA, is->type);
-    one_vector(call, is, USE_UPDATE | TIMES_ALPHA);
+    one_vector(call, is, USE_UPDATE | USE_PARTLY);
 }
 
+/* A CBLAS may take a factor of 0 as an order to clear the vector, NaNs included. */
 static void scal(const Arguments *is, void *const *at) {
-    CBLAS(scal, is->n, alpha, at[X], is->incx)
+    cuDoubleComplex factor = element_at(is->type, at[ALPHA], 0);
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)is->n * is->incx; i += is->incx)
+        set_element(is->type, at[X], i, product(is->type, factor, element_at(is->type, at[X], i)));
 }
 
 static void describe_real_scal(Call *call, Arguments *is) {
@@ -114,10 +118,11 @@ static void describe_real_scal(Call *call, Arguments *is) {
 }
 
 static void real_scal(const Arguments *is, void *const *at) {
-    if (is->type == CUDA_C_32F)
-        cblas_csscal(is->n, *(float *)at[ALPHA], at[X], is->incx);
-    else
-        cblas_zdscal(is->n, *(double *)at[ALPHA], at[X], is->incx);
+    double factor = element_at(real_part(is->type), at[ALPHA], 0).x;
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)is->n * is->incx; i += is->incx) {
+        cuDoubleComplex value = element_at(is->type, at[X], i);
+        set_element(is->type, at[X], i, make_cuDoubleComplex(factor * value.x, factor * value.y));
+    }
 }
 
 /* alpha is the cosine and beta the sine. */

@@ -16,13 +16,15 @@ static void describe_product(Call *call, const Arguments *is) {
     bool plain = is->transa == CUBLAS_OP_N;
     scalar(call, ALPHA, is->type);
     scalar(call, BETA, is->type);
-    stepped_vector(call, X, plain ? is->n : is->m, USE_READ);
-    stepped_vector(call, Y, plain ? is->m : is->n, USE_UPDATE | TIMES_BETA);
+    stepped_vector(call, X, plain ? is->n : is->m, USE_READ | TIMES_ALPHA);
+    stepped_vector(call, Y, plain ? is->m : is->n, is->m && is->n ? USE_UPDATE | TIMES_BETA : 0);
 }
 
 static void describe_gemv(Call *call, Arguments *is) {
+    if (is->m <= 0 || is->n <= 0)
+        return;
     describe_product(call, is);
-    matrix(call, A, is->m, is->n, USE_READ);
+    matrix(call, A, is->m, is->n, USE_READ | TIMES_ALPHA);
 }
 
 static void gemv(const Arguments *is, void *const *at) {
@@ -43,7 +45,8 @@ static void gbmv(const Arguments *is, void *const *at) {
 static void describe_symv(Call *call, Arguments *is) {
     is->m = is->n;
     describe_product(call, is);
-    matrix(call, A, is->n, is->n, USE_READ | USE_PARTLY);
+    if (is->n)
+        matrix(call, A, is->n, is->n, USE_READ | USE_PARTLY);
 }
 
 static void symv(const Arguments *is, void *const *at) {

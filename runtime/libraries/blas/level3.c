@@ -30,9 +30,14 @@ static cudaDataType factor_type(const Arguments *is) {
     case CUBLAS_COMPUTE_64F:
     case CUBLAS_COMPUTE_64F_PEDANTIC:
         return is_complex(is->c_type) ? CUDA_C_64F : CUDA_R_64F;
-    default:
-        return is_complex(is->c_type) ? CUDA_C_32F : is->type;
+    case CUBLAS_COMPUTE_32F:
+    case CUBLAS_COMPUTE_32F_PEDANTIC:
+    case CUBLAS_COMPUTE_32F_FAST_16F:
+    case CUBLAS_COMPUTE_32F_FAST_16BF:
+    case CUBLAS_COMPUTE_32F_FAST_TF32:
+        return is_complex(is->c_type) ? CUDA_C_32F : CUDA_R_32F;
     }
+    return CUDA_R_8I; /* which no product has for its factors */
 }
 
 static bool types_go_together(const Arguments *is) {
@@ -50,18 +55,27 @@ static bool types_go_together(const Arguments *is) {
     return false;
 }
 
+static bool is_algorithm(int algorithm) {
+    enum { LAST_PLAIN = 23, LAST_TENSOR_OP = 115, AUTOTUNE = 999 };
+
+    return (algorithm >= CUBLAS_GEMM_DEFAULT && algorithm <= LAST_PLAIN) || algorithm == AUTOTUNE ||
+           (algorithm >= CUBLAS_GEMM_DEFAULT_TENSOR_OP && algorithm <= LAST_TENSOR_OP);
+}
+
 static void describe_gemm(Call *call, Arguments *is) {
     if (is->compute)
         is->type = factor_type(is);
-    if (!types_go_together(is)) {
-        require(call, false, "it has no form for this combination of types");
-        call->status = CUBLAS_STATUS_NOT_SUPPORTED;
-    }
+    require(call, is_algorithm(is->algorithm), "there is no such algorithm");
+    lacks(call, !types_go_together(is), "it has no form for this combination of types");
     scalar(call, ALPHA, is->type);
     scalar(call, BETA, is->type);
-    operand(call, A, is->m, is->k, USE_READ);
-    operand(call, B, is->k, is->n, USE_READ);
+    operand(call, A, is->m, is->k, USE_READ | TIMES_ALPHA);
+    operand(call, B, is->k, is->n, USE_READ | TIMES_ALPHA);
     matrix(call, C, is->m, is->n, USE_UPDATE | TIMES_BETA);
+    lacks(call,
+          is->type == CUDA_R_32I &&
+              ((uintptr_t)is->a | (uintptr_t)is->b | (unsigned)(is->lda | is->ldb)) % 4,
+          "for a product of integers A, B, lda and ldb must be multiples of 4");
     call->operations = (is_complex(is->type) ? 8.0 : 2.0) * is->m * is->n * is->k;
 }
 
@@ -107,11 +121,14 @@ static void widened_gemm(const Arguments *is, void *const *at) {
         free(copies[role]);
 }
 
+/* When alpha is 0, A and B are not there, and the product has no terms. */
 static void gemm(const Arguments *is, void *const *at) {
+    Arguments terms = *is;
+    terms.k = at[A] ? is->k : 0;
     if (type_bytes(is->a_type) < sizeof(float))
-        widened_gemm(is, at);
+        widened_gemm(&terms, at);
     else
-        plain_gemm(is, at);
+        plain_gemm(&terms, at);
 }
 
 /* A square A, of which one triangle counts, multiplies an m by n B from one side. */
@@ -174,6 +191,8 @@ static void syrk(const Arguments *is, void *const *at) {
 static void describe_geam(Call *call, Arguments *is) {
     require(call, (is->c != is->a || !is->transa) && (is->c != is->b || !is->transb),
             "it cannot transpose a matrix in place");
+    require(call, (is->c != is->a || is->ldc == is->lda) && (is->c != is->b || is->ldc == is->ldb),
+            "in place, the leading dimensions must be equal");
     scalar(call, ALPHA, is->type);
     scalar(call, BETA, is->type);
     operand(call, A, is->m, is->n, USE_READ | TIMES_ALPHA);
@@ -191,7 +210,7 @@ static cuDoubleComplex term(const Arguments *is, void *const *at, Role role, ptr
     cuDoubleComplex value =
         element_at(is->type, at[role], operation ? row * leading + column : column * leading + row);
     cuDoubleComplex factor = element_at(is->type, at[role == A ? ALPHA : BETA], 0);
-    return cuCmul(factor, operation == CUBLAS_OP_C ? cuConj(value) : value);
+    return product(is->type, factor, operation == CUBLAS_OP_C ? cuConj(value) : value);
 }
 
 static void geam(const Arguments *is, void *const *at) {
@@ -217,8 +236,9 @@ static void dgmm(const Arguments *is, void *const *at) {
         for (ptrdiff_t row = 0; row < is->m; row++) {
             ptrdiff_t along = is->side == CUBLAS_SIDE_LEFT ? row : column;
             cuDoubleComplex factor = element_at(is->type, at[X], first + along * is->incx);
-            set_element(is->type, at[C], column * is->ldc + row,
-                        cuCmul(factor, element_at(is->type, at[A], column * is->lda + row)));
+            set_element(
+                is->type, at[C], column * is->ldc + row,
+                product(is->type, factor, element_at(is->type, at[A], column * is->lda + row)));
         }
     }
 }

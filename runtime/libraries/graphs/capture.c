@@ -87,9 +87,19 @@ static cudaError_t check_issue(const Stream *stream) {
     return cudaSuccess;
 }
 
+cudaError_t capture_admit(const Stream *stream) {
+    return capture_concerns(stream) ? check_issue(stream) : cudaSuccess;
+}
+
+void capture_spoil(const Stream *stream) {
+    if (stream->capture)
+        session_of(stream->capture)->spoiled = true;
+}
+
 static cudaError_t add_node(Stream *stream, Action action) {
     Nodes *last = &stream->capture->last;
     Node *node = graph_add(session_of(stream->capture)->graph, last->items, last->count, action);
+    node->captured = true;
     last->count = 0;
     PUSH(*last, node);
     return cudaSuccess;
@@ -139,18 +149,20 @@ cudaError_t capture_record(Event *event, Stream *stream, bool external) {
 
 cudaError_t capture_wait(Event *event, Stream *stream, bool external) {
     Session *own = session_of(stream->capture), *theirs = session_of(event->capture);
-    if (own || !theirs || !stream->id) {
-        VALID(own || theirs || !event->capture,
-              "the event was last recorded in a capture that has ended");
-        TRY(check_issue(stream));
-    }
-    if (external && own)
+    TRY(capture_admit(stream));
+    if (external)
         return add_node(stream, (Action){cudaGraphNodeTypeWaitEvent, .event = event_handle(event)});
-    if (!theirs && !event->mark && !event->capture)
+    if (!theirs && event->capture)
+        return spoil(own, cudaErrorInvalidValue,
+                     "the event was last recorded in a capture that has ended");
+    if (!theirs && !event->mark)
         return cudaSuccess;
     if (!theirs)
         return spoil(own, cudaErrorStreamCaptureIsolation,
                      "the event was recorded outside the capture");
+    if (!stream->id)
+        return spoil(theirs, cudaErrorStreamCaptureImplicit,
+                     "the default stream cannot join a capture");
     if (own && own != theirs)
         return spoil(own, cudaErrorStreamCaptureMerge, "the event belongs to another capture");
     join(&stream->capture, event->capture);
@@ -163,17 +175,25 @@ cudaError_t capture_refuse_in(const Stream *stream) {
                      "a stream is being captured");
     if (!stream || !capture_concerns(stream))
         return cudaSuccess;
-    TRY(check_issue(stream));
+    if (!stream->capture)
+        return check_issue(stream);
     return spoil(session_of(stream->capture), cudaErrorStreamCaptureUnsupported,
-                 "the stream is being captured, so its work has not been issued");
+                 "the stream is being captured, and this call cannot be part of a graph");
+}
+
+cudaError_t capture_check_event(const Event *event) {
+    REQUIRE(!event->capture,
+            session_of(event->capture) ? cudaErrorCapturedEvent : cudaErrorInvalidValue,
+            "the event was last recorded in a capture, where it only orders the nodes");
+    return cudaSuccess;
 }
 
 cudaError_t capture_refuse_event(const Event *event) {
-    if (!event->capture)
-        return capture_refuse_unsafe();
     Session *session = session_of(event->capture);
-    return spoil(session, session ? cudaErrorCapturedEvent : cudaErrorInvalidValue,
-                 "the event was last recorded in a capture, where it only orders the nodes");
+    if (session)
+        session->spoiled = true;
+    TRY(capture_check_event(event));
+    return capture_refuse_unsafe();
 }
 
 cudaError_t capture_refuse_unsafe(void) {
@@ -211,39 +231,36 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mo
 
 /* Whether every node that nothing waits for is where the first stream has got to. */
 static bool is_joined(const Session *session) {
-    const Nodes *nodes = &session->graph->nodes;
-    bool *awaited = allocate(nodes->count + 1, sizeof *awaited), joined = true;
-    EACH(node, *nodes)
-        EACH(earlier, (*node)->after)
-            awaited[(*earlier)->index] = true;
-    EACH(node, *nodes)
-        joined &= awaited[(*node)->index] || nodes_contain(&session->origin->capture->last, *node);
-    free(awaited);
+    Nodes ends = graph_ends(session->graph);
+    bool joined = true;
+    EACH(end, ends)
+        joined &= !(*end)->captured || nodes_contain(&session->origin->capture->last, *end);
+    free((void *)ends.items);
     return joined;
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph) {
     CAPTURE_CALL;
-    NEED(graph);
-    *graph = NULL;
+    if (graph)
+        *graph = NULL;
     REQUIRE(session, cudaErrorIllegalState, "the stream is not being captured");
     if (session->origin != found)
         return spoil(session, cudaErrorStreamCaptureUnmatched,
                      "the capture began in another stream");
-    if (session->mode != cudaStreamCaptureModeRelaxed &&
-        !pthread_equal(session->thread, pthread_self()))
-        return spoil(session, cudaErrorStreamCaptureWrongThread,
-                     "the capture began in another thread");
 
     bool spoiled = session->spoiled, joined = is_joined(session);
+    bool may_end = session->mode == cudaStreamCaptureModeRelaxed ||
+                   pthread_equal(session->thread, pthread_self());
     Graph *captured = end_session(session);
-    if (spoiled || !joined)
+    if (graph && may_end && !spoiled && joined)
+        *graph = captured;
+    else
         graph_destroy(captured);
+    REQUIRE(may_end, cudaErrorStreamCaptureWrongThread, "the capture began in another thread");
     REQUIRE(!spoiled, cudaErrorStreamCaptureInvalidated,
             "an earlier error has spoiled the capture");
     REQUIRE(joined, cudaErrorStreamCaptureUnjoined,
             "the stream does not wait for all that other streams added to the capture");
-    *graph = captured;
     return cudaSuccess;
 }
 
@@ -253,6 +270,8 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
                                      size_t *last_count) {
     CAPTURE_CALL;
     NEED(status);
+    REQUIRE(!blocking_session(found), cudaErrorStreamCaptureImplicit,
+            "it asks about the default stream while another stream is being captured");
     *status = !session           ? cudaStreamCaptureStatusNone
               : session->spoiled ? cudaStreamCaptureStatusInvalidated
                                  : cudaStreamCaptureStatusActive;

@@ -14,6 +14,15 @@ cudaError_t capture_work(Stream *stream, Work *work); /* takes the work over */
 cudaError_t capture_record(Event *event, Stream *stream, bool external);
 cudaError_t capture_wait(Event *event, Stream *stream, bool external);
 
+/* Fails if a capture keeps the stream from taking any work. */
+cudaError_t capture_admit(const Stream *stream);
+
+/* A launch into the stream has failed, so its capture would be incomplete. */
+void capture_spoil(const Stream *stream);
+
+/* Fails if the event was last recorded in a capture, where it only orders the nodes. */
+cudaError_t capture_check_event(const Event *event);
+
 /* The event is recorded outside any capture, or destroyed. */
 void capture_forget(Event *event);
 

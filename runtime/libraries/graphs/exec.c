@@ -84,6 +84,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t *exec, cudaGraph_t graph,
                                  unsigned long long flags) {
     API_CALL;
     NEED(exec);
+    TRY(capture_refuse_unsafe());
     VALID(!(flags & ~(unsigned long long)(cudaGraphInstantiateFlagAutoFreeOnLaunch |
                                           cudaGraphInstantiateFlagUseNodePriority)),
           "%#llx is no flag that cusim supports", flags);
@@ -118,6 +119,7 @@ static void exec_destroy(cudaGraphExec_t exec) {
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t exec) {
     EXEC_CALL;
+    TRY(capture_refuse_unsafe());
     exec_destroy(exec);
     return cudaSuccess;
 }
@@ -193,7 +195,8 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t stream) {
 cudaError_t cudaGraphUpload(cudaGraphExec_t exec, cudaStream_t stream) {
     EXEC_CALL;
     Stream *found = NULL;
-    return stream_find(stream, &found);
+    TRY(stream_find(stream, &found));
+    return capture_refuse_in(found);
 }
 
 cudaError_t exec_node(cudaGraphExec_t exec, const Node *original, Node **node) {
@@ -213,44 +216,104 @@ cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t exec, cudaGraphNode_t node, 
     return cudaSuccess;
 }
 
-/* Nodes correspond by the order in which they were added. */
-static cudaGraphExecUpdateResultInfo compare(const Graph *old, const Graph *new) {
-    if (old->nodes.count != new->nodes.count)
-        return (cudaGraphExecUpdateResultInfo){.result = cudaGraphExecUpdateErrorTopologyChanged};
-    EACH(entry, new->nodes) {
-        Node *node = *entry, *was = old->nodes.items[node->index];
-        bool same_edges = node->after.count == was->after.count;
-        for (size_t i = 0; same_edges && i < node->after.count; i++)
-            same_edges = node->after.items[i]->index == was->after.items[i]->index;
-        cudaGraphExecUpdateResult result =
-            !same_edges                             ? cudaGraphExecUpdateErrorTopologyChanged
-            : node->action.type != was->action.type ? cudaGraphExecUpdateErrorNodeTypeChanged
-            : node->action.child ? compare(was->action.child, node->action.child).result
-                                 : cudaGraphExecUpdateSuccess;
-        if (result != cudaGraphExecUpdateSuccess)
-            return (cudaGraphExecUpdateResultInfo){result, node, NULL};
-    }
-    return (cudaGraphExecUpdateResultInfo){.result = cudaGraphExecUpdateSuccess};
+/* Updating. */
+
+#define SAME(field) (memcmp(&old->field, &new->field, sizeof old->field) == 0)
+
+/* A copy keeps its kind. One of several rows keeps everything, and such a fill its shape. */
+static bool work_may_change(const Work *old, const Work *new) {
+    if (new->kind == WORK_COPY)
+        return SAME(copy.kind) && (!(box_has_rows(old->copy.box) || box_has_rows(new->copy.box)) ||
+                                   (SAME(copy.to) && SAME(copy.from) && SAME(copy.box)));
+    return new->kind != WORK_FILL ||
+           !(box_has_rows(old->fill.box) || box_has_rows(new->fill.box)) ||
+           (SAME(fill.box) && SAME(fill.to.pitch) && SAME(fill.element_bytes));
 }
 
-static void update(Graph *old, const Graph *new) {
-    EACH(node, new->nodes) {
-        Node *was = old->nodes.items[(*node)->index];
-        if (was->action.child)
-            update(was->action.child, (*node)->action.child);
-        else
-            node_replace_action(was, action_clone(&(*node)->action));
+static bool cooperates(const Work *work) {
+    return work->kind == WORK_KERNEL && work->launch.shape.cooperative;
+}
+
+cudaGraphExecUpdateResult action_change(const Action *old, const Action *new) {
+    if (old->type != new->type)
+        return cudaGraphExecUpdateErrorNodeTypeChanged;
+    if (cooperates(&old->work) != cooperates(&new->work))
+        return cudaGraphExecUpdateErrorAttributesChanged;
+    return work_may_change(&old->work, &new->work) ? cudaGraphExecUpdateSuccess
+                                                   : cudaGraphExecUpdateErrorParametersChanged;
+}
+
+typedef struct NodePair {
+    Node *old, *new;
+} NodePair;
+
+typedef VECTOR(NodePair) NodePairs;
+
+/*
+ * CUDA's rule: the nodes that nothing waits for correspond in the order in which they were added,
+ * and so do the dependencies of nodes that correspond. Sets the node at which that fails, if any.
+ */
+static bool pair_nodes(const Graph *old, const Graph *new, NodePairs *pairs, Node **odd) {
+    Nodes old_ends = graph_ends(old), new_ends = graph_ends(new);
+    Node **partners = (Node **)allocate(2 * new->nodes.count + 1, sizeof(Node *));
+    Node **old_partners = partners + new->nodes.count;
+    bool alike = old->nodes.count == new->nodes.count;
+    if (alike && new_ends.count > old_ends.count)
+        *odd = new_ends.items[old_ends.count];
+    alike &= old_ends.count == new_ends.count;
+    size_t next = pairs->count, end = next + new->nodes.count;
+    for (size_t i = 0; alike && i < new_ends.count; i++)
+        PUSH(*pairs, (NodePair){old_ends.items[i], new_ends.items[i]});
+    for (; alike && next < pairs->count; next++) {
+        NodePair pair = pairs->items[next];
+        alike = pair.old->after.count == pair.new->after.count;
+        for (size_t i = 0; alike && i < pair.new->after.count; i++) {
+            NodePair before = {pair.old->after.items[i], pair.new->after.items[i]};
+            if (!partners[before.new->index] && !old_partners[before.old->index]) {
+                partners[before.new->index] = before.old;
+                old_partners[before.old->index] = before.new;
+                PUSH(*pairs, before);
+            }
+            alike = partners[before.new->index] == before.old;
+        }
+        *odd = alike ? NULL : pair.new;
     }
+    free((void *)partners);
+    free((void *)old_ends.items);
+    free((void *)new_ends.items);
+    return alike && next == end;
+}
+
+/* Pairs the nodes of the two graphs and of their children. */
+static cudaGraphExecUpdateResultInfo compare(const Graph *old, const Graph *new, NodePairs *pairs) {
+    cudaGraphExecUpdateResultInfo info = {.result = cudaGraphExecUpdateErrorTopologyChanged};
+    if (!pair_nodes(old, new, pairs, &info.errorNode))
+        return info;
+    for (size_t i = 0; i < pairs->count; i++) {
+        NodePair pair = pairs->items[i];
+        const Action *was = &pair.old->action, *is = &pair.new->action;
+        info = (cudaGraphExecUpdateResultInfo){action_change(was, is), pair.new, NULL};
+        if (!info.result && is->child && !pair_nodes(was->child, is->child, pairs, &(Node *){0}))
+            info.result = cudaGraphExecUpdateErrorTopologyChanged;
+        if (info.result)
+            return info;
+    }
+    return (cudaGraphExecUpdateResultInfo){.result = cudaGraphExecUpdateSuccess};
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo *info) {
     EXEC_CALL;
-    NEED(info);
     TRY(handle_check(graph, HANDLE_GRAPH));
-    *info = compare(exec->graph, graph);
-    REQUIRE(info->result == cudaGraphExecUpdateSuccess, cudaErrorGraphExecUpdateFailure,
-            "the new graph has other nodes or edges; instantiate it instead");
-    update(exec->graph, graph);
+    NodePairs pairs = {0};
+    cudaGraphExecUpdateResultInfo found = compare(exec->graph, graph, &pairs);
+    EACH(pair, pairs)
+        if (!found.result && !pair->new->action.child)
+            node_replace_action(pair->old, action_clone(&pair->new->action));
+    free(pairs.items);
+    if (info)
+        *info = found;
+    REQUIRE(!found.result, cudaErrorGraphExecUpdateFailure,
+            "the new graph differs in more than an update can change; instantiate it instead");
     return cudaSuccess;
 }

@@ -69,7 +69,7 @@ Node *graph_add(Graph *graph, Node *const *after, size_t after_count, Action act
     Node *node = allocate(1, sizeof *node);
     *node = (Node){graph, graph->nodes.count, ++nodes_made, .action = action};
     for (size_t i = 0; i < after_count; i++)
-        nodes_add_once(&node->after, after[i]);
+        PUSH(node->after, after[i]);
     PUSH(graph->nodes, node);
     handle_add(node, HANDLE_NODE);
     return node;
@@ -95,6 +95,19 @@ Node *graph_copy_of(const Graph *graph, const Node *original) {
         if ((*node)->original == original->serial)
             return *node;
     return NULL;
+}
+
+Nodes graph_ends(const Graph *graph) {
+    bool *awaited = allocate(graph->nodes.count + 1, sizeof *awaited);
+    EACH(node, graph->nodes)
+        EACH(earlier, (*node)->after)
+            awaited[(*earlier)->index] = true;
+    Nodes ends = {0};
+    EACH(node, graph->nodes)
+        if (!awaited[(*node)->index])
+            PUSH(ends, *node);
+    free(awaited);
+    return ends;
 }
 
 void node_replace_action(Node *node, Action action) {
@@ -205,12 +218,12 @@ static cudaError_t change_edges(Graph *graph, Node *const *from, Node *const *to
     TRY(graph_check_nodes(graph, to, count));
     if (edges)
         cannot_run("data on the edges of a graph is not supported; pass null");
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        VALID(from[i] != to[i], "a node cannot wait for itself");
         VALID(nodes_contain(&to[i]->after, from[i]) != adds, "the dependency %s",
               adds ? "is there already" : "is not there");
-    for (size_t i = 0; i < count; i++) {
         if (adds)
-            nodes_add_once(&to[i]->after, from[i]);
+            PUSH(to[i]->after, from[i]);
         else
             nodes_remove(&to[i]->after, from[i]);
     }
@@ -237,6 +250,7 @@ static cudaError_t give(Nodes found, Node **nodes, size_t *count) {
         nodes[i] = i < found.count ? found.items[i] : NULL;
     free((void *)found.items);
     NEED(count);
+    VALID(!nodes || *count, "the list has no room; pass null to count the nodes");
     if (!nodes || found.count < *count)
         *count = found.count;
     return cudaSuccess;
@@ -281,6 +295,8 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGrap
     GRAPH_CALL;
     NEED(count);
     VALID(!edges, "the edges have no data");
+    VALID(!from == !to, "one list is null, and the other is not");
+    VALID(!from || *count, "the lists have no room; pass null to count the edges");
     Nodes starts = {0}, ends = {0};
     EACH(node, graph->nodes) {
         EACH(earlier, (*node)->after) {

@@ -22,6 +22,7 @@ struct CUgraphNode_st {
     uint64_t serial, original; /* the second is the serial of the node that this is a copy of */
     Action action;
     Nodes after;
+    bool captured;    /* from a stream, not added by hand */
     void **arguments; /* of a kernel, once they have been asked for */
 
     /* In an instantiated graph. */
@@ -62,11 +63,17 @@ Node *graph_add(Graph *graph, Node *const *after, size_t after_count, Action act
 /* The node of `graph` that was copied from `original`, or null. */
 Node *graph_copy_of(const Graph *graph, const Node *original);
 
+/* The nodes that no other waits for. The caller frees the list. */
+Nodes graph_ends(const Graph *graph);
+
 Action action_clone(const Action *action);
 void node_replace_action(Node *node, Action action);
 
 bool nodes_contain(const Nodes *nodes, const Node *node);
 void nodes_add_once(Nodes *nodes, Node *node);
+
+/* Why an instantiated node cannot change from the first action to the second, if it cannot. */
+cudaGraphExecUpdateResult action_change(const Action *old, const Action *new);
 
 /* The node of the instantiated graph that stands for this one. */
 cudaError_t exec_node(cudaGraphExec_t exec, const Node *original, Node **node);

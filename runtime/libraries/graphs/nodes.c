@@ -9,17 +9,22 @@ static cudaError_t kernel_action(Action *action, const cudaKernelNodeParams *ker
         cannot_run("a kernel node's `extra` is not supported; use kernelParams");
     LaunchShape shape = {to_dim3(kernel->gridDim), to_dim3(kernel->blockDim),
                          kernel->sharedMemBytes, false};
+    Kernel *found = NULL;
+    TRY(kernel_find(kernel->func, &found));
     *action = (Action){.type = cudaGraphNodeTypeKernel};
-    return work_kernel(&action->work, kernel->func, shape, kernel->kernelParams);
+    return work_kernel(&action->work, found, shape, kernel->kernelParams);
 }
 
 static cudaError_t copy_action(Action *action, const struct cudaMemcpy3DParms *copy) {
     *action = (Action){.type = cudaGraphNodeTypeMemcpy};
-    return work_copy_3d(&action->work, copy);
+    TRY(work_copy_3d(&action->work, copy));
+    VALID(!box_is_empty(action->work.copy.box), "a node cannot copy nothing");
+    return cudaSuccess;
 }
 
 static cudaError_t linear_copy_action(Action *action, void *to, const void *from, size_t bytes,
                                       enum cudaMemcpyKind kind) {
+    VALID(bytes, "a node cannot copy nothing");
     *action = (Action){.type = cudaGraphNodeTypeMemcpy};
     return work_copy(&action->work, (Pitched){(uintptr_t)to, bytes, bytes},
                      (Pitched){(uintptr_t)from, bytes, bytes}, (Box){bytes, 1, 1}, kind);
@@ -31,6 +36,9 @@ static cudaError_t fill_action(Action *action, const cudaMemsetParams *fill) {
     VALID(size == 1 || size == 2 || size == 4, "an element has %u bytes, not 1, 2 or 4", size);
     Box box = {fill->width * size, fill->height, 1};
     size_t pitch = box.rows > 1 ? fill->pitch : box.width;
+    VALID(!box_is_empty(box), "a node cannot fill nothing");
+    VALID(((uintptr_t)fill->dst | pitch) % size == 0,
+          "the destination and its pitch must be multiples of the element's %u bytes", size);
     *action = (Action){.type = cudaGraphNodeTypeMemset};
     return work_fill(&action->work, (Pitched){(uintptr_t)fill->dst, pitch, pitch * box.rows}, box,
                      fill->value, size);
@@ -42,23 +50,33 @@ static cudaError_t host_action(Action *action, const cudaHostNodeParams *call) {
     return work_host(&action->work, call->fn, call->userData);
 }
 
-static cudaError_t child_action(Action *action, const Graph *child) {
+static cudaError_t child_action(Action *action, const Graph *parent, const Graph *child) {
     TRY(handle_check(child, HANDLE_GRAPH));
+    VALID(child != parent, "a graph cannot be a child of its own");
     *action = (Action){.type = cudaGraphNodeTypeGraph, .child = graph_clone(child)};
     return cudaSuccess;
 }
 
 static cudaError_t event_action(Action *action, cudaGraphNodeType type, cudaEvent_t event) {
+    NEED(event);
     Event *found = NULL;
     *action = (Action){.type = type, .event = event};
     return event_find(event, &found);
+}
+
+static cudaError_t check_dependencies(const Graph *graph, Node *const *after, size_t count) {
+    TRY(graph_check_nodes(graph, after, count));
+    for (size_t i = 0; i < count; i++)
+        VALID(!nodes_contain(&(Nodes){(Node **)after, i, i}, after[i]),
+              "a dependency is listed twice");
+    return cudaSuccess;
 }
 
 /* The body of a function that adds a node. `make` fills in `action`. */
 #define ADD_NODE(make)                                                                             \
     API_CALL;                                                                                      \
     NEED(node);                                                                                    \
-    TRY(graph_check_nodes(graph, after, after_count));                                             \
+    TRY(check_dependencies(graph, after, after_count));                                            \
     Action action = {.type = cudaGraphNodeTypeEmpty};                                              \
     TRY(make);                                                                                     \
     *node = graph_add(graph, after, after_count, action);                                          \
@@ -69,7 +87,7 @@ cudaError_t cudaGraphAddEmptyNode(CUSIM_NEW_NODE) {
 }
 
 cudaError_t cudaGraphAddChildGraphNode(CUSIM_NEW_NODE, cudaGraph_t child) {
-    ADD_NODE(child_action(&action, child));
+    ADD_NODE(child_action(&action, graph, child));
 }
 
 cudaError_t cudaGraphAddEventRecordNode(CUSIM_NEW_NODE, cudaEvent_t event) {
@@ -80,10 +98,14 @@ cudaError_t cudaGraphAddEventWaitNode(CUSIM_NEW_NODE, cudaEvent_t event) {
     ADD_NODE(event_action(&action, cudaGraphNodeTypeWaitEvent, event));
 }
 
-static cudaError_t change(Node *node, Action action) {
+static cudaError_t change(Node *node, Action action, bool instantiated) {
     if (node->action.type != action.type) {
         work_free(&action.work);
         return refuse(cudaErrorInvalidValue, "the node is of another kind");
+    }
+    if (instantiated && action_change(&node->action, &action) != cudaGraphExecUpdateSuccess) {
+        work_free(&action.work);
+        return refuse(cudaErrorInvalidValue, "an instantiated node cannot change in that way");
     }
     node_replace_action(node, action);
     return cudaSuccess;
@@ -98,7 +120,7 @@ static cudaError_t change(Node *node, Action action) {
         Action action;                                                                             \
         TRY(handle_check(node, HANDLE_NODE));                                                      \
         TRY(make);                                                                                 \
-        return change(node, action);                                                               \
+        return change(node, action, false);                                                        \
     }                                                                                              \
     cudaError_t cudaGraphExec##Kind##NodeSetParams##Suffix(cudaGraphExec_t exec,                   \
                                                            cudaGraphNode_t node, __VA_ARGS__) {    \
@@ -106,7 +128,7 @@ static cudaError_t change(Node *node, Action action) {
         Action action;                                                                             \
         TRY(exec_node(exec, node, &node));                                                         \
         TRY(make);                                                                                 \
-        return change(node, action);                                                               \
+        return change(node, action, true);                                                         \
     }
 THREE_WAYS(Kernel, , kernel_action(&action, kernel), const cudaKernelNodeParams *kernel)
 THREE_WAYS(Memcpy, , copy_action(&action, copy), const struct cudaMemcpy3DParms *copy)
@@ -130,7 +152,7 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
     *kernel = (cudaKernelNodeParams){.func = (void *)work->launch.kernel->function,
                                      .gridDim = {shape.grid.x, shape.grid.y, shape.grid.z},
                                      .blockDim = {shape.block.x, shape.block.y, shape.block.z},
-                                     .sharedMemBytes = (unsigned)shape.shared_bytes,
+                                     .sharedMemBytes = shape.shared_bytes,
                                      .kernelParams = node->arguments};
     return cudaSuccess;
 }

@@ -1,5 +1,6 @@
 #include "runtime/libraries/textures/arrays.h"
 
+#include "runtime/libraries/graphs/capture.h"
 #include "runtime/memory/allocations.h"
 
 #include <uthash.h>
@@ -67,11 +68,25 @@ static TextureGeometry geometry_of(struct cudaExtent extent, unsigned flags) {
     return extent.depth ? TEXTURE_3D : extent.height ? TEXTURE_2D : TEXTURE_1D;
 }
 
+static const uint32_t *limits_for(TextureGeometry geometry, struct cudaExtent extent,
+                                  unsigned flags) {
+    static const uint32_t gathered[] = {32768, 32768, 1}, line_of_surface[] = {32768, 1, 1};
+    static const uint32_t deep[] = {8192, 8192, 32768};
+    if (flags & cudaArrayTextureGather)
+        return gathered;
+    if (flags & cudaArraySurfaceLoadStore)
+        return geometry == TEXTURE_1D ? line_of_surface : largest[geometry];
+    return geometry == TEXTURE_3D && extent.depth > largest[geometry][2] ? deep : largest[geometry];
+}
+
 static cudaError_t lay_out(struct cudaExtent extent, unsigned flags, Texture *layout) {
     layout->geometry = geometry_of(extent, flags);
+    VALID(!(flags & cudaArrayTextureGather) || layout->geometry == TEXTURE_2D,
+          "only a plain array of two dimensions can be gathered from");
     const size_t sizes[] = {extent.width, extent.height, extent.depth};
+    const uint32_t *limits = limits_for(layout->geometry, extent, flags);
     for (size_t axis = 0; axis < TEXTURE_AXES; axis++) {
-        uint32_t most = largest[layout->geometry][axis];
+        uint32_t most = limits[axis];
         VALID(sizes[axis] <= most && (sizes[axis] || most == 1),
               "the array's %s is %zu, and must be from 1 to %u",
               ((const char *[]){"width", "height", "depth"})[axis], sizes[axis], most);
@@ -87,6 +102,7 @@ static cudaError_t lay_out(struct cudaExtent extent, unsigned flags, Texture *la
 cudaError_t cudaMalloc3DArray(cudaArray_t *array, const cudaChannelFormatDesc *format,
                               struct cudaExtent extent, unsigned flags) {
     API_CALL;
+    TRY(capture_refuse_unsafe());
     NEED(array);
     KNOWN_FLAGS(flags, cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayCubemap |
                            cudaArrayTextureGather);
@@ -153,10 +169,6 @@ cudaError_t array_texel_bytes(cudaArray_const_t array, size_t *bytes) {
     return cudaSuccess;
 }
 
-static bool fits(size_t start, size_t size, size_t room) {
-    return start <= room && size <= room - start;
-}
-
 cudaError_t array_locate(cudaArray_const_t array, struct cudaPos at, Box box, Pitched *place) {
     TRY(check_array(array));
     const Texture *layout = &array->layout;
@@ -171,13 +183,10 @@ cudaError_t array_locate(cudaArray_const_t array, struct cudaPos at, Box box, Pi
     return cudaSuccess;
 }
 
-cudaError_t array_check_direction(cudaArray_const_t to, cudaArray_const_t from,
-                                  enum cudaMemcpyKind kind) {
+bool array_suits_direction(cudaArray_const_t to, cudaArray_const_t from, enum cudaMemcpyKind kind) {
     bool both_on_host = kind == cudaMemcpyHostToHost;
-    REQUIRE(!(to && (both_on_host || kind == cudaMemcpyDeviceToHost)) &&
-                !(from && (both_on_host || kind == cudaMemcpyHostToDevice)),
-            cudaErrorInvalidMemcpyDirection, "an array is on the device");
-    return cudaSuccess;
+    return !(to && (both_on_host || kind == cudaMemcpyDeviceToHost)) &&
+           !(from && (both_on_host || kind == cudaMemcpyHostToDevice));
 }
 
 /* One end of a copy: a place in an array, or else memory with a pitch. */
@@ -186,13 +195,12 @@ typedef struct End {
     size_t x, y;
     const void *memory;
     size_t pitch;
+    bool in_memory;
 } End;
 
 /* A run goes on from row to row, which here is simply on through the memory. */
 static cudaError_t locate_end(End end, Box box, bool run, Pitched *place) {
-    if (!end.array) {
-        REQUIRE(end.pitch >= box.width, cudaErrorInvalidPitchValue,
-                "the pitch is less than the width");
+    if (end.in_memory) {
         *place = (Pitched){(uintptr_t)end.memory, end.pitch, end.pitch * box.rows};
         return cudaSuccess;
     }
@@ -213,8 +221,10 @@ static cudaError_t copy(End to, End from, Box box, bool run, enum cudaMemcpyKind
     Pitched target, source;
     Work work;
     TRY(api_status());
-    VALID(to.array || from.array, "the array is null");
-    TRY(array_check_direction(to.array, from.array, kind));
+    if (box_is_empty(box))
+        return cudaSuccess;
+    REQUIRE(array_suits_direction(to.array, from.array, kind), cudaErrorInvalidMemcpyDirection,
+            "an array is on the device");
     TRY(locate_end(to, box, run, &target));
     TRY(locate_end(from, box, run, &source));
     TRY(work_copy(&work, target, source, box, kind));
@@ -225,7 +235,7 @@ static cudaError_t copy(End to, End from, Box box, bool run, enum cudaMemcpyKind
 #define IN_ARRAY(handle)                                                                           \
     { .array = (handle), .x = x, .y = y }
 #define IN_MEMORY(pointer, bytes)                                                                  \
-    { .memory = (pointer), .pitch = (bytes) }
+    { .memory = (pointer), .pitch = (bytes), .in_memory = true }
 #define COPIES(name, parameters, to_end, from_end, width, height, run)                             \
     cudaError_t name(LIST parameters, enum cudaMemcpyKind kind) {                                  \
         API_QUERY;                                                                                 \

@@ -17,9 +17,8 @@ cudaError_t array_texel_bytes(cudaArray_const_t array, size_t *bytes);
 /* Where a box lies in the array. Here `at.x` counts bytes. */
 cudaError_t array_locate(cudaArray_const_t array, struct cudaPos at, Box box, Pitched *place);
 
-/* Refuses a direction that would put either array on the host. Each may be null. */
-cudaError_t array_check_direction(cudaArray_const_t to, cudaArray_const_t from,
-                                  enum cudaMemcpyKind kind);
+/* False for a direction that would put either array on the host. Each may be null. */
+bool array_suits_direction(cudaArray_const_t to, cudaArray_const_t from, enum cudaMemcpyKind kind);
 
 /* Before a launch: gives bound texture references the settings that they have now. */
 cudaError_t references_refresh(void);

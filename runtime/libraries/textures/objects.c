@@ -1,9 +1,15 @@
 /* Texture and surface objects, and the references that came before them. */
 #include "runtime/kernels/modules.h"
+#include "runtime/libraries/graphs/capture.h"
 #include "runtime/libraries/textures/arrays.h"
 #include "runtime/queue/queue.h"
 
-enum { TEXTURE_ALIGNMENT = 512, PITCH_ALIGNMENT = 32, MAX_LINEAR_TEXELS = 1 << 28 };
+enum {
+    TEXTURE_ALIGNMENT = 512,
+    PITCH_ALIGNMENT = 32,
+    MAX_PITCH = 2097120,
+    MAX_LINEAR_TEXELS = 1 << 28
+};
 
 /* As the program described it. */
 typedef struct Object {
@@ -31,14 +37,16 @@ static cudaError_t find_memory(const void *pointer, Texture *texture, size_t *ro
     return cudaSuccess;
 }
 
-/* A size past the end of the memory is cut to it: old programs pass the largest one. */
+/* A size past the end of the memory is cut to it. An empty texture has the first texel. */
 static cudaError_t texture_of_line(const cudaResourceDesc *resource, Texture *texture) {
     size_t room = 0, bytes = resource->res.linear.sizeInBytes;
     TRY(texture_of_format(&resource->res.linear.desc, texture));
     TRY(find_memory(resource->res.linear.devPtr, texture, &room));
-    size_t texels = (bytes < room ? bytes : room) / texel_bytes(texture);
-    VALID(texels && texels <= MAX_LINEAR_TEXELS,
-          "the texture has %zu texels, and must have from 1 to %d", texels, MAX_LINEAR_TEXELS);
+    size_t texels = bytes / texel_bytes(texture), most = room / texel_bytes(texture);
+    VALID(texels <= MAX_LINEAR_TEXELS, "the texture has %zu texels, and may have %d", texels,
+          MAX_LINEAR_TEXELS);
+    VALID(most, "the texture's memory is smaller than a texel");
+    texels = texels > most ? most : texels ? texels : 1;
     texture->geometry = TEXTURE_1D;
     texture->size[0] = (uint32_t)texels;
     texture->size[1] = texture->size[2] = 1;
@@ -52,6 +60,7 @@ static cudaError_t texture_of_rows(const cudaResourceDesc *resource, Texture *te
     TRY(find_memory(resource->res.pitch2D.devPtr, texture, &room));
     VALID(pitch % PITCH_ALIGNMENT == 0,
           "the pitch must be a multiple of %d bytes; use cudaMallocPitch", PITCH_ALIGNMENT);
+    VALID(pitch <= MAX_PITCH, "the pitch may be at most %d bytes", MAX_PITCH);
     VALID(width && height && width <= pitch / texel_bytes(texture) &&
               (width | height) <= UINT32_MAX,
           "%zu by %zu texels do not fit a pitch of %zu bytes", width, height, pitch);
@@ -85,21 +94,26 @@ static cudaError_t set_sampling(Texture *texture, const cudaTextureDesc *samplin
     static const TextureEdge edges[] = {EDGE_WRAP, EDGE_CLAMP, EDGE_MIRROR, EDGE_BORDER};
     bool integers = texture->kind != TEXEL_FLOAT;
     texture->unit_values = sampling->readMode == cudaReadModeNormalizedFloat;
-    texture->filtered = sampling->filterMode == cudaFilterModeLinear && !linear;
+    bool filtered = sampling->filterMode == cudaFilterModeLinear;
+    texture->filtered = filtered && !linear;
     texture->unit_coordinates = sampling->normalizedCoords;
     texture->srgb = sampling->sRGB;
-    REQUIRE(!texture->unit_values || texture->channel_bytes < 4, cudaErrorInvalidNormSetting,
+    VALID(sampling->filterMode <= cudaFilterModeLinear &&
+              sampling->mipmapFilterMode <= cudaFilterModeLinear,
+          "there is no such filter mode; set the description to zero before filling it in");
+    REQUIRE(!texture->unit_values || (integers && texture->channel_bytes < 4),
+            cudaErrorInvalidNormSetting,
             "cudaReadModeNormalizedFloat is for integers of 8 or 16 bits");
-    REQUIRE(!texture->filtered || !integers || texture->unit_values, cudaErrorInvalidFilterSetting,
+    REQUIRE(!filtered || !integers || texture->unit_values, cudaErrorInvalidFilterSetting,
             "only floats can be filtered; read integers with cudaReadModeNormalizedFloat");
     if (sampling->seamlessCubemap && texture->filtered && texture->geometry >= TEXTURE_CUBE)
         cannot_run("filtering across the edges of a cube (seamlessCubemap) is not supported");
     for (size_t axis = 0; axis < TEXTURE_AXES; axis++) {
-        VALID(sampling->addressMode[axis] < COUNT_OF(edges),
-              "there is no address mode %d; set the "
-              "description to zero before filling it in",
-              sampling->addressMode[axis]);
-        texture->edge[axis] = edges[sampling->addressMode[axis]];
+        cudaTextureAddressMode mode = sampling->addressMode[axis];
+        VALID(mode < COUNT_OF(edges) || (axis && texture->size[axis] == 1),
+              "there is no address mode %d; set the description to zero before filling it in",
+              mode);
+        texture->edge[axis] = mode < COUNT_OF(edges) ? edges[mode] : EDGE_CLAMP;
     }
     if (!linear)
         memcpy(texture->border, sampling->borderColor, sizeof texture->border);
@@ -109,6 +123,7 @@ static cudaError_t set_sampling(Texture *texture, const cudaTextureDesc *samplin
 /* Without a way to sample, it is a surface. */
 static cudaError_t create(unsigned long long *handle, const cudaResourceDesc *resource,
                           const cudaTextureDesc *sampling) {
+    TRY(capture_refuse_unsafe());
     NEED(handle);
     NEED(resource);
     VALID(sampling || resource->resType == cudaResourceTypeArray, "a surface must be an array");
@@ -135,13 +150,20 @@ static cudaError_t find(uint64_t handle, bool surface, Object **object) {
     return cudaSuccess;
 }
 
-/* Kernels that are already launched may still use it. The host does not wait for them. */
+/*
+ * Kernels that are already launched may still use it. The host does not wait for them. CUDA lets
+ * an object be destroyed twice.
+ */
 static cudaError_t destroy(uint64_t handle, bool surface) {
     if (!handle)
         return cudaSuccess;
+    TRY(capture_refuse_unsafe());
     queue_run_all();
     queue_pause();
     Object *object = NULL;
+    HASH_FIND(hh, objects, &handle, sizeof handle, object);
+    if (!object)
+        return cudaSuccess;
     TRY(find(handle, surface, &object));
     texture_destroy(runtime.machine->textures, handle);
     HASH_DEL(objects, object);
@@ -153,7 +175,7 @@ cudaError_t cudaCreateTextureObject(cudaTextureObject_t *texture, const cudaReso
                                     const cudaTextureDesc *description,
                                     const cudaResourceViewDesc *view) {
     API_CALL;
-    NEED(description);
+    REQUIRE(description, cudaErrorInvalidResourceHandle, "the argument `description` is null");
     if (view)
         cannot_run("resource views are not supported; pass null");
     return create(texture, resource, description);
@@ -284,6 +306,9 @@ cudaError_t cudaBindTexture(size_t *offset, const textureReference *reference, c
     API_CALL;
     NEED(format);
     TRY(align(&memory, offset));
+    const Allocation *allocation = memory_find(runtime.memory, (uintptr_t)memory);
+    if (allocation && bytes > allocation->size) /* old programs pass the largest size */
+        bytes = allocation->size;
     return rebind(reference, &(cudaResourceDesc){.resType = cudaResourceTypeLinear,
                                                  .res.linear = {(void *)memory, *format,
                                                                 bytes + (offset ? *offset : 0)}});

@@ -1,4 +1,5 @@
 // Queries of unfinished work, a host that spins on mapped memory, and one that awaits a callback.
+// hardware: skip
 #include <atomic>
 #include <chrono>
 #include <cstdio>

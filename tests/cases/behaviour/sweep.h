@@ -1,6 +1,6 @@
 // Evaluates expressions on every pair of 64 edge values, then on 4096 random operands, and prints a
 // digest of each expression's results. A file that includes this defines evaluate(), as ROWs.
-// The expected digests are an NVIDIA H200's, under CUDA 13.0.
+// The expected digests are an NVIDIA H100's, under CUDA 13.0.
 // To find the operands behind a digest, name a file as argument: it receives all the results.
 #include <cmath>
 #include <cstdio>
@@ -62,7 +62,7 @@ __global__ void print() {
         printf("%08x %s\n", (unsigned)(digests[row] >> 32), names[row]);
 }
 
-u64 mix(u64 x) {
+__host__ __device__ u64 mix(u64 x) {
     x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
     x = (x ^ x >> 27) * 0x94d049bb133111eb;
     return x ^ x >> 31;

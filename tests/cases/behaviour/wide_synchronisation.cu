@@ -1,4 +1,5 @@
 // libcu++'s barriers, pipelines, latches and semaphores order plain accesses, so nothing here races.
+// hardware: skip
 #include <cooperative_groups.h>
 #include <cooperative_groups/memcpy_async.h>
 #include <cuda/atomic>

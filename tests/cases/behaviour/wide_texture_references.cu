@@ -1,4 +1,5 @@
 // Texture and surface references, which CUDA 12 removed. The output is worked out from the source.
+// hardware: skip
 #include <cstdio>
 
 texture<int, 1, cudaReadModeElementType> numbers;

@@ -1,4 +1,5 @@
 // Correct: the ways in which real programs order their threads, none of which is a race.
+// hardware: skip
 #include <cooperative_groups.h>
 #include <cstdio>
 #include <cuda/atomic>

@@ -51,16 +51,16 @@ static Type access_type(Module module, Value copy, unsigned width) {
             return NULL;
         if (LLVMGetTypeKind(field) != LLVMFloatTypeKind &&
             LLVMGetTypeKind(field) != LLVMDoubleTypeKind)
-            field = LLVMIntType(8 * size);
+            field = integer_type(8 * size);
         if (size && width % size == 0 && width / size <= MOST_ELEMENTS)
             return LLVMVectorType(field, width / size);
     }
-    return width >= 8 ? LLVMVectorType(LLVMInt32Type(), width / 4) : NULL;
+    return width >= 8 ? LLVMVectorType(integer_type(32), width / 4) : NULL;
 }
 
 static Value piece_of(Builder builder, Value pointer, Type type, unsigned index) {
     unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
-    Value offset = LLVMConstInt(LLVMInt64Type(), index, false);
+    Value offset = integer(64, index);
     Value typed = LLVMBuildBitCast(builder, pointer, LLVMPointerType(type, space), "");
     return LLVMBuildInBoundsGEP2(builder, type, typed, &offset, 1, "");
 }
@@ -99,7 +99,7 @@ static unsigned alignment_of_type(Value copy, unsigned side) {
 static unsigned access_width(Value copy, uint64_t size) {
     unsigned to = alignment_of_argument(copy, 0), from = alignment_of_argument(copy, 1);
     uint64_t width = to < from ? to : from;
-    if (width >= 4 && LLVMGetMetadata(copy, LLVMGetMDKindID("tbaa.struct", 11))) {
+    if (width >= 4 && LLVMGetMetadata(copy, metadata_kind("tbaa.struct"))) {
         for (unsigned side = 0; side < 2; side++)
             if (alignment_of_type(copy, side) > width)
                 width = alignment_of_type(copy, side);

@@ -29,8 +29,7 @@ static const char *const tuning[] = {
 };
 
 static bool has_attribute(Value function, const char *name) {
-    return LLVMGetEnumAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                                       attribute_kind(name)) != NULL;
+    return LLVMGetEnumAttributeAtIndex(function, ITSELF, attribute_kind(name)) != NULL;
 }
 
 /* Marks a variable that is external only until the optimiser is done. */
@@ -57,13 +56,12 @@ static void unpin_variables(Module module) {
 
 /* clang takes any asm for a warp's collective, and would not unroll a loop around expf(). */
 static void free_arithmetic(Value function) {
-    const LLVMAttributeIndex itself = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
     EACH_INSTRUCTION(call, function)
         if (LLVMIsACallInst(call) && LLVMIsAInlineAsm(LLVMGetCalledValue(call)) &&
-            (LLVMGetCallSiteEnumAttribute(call, itself, attribute_kind("readnone")) ||
-             LLVMGetCallSiteEnumAttribute(call, itself, attribute_kind("memory")))) {
-            LLVMRemoveCallSiteEnumAttribute(call, itself, attribute_kind("convergent"));
-            LLVMAddCallSiteAttribute(call, itself, attribute("willreturn"));
+            (LLVMGetCallSiteEnumAttribute(call, ITSELF, attribute_kind("readnone")) ||
+             LLVMGetCallSiteEnumAttribute(call, ITSELF, attribute_kind("memory")))) {
+            LLVMRemoveCallSiteEnumAttribute(call, ITSELF, attribute_kind("convergent"));
+            LLVMAddCallSiteAttribute(call, ITSELF, attribute("willreturn"));
         }
 }
 
@@ -76,8 +74,7 @@ void prepare_device_code(Module module, Module host) {
     EACH_FUNCTION(function, module)
         if (!LLVMIsDeclaration(function) && is_library_function(function) &&
             !has_attribute(function, "noinline")) {
-            LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                                    attribute("alwaysinline"));
+            LLVMAddAttributeAtIndex(function, ITSELF, attribute("alwaysinline"));
             free_arithmetic(function);
         }
 }

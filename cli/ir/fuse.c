@@ -22,7 +22,7 @@ static const Format formats[] = {
 };
 
 static Type signature(const Format *format, unsigned operands) {
-    Type word = LLVMIntType(format->bits);
+    Type word = integer_type(format->bits);
     return LLVMFunctionType(word, (Type[]){word, word, word}, operands, false);
 }
 
@@ -48,7 +48,7 @@ typedef struct Field {
 } Field;
 
 static bool is_field_or_pair(Value value) {
-    return LLVMTypeOf(value) == LLVMInt16Type() || LLVMTypeOf(value) == LLVMInt32Type();
+    return LLVMTypeOf(value) == integer_type(16) || LLVMTypeOf(value) == integer_type(32);
 }
 
 /* If this reads the bits of a member of a pair, what was put there; else null. */
@@ -86,7 +86,7 @@ static Field origin(Value value, unsigned shift) {
         return origin(member_read_by(value), shift);
     if (LLVMIsABitCastInst(value))
         return origin(LLVMGetOperand(value, 0), shift);
-    if (LLVMIsAInsertElementInst(value) && LLVMTypeOf(value) == LLVMVectorType(LLVMInt16Type(), 2))
+    if (LLVMIsAInsertElementInst(value) && LLVMTypeOf(value) == LLVMVectorType(integer_type(16), 2))
         return origin_in_vector(value, shift);
     if (LLVMIsAZExtInst(value) || LLVMIsATruncInst(value)) {
         Value source = LLVMGetOperand(value, 0);
@@ -135,9 +135,8 @@ static void fuse(Value sum, bool subtracts, Value multiply, const Format *format
         if (subtracts)
             *negated = LLVMBuildXor(builder, *negated,
                                     LLVMConstInt(LLVMTypeOf(sum), format->signs, false), "");
-        LLVMReplaceAllUsesWith(sum, LLVMBuildCall2(builder, signature(format, 3),
-                                                   assembly("fma.rn", format, 3), terms, 3, ""));
-        LLVMInstructionEraseFromParent(sum);
+        replace_instruction(sum, LLVMBuildCall2(builder, signature(format, 3),
+                                                assembly("fma.rn", format, 3), terms, 3, ""));
         return;
     }
 }

@@ -38,13 +38,13 @@ static bool is_discarded(Value result) {
 }
 
 static void report_if_discarded(Module module, Value call) {
-    if (LLVMTypeOf(call) != LLVMInt32Type() || !is_discarded(call))
+    if (LLVMTypeOf(call) != integer_type(32) || !is_discarded(call))
         return;
     Value next = LLVMIsAInvokeInst(call) ? LLVMGetFirstInstruction(LLVMGetNormalDest(call))
                                          : LLVMGetNextInstruction(call);
     Builder builder = builder_before(next);
     LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(call));
-    call_function(builder, module, "__cusim_discarded", LLVMVoidType(), &call, 1);
+    call_function(builder, module, "__cusim_discarded", LLVMVoidTypeInContext(context()), &call, 1);
 }
 
 void report_discarded_results(Module module) {
@@ -54,9 +54,7 @@ void report_discarded_results(Module module) {
             bool is_api = callee && is_runtime_function(callee);
             /* Merged calls would share one return address, and so one line. */
             if (is_api || calls(instruction, "__cudaPushCallConfiguration"))
-                LLVMAddCallSiteAttribute(instruction,
-                                         (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                                         attribute("nomerge"));
+                LLVMAddCallSiteAttribute(instruction, ITSELF, attribute("nomerge"));
             if (is_api && !is_library_function(function))
                 report_if_discarded(module, instruction);
         }
@@ -79,10 +77,10 @@ static void register_first(Module module) {
     Value entries[count];
     for (unsigned i = 0; i < count; i++) {
         entries[i] = LLVMGetOperand(old, i);
-        Value fields[] = {LLVMConstInt(LLVMInt32Type(), REGISTRATION_PRIORITY, false),
-                          LLVMGetOperand(entries[i], 1), LLVMGetOperand(entries[i], 2)};
+        Value fields[] = {integer(32, REGISTRATION_PRIORITY), LLVMGetOperand(entries[i], 1),
+                          LLVMGetOperand(entries[i], 2)};
         if (is_named(base_of(fields[1]), "__cuda_module_ctor"))
-            entries[i] = LLVMConstStruct(fields, COUNT_OF(fields), false);
+            entries[i] = LLVMConstStructInContext(context(), fields, COUNT_OF(fields), false);
     }
     LLVMSetInitializer(list, LLVMConstArray(LLVMGetElementType(LLVMTypeOf(old)), entries, count));
 }
@@ -93,7 +91,7 @@ void embed_image(Module module, const char *image, size_t size) {
     if (!wrapper)
         return; /* the file has neither kernels nor device variables */
     Value placeholder = base_of(LLVMGetOperand(LLVMGetInitializer(wrapper), 2));
-    Value bytes = LLVMConstString(image, (unsigned)size, true);
+    Value bytes = LLVMConstStringInContext(context(), image, (unsigned)size, true);
     Value global = LLVMAddGlobal(module, LLVMTypeOf(bytes), "__cusim_image");
     LLVMSetInitializer(global, bytes);
     LLVMSetGlobalConstant(global, true);

@@ -1,8 +1,32 @@
-/* Small conveniences over LLVM's C API. Everything lives in its global context. */
+/* Small conveniences over LLVM's C API. */
 #include "cli/ir/ir.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
+
+LLVMContextRef context(void) {
+    static LLVMContextRef only;
+    if (!only)
+        only = LLVMContextCreate();
+    return only;
+}
+
+Type integer_type(unsigned bits) {
+    return LLVMIntTypeInContext(context(), bits);
+}
+
+Value integer(unsigned bits, uint64_t value) {
+    return LLVMConstInt(integer_type(bits), value, false);
+}
+
+unsigned metadata_kind(const char *name) {
+    return LLVMGetMDKindIDInContext(context(), name, (unsigned)strlen(name));
+}
+
+void replace_instruction(Value instruction, Value replacement) {
+    LLVMReplaceAllUsesWith(instruction, replacement);
+    LLVMInstructionEraseFromParent(instruction);
+}
 
 static Value first_from(LLVMBasicBlockRef block) {
     return block ? LLVMGetFirstInstruction(block) : NULL;
@@ -55,7 +79,7 @@ Value base_of(Value pointer) {
 }
 
 Type byte_pointer(void) {
-    return LLVMPointerType(LLVMInt8Type(), 0);
+    return LLVMPointerType(integer_type(8), 0);
 }
 
 uint64_t size_of(Module module, Type type) {
@@ -67,13 +91,13 @@ unsigned attribute_kind(const char *name) {
 }
 
 LLVMAttributeRef attribute(const char *name) {
-    return LLVMCreateEnumAttribute(LLVMGetGlobalContext(), attribute_kind(name), 0);
+    return LLVMCreateEnumAttribute(context(), attribute_kind(name), 0);
 }
 
 Builder builder_before(Value instruction) {
     static Builder builder;
     if (!builder)
-        builder = LLVMCreateBuilder();
+        builder = LLVMCreateBuilderInContext(context());
     LLVMPositionBuilderBefore(builder, instruction);
     LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
     return builder;

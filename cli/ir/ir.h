@@ -30,7 +30,15 @@ typedef VECTOR(Value) Values;
 #define EACH_USE(use, value)                                                                       \
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
 
+/* Where the attributes of a function or a call are, as against those of its parameters. */
+#define ITSELF ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
+
 /* ir.c */
+LLVMContextRef context(void); /* the one in which everything lives */
+Type integer_type(unsigned bits);
+Value integer(unsigned bits, uint64_t value);
+unsigned metadata_kind(const char *name);
+void replace_instruction(Value instruction, Value replacement);
 Value first_instruction(Value function);
 Value instruction_after(Value instruction);
 const char *name_of(Value value);

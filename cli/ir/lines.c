@@ -75,8 +75,7 @@ static Metadata user_frame(Value instruction) {
 }
 
 static Metadata location(unsigned line, unsigned column, Metadata scope, Metadata inlined_at) {
-    return LLVMDIBuilderCreateDebugLocation(LLVMGetGlobalContext(), line, column, scope,
-                                            inlined_at);
+    return LLVMDIBuilderCreateDebugLocation(context(), line, column, scope, inlined_at);
 }
 
 /* An instruction that the optimiser merged from several lines takes the line before it. */

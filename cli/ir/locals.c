@@ -34,8 +34,7 @@ static Value call_assembly(Builder builder, char *text, char *constraints, Type 
     const char *pure[] = {"nounwind", "willreturn",
                           LLVM_VERSION_MAJOR < 16 ? "readnone" : "memory"};
     for (size_t i = 0; !has_effect && i < COUNT_OF(pure); i++)
-        LLVMAddCallSiteAttribute(call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                                 attribute(pure[i]));
+        LLVMAddCallSiteAttribute(call, ITSELF, attribute(pure[i]));
     free(text);
     return call;
 }
@@ -45,7 +44,7 @@ static Value undefined_value(Builder builder, Type type, unsigned bits, const ch
     char *constraint = width == 16 ? "=h" : width == 32 ? "=r" : "=l";
     Value value =
         call_assembly(builder, format_text("cusim.undefined.b%u $0, \"%s\";", width, name),
-                      constraint, LLVMIntType(width), NULL);
+                      constraint, integer_type(width), NULL);
     if (LLVMGetTypeKind(type) == LLVMPointerTypeKind)
         return LLVMBuildIntToPtr(builder, value, type, "");
     return LLVMBuildTruncOrBitCast(builder, value, type, "");
@@ -69,7 +68,7 @@ static void fill(Module module, Builder builder, Value pointer, Type type, unsig
                          : is_union(type) ? 0
                                           : LLVMCountStructElementTypes(type);
         for (unsigned i = 0; i < count; i++) {
-            Value path[] = {LLVMConstNull(LLVMInt32Type()), LLVMConstInt(LLVMInt32Type(), i, 0)};
+            Value path[] = {integer(32, 0), integer(32, i)};
             fill(module, builder, LLVMBuildInBoundsGEP2(builder, type, pointer, path, 2, ""),
                  is_array ? LLVMGetElementType(type) : LLVMStructGetTypeAtIndex(type, i), 32, name);
         }

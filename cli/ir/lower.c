@@ -11,19 +11,21 @@ static const char *const intrinsics[] = {"cos",  "exp",   "exp2", "exp10", "log"
                                          "log2", "log10", "pow",  "sin",   "tan"};
 
 static bool is_wide(Type type) {
-    return type == LLVMIntType(128);
+    return type == integer_type(128);
 }
 
 static bool is_real(Type type) {
-    return type == LLVMFloatType() || type == LLVMDoubleType();
+    return type == LLVMFloatTypeInContext(context()) || type == LLVMDoubleTypeInContext(context());
 }
 
 static const char *precision_of(Type real) {
-    return real == LLVMFloatType() ? "f32" : "f64";
+    return real == LLVMFloatTypeInContext(context()) ? "f32" : "f64";
 }
 
 static char register_kind(Type type) {
-    return type == LLVMFloatType() ? 'f' : type == LLVMDoubleType() ? 'd' : 'l';
+    return type == LLVMFloatTypeInContext(context())    ? 'f'
+           : type == LLVMDoubleTypeInContext(context()) ? 'd'
+                                                        : 'l';
 }
 
 /* Builds "lib.NAME.TYPE" on the first operands of `replaced`. One of 128 bits goes as two words. */
@@ -35,9 +37,9 @@ static Value library_call(Value replaced, unsigned operands, Type result, const 
     for (unsigned i = 0; i < operands; i++) {
         Value operand = LLVMGetOperand(replaced, i);
         if (is_wide(LLVMTypeOf(operand))) {
-            inputs[count++] = LLVMBuildTrunc(builder, operand, LLVMInt64Type(), "");
-            operand = LLVMBuildLShr(builder, operand, LLVMConstInt(LLVMIntType(128), 64, 0), "");
-            operand = LLVMBuildTrunc(builder, operand, LLVMInt64Type(), "");
+            inputs[count++] = LLVMBuildTrunc(builder, operand, integer_type(64), "");
+            operand = LLVMBuildLShr(builder, operand, integer(128, 64), "");
+            operand = LLVMBuildTrunc(builder, operand, integer_type(64), "");
         }
         inputs[count++] = operand;
     }
@@ -61,13 +63,13 @@ static Value wide_call(Value replaced, const char *name, const char *type) {
     Value words[2];
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         char *half = format_text("%s_%s", name, i ? "high" : "low");
-        Value word = library_call(replaced, (unsigned)LLVMGetNumOperands(replaced), LLVMInt64Type(),
-                                  half, type);
-        words[i] = LLVMBuildZExt(builder_before(replaced), word, LLVMIntType(128), "");
+        Value word = library_call(replaced, (unsigned)LLVMGetNumOperands(replaced),
+                                  integer_type(64), half, type);
+        words[i] = LLVMBuildZExt(builder_before(replaced), word, integer_type(128), "");
         free(half);
     }
     Builder builder = builder_before(replaced);
-    Value high = LLVMBuildShl(builder, words[1], LLVMConstInt(LLVMIntType(128), 64, 0), "");
+    Value high = LLVMBuildShl(builder, words[1], integer(128, 64), "");
     return LLVMBuildOr(builder, words[0], high, "");
 }
 
@@ -117,13 +119,13 @@ static Value lowered_narrow(Value instruction) {
         return NULL;
     Builder builder = builder_before(instruction);
     Value whole = LLVMBuildCast(builder, LLVMGetInstructionOpcode(instruction),
-                                LLVMGetOperand(instruction, 0), LLVMInt32Type(), "");
+                                LLVMGetOperand(instruction, 0), integer_type(32), "");
     return LLVMBuildTrunc(builder, whole, LLVMTypeOf(instruction), "");
 }
 
 static Value lowered(Value instruction) {
     Type type = LLVMTypeOf(instruction);
-    if (type == LLVMInt8Type() || type == LLVMInt16Type())
+    if (type == integer_type(8) || type == integer_type(16))
         return lowered_narrow(instruction);
     if (is_wide(type))
         return lowered_wide(instruction);
@@ -134,10 +136,8 @@ void lower_arithmetic(Module module) {
     EACH_FUNCTION(function, module)
         EACH_INSTRUCTION(instruction, function) {
             Value replacement = lowered(instruction);
-            if (!replacement)
-                continue;
-            LLVMReplaceAllUsesWith(instruction, replacement);
-            LLVMInstructionEraseFromParent(instruction);
+            if (replacement)
+                replace_instruction(instruction, replacement);
         }
 }
 

@@ -77,7 +77,7 @@ static Module read_module(const char *path) {
     char *message = NULL;
     if (LLVMCreateMemoryBufferWithContentsOfFile(path, &buffer, &message))
         fatal("cannot read %s: %s", path, message);
-    if (LLVMParseBitcode2(buffer, &module))
+    if (LLVMParseBitcodeInContext2(context(), buffer, &module))
         fatal("%s is not bitcode of LLVM " LLVM_VERSION_STRING, path);
     LLVMDisposeMemoryBuffer(buffer);
     return module;
@@ -132,7 +132,7 @@ static void stop_at_error(LLVMDiagnosticInfoRef diagnostic, void *unused) {
 
 int main(int argc, char **argv) {
     Request request = read_request(argc, argv);
-    LLVMContextSetDiagnosticHandler(LLVMGetGlobalContext(), stop_at_error, NULL);
+    LLVMContextSetDiagnosticHandler(context(), stop_at_error, NULL);
     LLVMInitializeNativeTarget();
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();

@@ -30,12 +30,12 @@ static Value managed_base(Value operand, const Words *names) {
 }
 
 static Value redirected(Module module, Builder builder, Value operand, Value shadow) {
-    Type type = LLVMTypeOf(operand), word = LLVMInt64Type();
+    Type type = LLVMTypeOf(operand), word = integer_type(64);
     Value key = LLVMConstBitCast(shadow, byte_pointer());
     Value home = call_function(builder, module, "__cusim_managed", byte_pointer(), &key, 1);
     Value offset = LLVMConstSub(LLVMBuildPointerCast(builder, operand, word, ""),
                                 LLVMConstPtrToInt(shadow, word));
-    Value address = LLVMBuildGEP2(builder, LLVMInt8Type(), home, &offset, 1, "");
+    Value address = LLVMBuildGEP2(builder, integer_type(8), home, &offset, 1, "");
     return LLVMBuildPointerCast(builder, address, type, "");
 }
 
@@ -63,7 +63,7 @@ static void store_addresses(Module module, Builder builder, Value place, Value c
     }
     for (unsigned i = 0;
          points_into_managed(constant, names) && i < (unsigned)LLVMGetNumOperands(constant); i++) {
-        Value path[] = {LLVMConstNull(LLVMInt32Type()), LLVMConstInt(LLVMInt32Type(), i, false)};
+        Value path[] = {integer(32, 0), integer(32, i)};
         store_addresses(module, builder,
                         LLVMBuildGEP2(builder, LLVMTypeOf(constant), place, path, 2, ""),
                         LLVMGetOperand(constant, i), names);

@@ -24,34 +24,33 @@ bool shares_memory_with_device(Module module) {
 }
 
 static Value load_watched(Builder builder, Value watched, unsigned index) {
-    Value path[] = {LLVMConstNull(LLVMInt32Type()), LLVMConstInt(LLVMInt32Type(), index, false)};
+    Value path[] = {integer(32, 0), integer(32, index)};
     Value field = LLVMConstInBoundsGEP2(LLVMGlobalGetValueType(watched), watched, path, 2);
-    return LLVMBuildLoad2(builder, LLVMInt64Type(), field, "");
+    return LLVMBuildLoad2(builder, integer_type(64), field, "");
 }
 
 static void define_guard(Module module, Value guard) {
     LLVMSetLinkage(guard, LLVMInternalLinkage);
-    LLVMAddAttributeAtIndex(guard, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                            attribute("alwaysinline"));
-    Value watched = LLVMAddGlobal(module, LLVMArrayType(LLVMInt64Type(), 2), "__cusim_watched");
+    LLVMAddAttributeAtIndex(guard, ITSELF, attribute("alwaysinline"));
+    Value watched = LLVMAddGlobal(module, LLVMArrayType(integer_type(64), 2), "__cusim_watched");
     Value arguments[3];
     LLVMGetParams(guard, arguments);
-    LLVMBasicBlockRef test = LLVMAppendBasicBlock(guard, ""), hit = LLVMAppendBasicBlock(guard, ""),
-                      done = LLVMAppendBasicBlock(guard, "");
-    Builder builder = LLVMCreateBuilder();
+    LLVMBasicBlockRef test = LLVMAppendBasicBlockInContext(context(), guard, "");
+    LLVMBasicBlockRef hit = LLVMAppendBasicBlockInContext(context(), guard, "");
+    LLVMBasicBlockRef done = LLVMAppendBasicBlockInContext(context(), guard, "");
+    Builder builder = LLVMCreateBuilderInContext(context());
     LLVMPositionBuilderAtEnd(builder, test);
-    Value address = LLVMBuildPtrToInt(builder, arguments[0], LLVMInt64Type(), "");
+    Value address = LLVMBuildPtrToInt(builder, arguments[0], integer_type(64), "");
     Value offset = LLVMBuildSub(builder, address, load_watched(builder, watched, 0), "");
     Value inside =
         LLVMBuildICmp(builder, LLVMIntULT, offset, load_watched(builder, watched, 1), "");
     LLVMBuildCondBr(builder, inside, hit, done);
     LLVMPositionBuilderAtEnd(builder, hit);
-    Value call =
-        call_function(builder, module, "__cusim_host_access", LLVMVoidType(), arguments, 3);
+    Value call = call_function(builder, module, "__cusim_host_access",
+                               LLVMVoidTypeInContext(context()), arguments, 3);
     const char *traits[] = {"cold", "nomerge", "nounwind"};
     for (size_t i = 0; i < COUNT_OF(traits); i++)
-        LLVMAddCallSiteAttribute(call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                                 attribute(traits[i]));
+        LLVMAddCallSiteAttribute(call, ITSELF, attribute(traits[i]));
     LLVMBuildBr(builder, done);
     LLVMPositionBuilderAtEnd(builder, done);
     LLVMBuildRetVoid(builder);
@@ -66,14 +65,15 @@ static void watch(Module module, Value access, unsigned operand, Value bytes, un
         return;
     Builder builder = builder_before(access);
     Value arguments[] = {LLVMBuildBitCast(builder, pointer, byte_pointer(), ""),
-                         LLVMBuildZExtOrBitCast(builder, bytes, LLVMInt64Type(), ""),
-                         LLVMConstInt(LLVMInt32Type(), how, false)};
-    call_function(builder, module, GUARD, LLVMVoidType(), arguments, COUNT_OF(arguments));
+                         LLVMBuildZExtOrBitCast(builder, bytes, integer_type(64), ""),
+                         integer(32, how)};
+    call_function(builder, module, GUARD, LLVMVoidTypeInContext(context()), arguments,
+                  COUNT_OF(arguments));
 }
 
 static Value bytes_of(Module module, Value value) {
     uint64_t size = LLVMStoreSizeOfType(LLVMGetModuleDataLayout(module), LLVMTypeOf(value));
-    return LLVMConstInt(LLVMInt64Type(), size, false);
+    return integer(64, size);
 }
 
 static unsigned ordering_of(Value access) {

@@ -27,7 +27,8 @@ const char *host_level(const Build *build) {
 static void add_leniency(Words *command, Language language) {
     WORDS_ADD(command, "-Qunused-arguments", "-Wno-unknown-warning-option",
               "-Wno-ignored-optimization-argument", "-Wno-invalid-source-encoding",
-              "-Wno-unused-result", "-Wno-error=return-type", "-fno-finite-loops");
+              "-Wno-unused-result", "-Wno-error=return-type", "-fno-finite-loops",
+              "-fno-delete-null-pointer-checks", "-fno-strict-float-cast-overflow");
     /* Or a variable that one lane sets and all lanes pass to a shuffle makes every lane that one.
      */
     WORDS_ADD(command, "-Xclang",
@@ -46,14 +47,14 @@ static void add_cuda(Words *command, const Build *build) {
     WORDS_ADD(command, "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
               "--cuda-gpu-arch=" DEVICE_PROCESSOR, "-Wno-unknown-cuda-version", "-Xclang",
               "-target-sdk-version=11.0", "-Xclang", "-fcuda-allow-variadic-functions",
-              "-D__CUDACC__=1", "-D__CUDACC_EXTENDED_LAMBDA__=1",
+              "-fgpu-defer-diag", "-D__CUDACC__=1", "-D__CUDACC_EXTENDED_LAMBDA__=1",
               "-D__CUDACC_RELAXED_CONSTEXPR__=1");
     words_adopt(command, format_text("-D__CUDA_ARCH_LIST__=%u0", build_architecture(build)));
 }
 
 static void add_device(Words *command, const Build *build) {
     WORDS_ADD(command, "--cuda-device-only", "-Xclang", "-target-feature", "-Xclang",
-              DEVICE_FEATURE, "-O3", "-fno-discard-value-names", "-U__CUDA_ARCH__");
+              DEVICE_FEATURE, "-O3", "-Xclang", "-new-struct-path-tbaa", "-U__CUDA_ARCH__");
     words_adopt(command, format_text("-D__CUDA_ARCH__=%u0", build_architecture(build)));
     if (build->openmp)
         words_add(command, "-D_OPENMP=201511");
@@ -65,9 +66,9 @@ static void add_host(Words *command, const Build *build, Language language) {
         WORDS_ADD(command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
                   "/dev/null");
     words_adopt(command, format_text("-O%s", host_level(build)));
-    /* nvcc leaves host code unoptimised, so programs get away with these. */
-    WORDS_ADD(command, "-fPIC", "-ffp-contract=off", "-fno-strict-aliasing", "-fwrapv",
-              "-fno-delete-null-pointer-checks");
+    /* nvcc leaves host code unoptimised, so programs get away with what these forbid. */
+    WORDS_ADD(command, "-fPIC", "-ffp-contract=off", "-fno-strict-aliasing", "-fno-strict-overflow",
+              "-fno-builtin-malloc", "-Xclang", "-disable-lifetime-markers");
     words_add(command, "-ftrivial-auto-var-init=zero");
     if (strtol(CUSIM_LLVM_MAJOR, NULL, 10) < 16)
         words_add(command,
@@ -82,8 +83,9 @@ Words clang_command(const Build *build, Language language, Side side) {
         [LANGUAGE_CUDA] = "cuda", [LANGUAGE_CXX] = "c++", [LANGUAGE_C] = "c"};
     Words command = {0};
     WORDS_ADD(&command, installation()->clang, "-x", languages[language], "-gline-tables-only",
-              "-fno-crash-diagnostics", "-isystem", installation()->headers, "-D__CUSIM__=1",
-              "-D__NVCC__=1", "-D__CUDACC_VER_MAJOR__=" CUDA_RELEASE_MAJOR,
+              "-fno-discard-value-names", "-fno-crash-diagnostics", "-isystem",
+              installation()->headers, "-D__CUSIM__=1", "-D__NVCC__=1",
+              "-D__CUDACC_VER_MAJOR__=" CUDA_RELEASE_MAJOR,
               "-D__CUDACC_VER_MINOR__=" CUDA_RELEASE_MINOR, "-D__CUDACC_VER_BUILD__=0");
     words_add(&command, "-fmacro-prefix-map=./="); /* __FILE__ of a header, as gcc spells it */
     add_leniency(&command, language);

@@ -54,29 +54,49 @@ static void unpin_variables(Module module) {
         }
 }
 
-/* clang takes any asm for a warp's collective, and would not unroll a loop around expf(). */
+static bool touches_no_memory(Value call) {
+    LLVMAttributeRef effects = LLVMGetCallSiteEnumAttribute(
+        call, ITSELF, attribute_kind(LLVM_VERSION_MAJOR < 16 ? "readnone" : "memory"));
+    return effects && LLVMGetEnumAttributeValue(effects) == 0;
+}
+
+/*
+ * clang takes any asm for a warp's collective, and would not unroll a loop around expf(). In
+ * cusim's own headers, whose functions have no lines, every collective is volatile.
+ */
 static void free_arithmetic(Value function) {
     EACH_INSTRUCTION(call, function)
         if (LLVMIsACallInst(call) && LLVMIsAInlineAsm(LLVMGetCalledValue(call)) &&
-            (LLVMGetCallSiteEnumAttribute(call, ITSELF, attribute_kind("readnone")) ||
-             LLVMGetCallSiteEnumAttribute(call, ITSELF, attribute_kind("memory")))) {
+            touches_no_memory(call)) {
             LLVMRemoveCallSiteEnumAttribute(call, ITSELF, attribute_kind("convergent"));
             LLVMAddCallSiteAttribute(call, ITSELF, attribute("willreturn"));
         }
+}
+
+/* nvcc lets a pointer of any type reach any object, and kernels rely on it. */
+static void forget_types_of_accesses(Value function) {
+    unsigned scalar = metadata_kind("tbaa"), aggregate = metadata_kind("tbaa.struct");
+    EACH_INSTRUCTION(instruction, function) {
+        LLVMSetMetadata(instruction, scalar, NULL);
+        LLVMSetMetadata(instruction, aggregate, NULL);
+    }
 }
 
 void prepare_device_code(Module module, Module host) {
     pin_variables(module, host);
     LLVMParseCommandLineOptions((int)COUNT_OF(tuning), tuning, "");
     vectorise_copies(module);
+    widen_conversions(module);
     lower_arithmetic(module);
-    /* Inlined, a library's code takes the line of the user's call. */
-    EACH_FUNCTION(function, module)
-        if (!LLVMIsDeclaration(function) && is_library_function(function) &&
-            !has_attribute(function, "noinline")) {
-            LLVMAddAttributeAtIndex(function, ITSELF, attribute("alwaysinline"));
+    EACH_FUNCTION(function, module) {
+        forget_types_of_accesses(function);
+        if (!LLVMGetSubprogram(function))
             free_arithmetic(function);
-        }
+        /* Inlined, a library's code takes the line of the user's call. */
+        if (!LLVMIsDeclaration(function) && is_library_function(function) &&
+            !has_attribute(function, "noinline"))
+            LLVMAddAttributeAtIndex(function, ITSELF, attribute("alwaysinline"));
+    }
 }
 
 static LLVMTargetMachineRef device_machine(Module module, LLVMCodeGenOptLevel level) {
@@ -87,13 +107,8 @@ static char *emit_ptx(Module module, LLVMTargetMachineRef machine) {
     unpin_variables(module);
     fuse_narrow_arithmetic(module);
     keep_user_lines(module);
-    wrap_pointer_variables(module);
-    char *message = NULL;
-    LLVMMemoryBufferRef buffer = NULL;
-    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &message, &buffer))
-        fatal("LLVM cannot write PTX: %s", message);
-    char *ptx = format_text("%.*s", (int)LLVMGetBufferSize(buffer), LLVMGetBufferStart(buffer));
-    LLVMDisposeMemoryBuffer(buffer);
+    settle_conversions(module);
+    char *ptx = write_ptx(module, machine);
     LLVMDisposeTargetMachine(machine);
     char *named = name_parameters(module, ptx);
     free(ptx);

@@ -30,9 +30,9 @@ static Type signature(const Format *format, unsigned operands) {
 static Value assembly(const char *operation, const Format *format, unsigned operands) {
     char *text =
         format_text("%s.%s $0, $1, $2%s;", operation, format->name, operands > 2 ? ", $3" : "");
-    Value value =
-        LLVMGetInlineAsm(signature(format, operands), text, strlen(text), (char *)format->registers,
-                         2 + 2 * operands, false, false, LLVMInlineAsmDialectATT, false);
+    char *registers = format_text("%.*s", (int)(2 + 2 * operands), format->registers);
+    Value value = inline_assembly(signature(format, operands), text, registers, false);
+    free(registers);
     free(text);
     return value;
 }

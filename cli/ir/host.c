@@ -85,20 +85,30 @@ static void register_first(Module module) {
     LLVMSetInitializer(list, LLVMConstArray(LLVMGetElementType(LLVMTypeOf(old)), entries, count));
 }
 
-/* The host pass ran beside the device pass, with a placeholder where the PTX belongs. */
+/*
+ * The host pass ran beside the device pass, with an empty string where the PTX belongs. clang
+ * shares that string with every "" of the program, so only the wrapper's reference may change.
+ */
 void embed_image(Module module, const char *image, size_t size) {
+    enum { MAGIC, VERSION, IMAGE, UNUSED, FIELDS };
+
     Value wrapper = LLVMGetNamedGlobal(module, "__cuda_fatbin_wrapper");
     if (!wrapper)
         return; /* the file has neither kernels nor device variables */
-    Value placeholder = base_of(LLVMGetOperand(LLVMGetInitializer(wrapper), 2));
+    Value fields[FIELDS];
+    for (unsigned i = 0; i < FIELDS; i++)
+        fields[i] = LLVMGetOperand(LLVMGetInitializer(wrapper), i);
+    /* Tools take NVIDIA's section names to promise a fat binary. */
+    LLVMSetSection(wrapper, "");
+    LLVMSetSection(base_of(fields[IMAGE]), "");
+
     Value bytes = LLVMConstStringInContext(context(), image, (unsigned)size, true);
     Value global = LLVMAddGlobal(module, LLVMTypeOf(bytes), "__cusim_image");
     LLVMSetInitializer(global, bytes);
     LLVMSetGlobalConstant(global, true);
     LLVMSetLinkage(global, LLVMInternalLinkage);
     LLVMSetAlignment(global, sizeof(uint64_t));
-    LLVMReplaceAllUsesWith(placeholder, LLVMConstBitCast(global, LLVMTypeOf(placeholder)));
-    LLVMDeleteGlobal(placeholder);
-    LLVMSetSection(wrapper, ""); /* tools take NVIDIA's section names to promise a fat binary */
+    fields[IMAGE] = LLVMConstBitCast(global, LLVMTypeOf(fields[IMAGE]));
+    LLVMSetInitializer(wrapper, LLVMConstStructInContext(context(), fields, FIELDS, false));
     register_first(module);
 }

@@ -116,6 +116,11 @@ Value call_function(Builder builder, Module module, const char *name, Type resul
     return LLVMBuildCall2(builder, type, function, arguments, count, "");
 }
 
+Value inline_assembly(Type signature, const char *text, const char *constraints, bool has_effect) {
+    return LLVMGetInlineAsm(signature, (char *)text, strlen(text), (char *)constraints,
+                            strlen(constraints), has_effect, false, LLVMInlineAsmDialectATT, false);
+}
+
 LLVMTargetMachineRef machine_for(Module module, const char *processor, const char *features,
                                  LLVMCodeGenOptLevel level) {
     const char *triple = LLVMGetTarget(module);

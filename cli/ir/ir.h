@@ -54,6 +54,7 @@ LLVMAttributeRef attribute(const char *name);
 Builder builder_before(Value instruction); /* one shared builder, at that instruction's line */
 Value call_function(Builder builder, Module module, const char *name, Type result, Value *arguments,
                     unsigned count);
+Value inline_assembly(Type signature, const char *text, const char *constraints, bool has_effect);
 LLVMTargetMachineRef machine_for(Module module, const char *processor, const char *features,
                                  LLVMCodeGenOptLevel level);
 void run_passes(Module module, LLVMTargetMachineRef machine, const char *passes);
@@ -71,9 +72,15 @@ void vectorise_copies(Module module);
 void mark_locals(Module module);
 void declare_remaining_locals(Module module);
 
-/* lower.c: the first runs on clang's output, the second just before PTX is written. */
+/* lower.c */
 void lower_arithmetic(Module module);
-void wrap_pointer_variables(Module module);
+
+/* conversions.c: the first runs on clang's output, the second after the optimiser. */
+void widen_conversions(Module module);
+void settle_conversions(Module module);
+
+/* back_end.c */
+char *write_ptx(Module module, LLVMTargetMachineRef machine);
 
 /* fuse.c: after inlining. */
 void fuse_narrow_arithmetic(Module module);
@@ -94,6 +101,9 @@ char *build_optimised(Module source);
 void report_discarded_results(Module module);
 void export_shadows(Module host, Module device);
 void embed_image(Module module, const char *image, size_t size);
+
+/* unoptimised.c */
+void keep_unoptimised_meaning(Module module);
 
 /* watch.c */
 bool shares_memory_with_device(Module module);

@@ -22,14 +22,13 @@
 /* A larger struct stays in memory, where its bytes are tracked, instead of being filled. */
 enum { LARGEST_FILLED = 256 };
 
-static Value call_assembly(Builder builder, char *text, char *constraints, Type result,
+static Value call_assembly(Builder builder, char *text, const char *constraints, Type result,
                            Value *argument) {
     Type parameter = argument ? LLVMTypeOf(*argument) : NULL;
     unsigned count = argument ? 1 : 0;
     bool has_effect = argument != NULL;
     Type type = LLVMFunctionType(result, &parameter, count, false);
-    Value code = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints),
-                                  has_effect, false, LLVMInlineAsmDialectATT, false);
+    Value code = inline_assembly(type, text, constraints, has_effect);
     Value call = LLVMBuildCall2(builder, type, code, argument, count, "");
     const char *pure[] = {"nounwind", "willreturn",
                           LLVM_VERSION_MAJOR < 16 ? "readnone" : "memory"};
@@ -41,7 +40,7 @@ static Value call_assembly(Builder builder, char *text, char *constraints, Type 
 
 static Value undefined_value(Builder builder, Type type, unsigned bits, const char *name) {
     unsigned width = bits < 16 ? 16 : bits;
-    char *constraint = width == 16 ? "=h" : width == 32 ? "=r" : "=l";
+    const char *constraint = width == 16 ? "=h" : width == 32 ? "=r" : "=l";
     Value value =
         call_assembly(builder, format_text("cusim.undefined.b%u $0, \"%s\";", width, name),
                       constraint, integer_type(width), NULL);

@@ -29,8 +29,9 @@ static char register_kind(Type type) {
 }
 
 /* Builds "lib.NAME.TYPE" on the first operands of `replaced`. One of 128 bits goes as two words. */
-static Value library_call(Value replaced, unsigned operands, Type result, const char *name,
-                          const char *type) {
+static Value library_call(Value replaced, Type result, const char *name, const char *type) {
+    unsigned operands = LLVMIsACallInst(replaced) ? LLVMGetNumArgOperands(replaced)
+                                                  : (unsigned)LLVMGetNumOperands(replaced);
     Builder builder = builder_before(replaced);
     Value inputs[MAX_INPUTS];
     unsigned count = 0;
@@ -44,7 +45,7 @@ static Value library_call(Value replaced, unsigned operands, Type result, const 
         inputs[count++] = operand;
     }
     Type types[MAX_INPUTS];
-    char kinds[2 * MAX_INPUTS + 2] = {'=', register_kind(result)};
+    char kinds[2 * MAX_INPUTS + 3] = {'=', register_kind(result)};
     for (unsigned i = 0; i < count; i++) {
         types[i] = LLVMTypeOf(inputs[i]);
         kinds[2 * i + 2] = ',';
@@ -52,8 +53,7 @@ static Value library_call(Value replaced, unsigned operands, Type result, const 
     }
     char *text = format_text("lib.%s.%s $0%.*s;", name, type, (int)(4 * count), ", $1, $2, $3, $4");
     Type signature = LLVMFunctionType(result, types, count, false);
-    Value assembly = LLVMGetInlineAsm(signature, text, strlen(text), kinds, 2 * count + 2, false,
-                                      false, LLVMInlineAsmDialectATT, false);
+    Value assembly = inline_assembly(signature, text, kinds, false);
     free(text);
     return LLVMBuildCall2(builder, signature, assembly, inputs, count, "");
 }
@@ -63,8 +63,7 @@ static Value wide_call(Value replaced, const char *name, const char *type) {
     Value words[2];
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         char *half = format_text("%s_%s", name, i ? "high" : "low");
-        Value word = library_call(replaced, (unsigned)LLVMGetNumOperands(replaced),
-                                  integer_type(64), half, type);
+        Value word = library_call(replaced, integer_type(64), half, type);
         words[i] = LLVMBuildZExt(builder_before(replaced), word, integer_type(128), "");
         free(half);
     }
@@ -74,7 +73,10 @@ static Value wide_call(Value replaced, const char *name, const char *type) {
 }
 
 static Value lowered_wide(Value instruction) {
-    Type operand = LLVMTypeOf(LLVMGetOperand(instruction, 0));
+    bool is_signed = calls(instruction, "llvm.fptosi.sat.");
+    if (is_signed || calls(instruction, "llvm.fptoui.sat."))
+        return wide_call(instruction, is_signed ? "to_s128" : "to_u128",
+                         precision_of(LLVMTypeOf(LLVMGetOperand(instruction, 0))));
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMUDiv:
         return wide_call(instruction, "div", "u128");
@@ -84,10 +86,6 @@ static Value lowered_wide(Value instruction) {
         return wide_call(instruction, "rem", "u128");
     case LLVMSRem:
         return wide_call(instruction, "rem", "s128");
-    case LLVMFPToUI:
-        return wide_call(instruction, "to_u128", precision_of(operand));
-    case LLVMFPToSI:
-        return wide_call(instruction, "to_s128", precision_of(operand));
     default:
         return NULL;
     }
@@ -97,10 +95,10 @@ static Value lowered_real(Value instruction) {
     Type type = LLVMTypeOf(instruction);
     const char *precision = precision_of(type);
     if (LLVMGetInstructionOpcode(instruction) == LLVMFRem)
-        return library_call(instruction, 2, type, "fmod", precision);
+        return library_call(instruction, type, "fmod", precision);
     if ((LLVMIsAUIToFPInst(instruction) || LLVMIsASIToFPInst(instruction)) &&
         is_wide(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
-        return library_call(instruction, 1, type,
+        return library_call(instruction, type,
                             LLVMIsAUIToFPInst(instruction) ? "from_u128" : "from_s128", precision);
     if (!calls(instruction, "llvm."))
         return NULL;
@@ -108,25 +106,12 @@ static Value lowered_real(Value instruction) {
     for (size_t i = 0; i < COUNT_OF(intrinsics); i++)
         if (!strncmp(name, intrinsics[i], strlen(intrinsics[i])) &&
             name[strlen(intrinsics[i])] == '.')
-            return library_call(instruction, LLVMGetNumArgOperands(instruction), type,
-                                intrinsics[i], precision);
+            return library_call(instruction, type, intrinsics[i], precision);
     return NULL;
-}
-
-/* Out of range, nvcc keeps the low bits of an int, and image filters come to rely on it. */
-static Value lowered_narrow(Value instruction) {
-    if (!LLVMIsAFPToUIInst(instruction) && !LLVMIsAFPToSIInst(instruction))
-        return NULL;
-    Builder builder = builder_before(instruction);
-    Value whole = LLVMBuildCast(builder, LLVMGetInstructionOpcode(instruction),
-                                LLVMGetOperand(instruction, 0), integer_type(32), "");
-    return LLVMBuildTrunc(builder, whole, LLVMTypeOf(instruction), "");
 }
 
 static Value lowered(Value instruction) {
     Type type = LLVMTypeOf(instruction);
-    if (type == integer_type(8) || type == integer_type(16))
-        return lowered_narrow(instruction);
     if (is_wide(type))
         return lowered_wide(instruction);
     return is_real(type) ? lowered_real(instruction) : NULL;
@@ -139,25 +124,4 @@ void lower_arithmetic(Module module) {
             if (replacement)
                 replace_instruction(instruction, replacement);
         }
-}
-
-/* LLVM 14 can print an initial value such as &table[2] only as an element of an array. */
-void wrap_pointer_variables(Module module) {
-    for (Value global = LLVMGetFirstGlobal(module), next; global; global = next) {
-        next = LLVMGetNextGlobal(global);
-        Value initial = LLVMGetInitializer(global);
-        if (!initial || !LLVMIsAConstantExpr(initial))
-            continue;
-        Value array = LLVMConstArray(LLVMTypeOf(initial), &initial, 1);
-        char *name = copy_text(name_of(global));
-        LLVMSetValueName2(global, "", 0);
-        Value wrapped = LLVMAddGlobalInAddressSpace(module, LLVMTypeOf(array), name,
-                                                    LLVMGetPointerAddressSpace(LLVMTypeOf(global)));
-        free(name);
-        LLVMSetInitializer(wrapped, array);
-        LLVMSetLinkage(wrapped, LLVMGetLinkage(global));
-        LLVMSetAlignment(wrapped, LLVMGetAlignment(global));
-        LLVMReplaceAllUsesWith(global, LLVMConstBitCast(wrapped, LLVMTypeOf(global)));
-        LLVMDeleteGlobal(global);
-    }
 }

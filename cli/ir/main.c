@@ -88,11 +88,14 @@ static void finish_host(Module host, const Request *request) {
     redirect_managed_variables(host, &managed);
     words_free(&managed);
     report_discarded_results(host);
+    keep_unoptimised_meaning(host);
+    widen_conversions(host);
     char *passes = format_text("default<O%s>", request->level);
     LLVMTargetMachineRef machine = machine_for(host, "", "", LLVMCodeGenLevelDefault);
     run_passes(host, machine, passes);
     LLVMDisposeTargetMachine(machine);
     free(passes);
+    settle_conversions(host);
     if (!request->alone || shares_memory_with_device(host))
         watch_accesses(host);
 }

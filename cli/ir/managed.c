@@ -21,75 +21,79 @@ Words take_managed_variables(Module module) {
     return names;
 }
 
-/* The managed variable into which a constant points, or null. */
-static Value managed_base(Value operand, const Words *names) {
-    if (LLVMIsAConstantExpr(operand) && LLVMGetConstOpcode(operand) == LLVMPtrToInt)
-        operand = LLVMGetOperand(operand, 0);
-    Value base = LLVMIsAConstant(operand) ? LLVMIsAGlobalVariable(base_of(operand)) : NULL;
-    return base && words_contain(names, name_of(base)) ? base : NULL;
+static bool is_aggregate(Value constant) {
+    return LLVMIsAConstantArray(constant) || LLVMIsAConstantStruct(constant);
 }
 
-static Value redirected(Module module, Builder builder, Value operand, Value shadow) {
-    Type type = LLVMTypeOf(operand), word = integer_type(64);
-    Value key = LLVMConstBitCast(shadow, byte_pointer());
-    Value home = call_function(builder, module, "__cusim_managed", byte_pointer(), &key, 1);
-    Value offset = LLVMConstSub(LLVMBuildPointerCast(builder, operand, word, ""),
-                                LLVMConstPtrToInt(shadow, word));
-    Value address = LLVMBuildGEP2(builder, integer_type(8), home, &offset, 1, "");
-    return LLVMBuildPointerCast(builder, address, type, "");
-}
-
-static bool points_into_managed(Value constant, const Words *names) {
-    if (managed_base(constant, names))
-        return true;
-    bool aggregate = LLVMIsAConstantArray(constant) || LLVMIsAConstantStruct(constant);
-    for (int i = 0; aggregate && i < LLVMGetNumOperands(constant); i++)
-        if (points_into_managed(LLVMGetOperand(constant, (unsigned)i), names))
+/* Whether a constant is, holds or is computed from the address of a managed variable. */
+static bool mentions_managed(Value constant, const Words *names) {
+    if (LLVMIsAGlobalVariable(constant))
+        return words_contain(names, name_of(constant));
+    bool has_parts = LLVMIsAConstantExpr(constant) || is_aggregate(constant);
+    for (int i = 0; has_parts && i < LLVMGetNumOperands(constant); i++)
+        if (mentions_managed(LLVMGetOperand(constant, (unsigned)i), names))
             return true;
     return false;
 }
 
-/* clang keeps the initial value of a local array or structure in a global of this name. */
+static Value storage_of(Module module, Builder builder, Value shadow) {
+    Value key = LLVMConstBitCast(shadow, byte_pointer());
+    Value home = call_function(builder, module, "__cusim_managed", byte_pointer(), &key, 1);
+    return LLVMBuildPointerCast(builder, home, LLVMTypeOf(shadow), "");
+}
+
+/* Instructions that compute what a constant does, from where the managed variables really are. */
+static Value redirected(Module module, Builder builder, Value constant, const Words *names) {
+    if (!mentions_managed(constant, names))
+        return constant;
+    if (LLVMIsAGlobalVariable(constant))
+        return storage_of(module, builder, constant);
+    unsigned count = (unsigned)LLVMGetNumOperands(constant);
+    Value parts[count];
+    for (unsigned i = 0; i < count; i++)
+        parts[i] = redirected(module, builder, LLVMGetOperand(constant, i), names);
+    if (is_aggregate(constant)) {
+        Value whole = LLVMConstNull(LLVMTypeOf(constant));
+        for (unsigned i = 0; i < count; i++)
+            whole = LLVMBuildInsertValue(builder, whole, parts[i], i, "");
+        return whole;
+    }
+    LLVMOpcode opcode = LLVMGetConstOpcode(constant);
+    if (opcode == LLVMGetElementPtr)
+        return LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(constant), parts[0], parts + 1,
+                             count - 1, "");
+    if (opcode == LLVMICmp)
+        return LLVMBuildICmp(builder, LLVMGetICmpPredicate(constant), parts[0], parts[1], "");
+    if (opcode == LLVMSelect)
+        return LLVMBuildSelect(builder, parts[0], parts[1], parts[2], "");
+    return count == 1 ? LLVMBuildCast(builder, opcode, parts[0], LLVMTypeOf(constant), "")
+                      : LLVMBuildBinOp(builder, opcode, parts[0], parts[1], "");
+}
+
+/* clang keeps the initial value of a local array, structure or list in a private global. */
 static bool is_local_initialiser(Value global) {
-    return !strncmp(name_of(global), "__const.", strlen("__const."));
+    return LLVMGetLinkage(global) == LLVMPrivateLinkage;
 }
 
-static void store_addresses(Module module, Builder builder, Value place, Value constant,
-                            const Words *names) {
-    Value shadow = managed_base(constant, names);
-    if (shadow) {
-        LLVMBuildStore(builder, redirected(module, builder, constant, shadow), place);
-        return;
-    }
-    for (unsigned i = 0;
-         points_into_managed(constant, names) && i < (unsigned)LLVMGetNumOperands(constant); i++) {
-        Value path[] = {integer(32, 0), integer(32, i)};
-        store_addresses(module, builder,
-                        LLVMBuildGEP2(builder, LLVMTypeOf(constant), place, path, 2, ""),
-                        LLVMGetOperand(constant, i), names);
-    }
-}
-
-static void mend_initialiser(Module module, Value user, Value operand, const Words *names) {
-    Value global = LLVMIsAConstant(operand) ? LLVMIsAGlobalVariable(base_of(operand)) : NULL;
+static void mend_initialiser(Module module, Builder builder, Value operand, const Words *names) {
+    Value global = LLVMIsAGlobalVariable(base_of(operand));
     if (!global || !is_local_initialiser(global) ||
-        !points_into_managed(LLVMGetInitializer(global), names))
+        !mentions_managed(LLVMGetInitializer(global), names))
         return;
     LLVMSetGlobalConstant(global, false);
-    store_addresses(module, builder_before(user), global, LLVMGetInitializer(global), names);
+    LLVMBuildStore(builder, redirected(module, builder, LLVMGetInitializer(global), names), global);
 }
 
 static void redirect_operands(Module module, Value instruction, const Words *names) {
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++) {
         Value operand = LLVMGetOperand(instruction, i);
-        mend_initialiser(module, instruction, operand, names);
-        Value shadow = managed_base(operand, names);
-        if (!shadow)
+        if (!operand || !LLVMIsAConstant(operand))
             continue;
         Value place = LLVMIsAPHINode(instruction)
                           ? LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(instruction, i))
                           : instruction;
-        LLVMSetOperand(instruction, i, redirected(module, builder_before(place), operand, shadow));
+        mend_initialiser(module, builder_before(place), operand, names);
+        LLVMSetOperand(instruction, i, redirected(module, builder_before(place), operand, names));
     }
 }
 
@@ -98,7 +102,7 @@ static void refuse_static_addresses(Module module, const Words *names) {
     EACH_GLOBAL(global, module) {
         Value initial = LLVMGetInitializer(global);
         if (initial && strncmp(name_of(global), "llvm.", 5) != 0 && !is_local_initialiser(global) &&
-            points_into_managed(initial, names))
+            mentions_managed(initial, names))
             fatal(
                 "the initial value of '%s' is the address of a __managed__ variable, which is not "
                 "a constant; assign it in a function",

@@ -9,7 +9,9 @@ libcli_la_SOURCES = \
 	cli/compiler/clang.c cli/compiler/clang.h \
 	cli/compiler/compile.c cli/compiler/compile.h cli/compiler/link.c \
 	cli/compiler/dialect.c cli/compiler/dialect.h \
-	cli/compiler/mends.c cli/compiler/mends.h \
+	cli/compiler/edits.c cli/compiler/edits.h \
+	cli/compiler/fixups.c cli/compiler/fixups.h \
+	cli/compiler/spellings.c cli/compiler/spellings.h \
 	cli/compiler/messages.c cli/compiler/messages.h \
 	cli/compiler/tokens.c cli/compiler/tokens.h
 libcli_la_LIBADD = $(XXHASH_LIBS)
@@ -30,6 +32,6 @@ endif
 cusim_ir_SOURCES = cli/ir/copies.c cli/ir/device.c cli/ir/host.c cli/ir/ir.c cli/ir/ir.h \
 	cli/ir/lines.c cli/ir/locals.c cli/ir/lower.c cli/ir/main.c cli/ir/managed.c \
 	cli/ir/back_end.c cli/ir/conversions.c cli/ir/fuse.c cli/ir/parameters.c cli/ir/target.h \
-	cli/ir/unoptimised.c cli/ir/watch.c
+	cli/ir/constants.c cli/ir/unoptimised.c cli/ir/variables.c cli/ir/watch.c
 cusim_ir_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CFLAGS)
 cusim_ir_LDADD = libcli.la libsim.la $(LLVM_LIBS)

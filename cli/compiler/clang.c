@@ -40,14 +40,14 @@ static void add_leniency(Words *command, Language language) {
     else
         WORDS_ADD(command, "-fno-strict-return", "-Wno-register", "-Wno-c++11-narrowing",
                   "-Wno-reserved-user-defined-literal", "-Wno-writable-strings",
-                  "-Wno-dynamic-exception-spec", "-Wno-pass-failed");
+                  "-Wno-dynamic-exception-spec", "-Wno-pass-failed", "-Wno-error=parentheses");
 }
 
 static void add_cuda(Words *command, const Build *build) {
     WORDS_ADD(command, "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
               "--cuda-gpu-arch=" DEVICE_PROCESSOR, "-Wno-unknown-cuda-version", "-Xclang",
               "-target-sdk-version=11.0", "-Xclang", "-fcuda-allow-variadic-functions",
-              "-fgpu-defer-diag", "-D__CUDACC__=1", "-D__CUDACC_EXTENDED_LAMBDA__=1",
+              "-D__CUDACC__=1", "-D__CUDACC_EXTENDED_LAMBDA__=1",
               "-D__CUDACC_RELAXED_CONSTEXPR__=1");
     words_adopt(command, format_text("-D__CUDA_ARCH_LIST__=%u0", build_architecture(build)));
 }

@@ -116,8 +116,9 @@ static const Pass *run_passes(Pass passes[SIDES], Words *inputs) {
 static bool run_front_end(Pass passes[SIDES], Translation *translation, Words *inputs) {
     const Pass *shown = run_passes(passes, inputs);
     for (int attempt = 1; attempt < MOST_ATTEMPTS; attempt++) {
+        bool device_passed = shown->language == LANGUAGE_CUDA && !passes[DEVICE].status;
         if (!shown->status || shown->language == LANGUAGE_C ||
-            !translate(translation, inputs, shown->messages))
+            !translate(translation, inputs, shown->messages, device_passed))
             break;
         shown = run_passes(passes, inputs);
     }

@@ -1,36 +1,37 @@
 #include "cli/compiler/dialect.h"
 
-#include "cli/compiler/mends.h"
+#include "cli/compiler/fixups.h"
+#include "cli/compiler/spellings.h"
 #include "cli/system/files.h"
 #include "sim/options/options.h"
 
 #include <jansson.h>
 #include <stdlib.h>
 
-static bool translate_file(Translation *translation, const char *file, const char *messages) {
-    size_t index = 0, count = translation->originals.count;
-    while (index < count && strcmp(translation->originals.items[index], file) != 0)
-        index++;
-    char *text = file_read(index < count ? translation->copies.items[index] : file, NULL);
-    bool changed = text && mend_errors(&text, file, messages);
-    changed |= text && join_launch_brackets(text);
-    if (changed && index == count) {
-        words_add(&translation->originals, file);
-        words_adopt(&translation->copies,
-                    format_text("%s/copy-%zu", translation->scratch->directory, index));
-    }
-    if (changed)
-        file_write_text(translation->copies.items[index], text);
-    free(text);
-    return changed;
+static void read_file(Translation *translation, const char *name) {
+    EACH(file, translation->files)
+        if (!strcmp(file->name, name))
+            return;
+    char *text = file_read(name, NULL);
+    if (text)
+        PUSH(translation->files, (SourceFile){.name = copy_text(name), .text = text});
+}
+
+static void write_copy(const Translation *translation, SourceFile *file) {
+    if (!file->copy)
+        file->copy = format_text("%s/copy-%td", translation->scratch->directory,
+                                 file - translation->files.items);
+    file_write_text(file->copy, file->text);
 }
 
 static void write_overlay(Translation *translation) {
     json_t *roots = json_array();
-    for (size_t i = 0; i < translation->originals.count; i++) {
-        char *original = absolute_path(translation->originals.items[i]);
+    EACH(file, translation->files) {
+        if (!file->copy)
+            continue;
+        char *original = absolute_path(file->name);
         json_array_append_new(roots, json_pack("{ss,ss,ss}", "type", "file", "name", original,
-                                               "external-contents", translation->copies.items[i]));
+                                               "external-contents", file->copy));
         free(original);
     }
     json_t *overlay =
@@ -42,16 +43,34 @@ static void write_overlay(Translation *translation) {
     json_decref(overlay);
 }
 
-bool translate(Translation *translation, const Words *files, const char *messages) {
+static bool rewrite(Translation *translation, const Words *names, const char *messages) {
+    EACH(name, *names)
+        read_file(translation, *name);
+    find_fixups(&translation->files, messages);
     bool changed = false;
-    EACH(file, *files)
-        changed |= translate_file(translation, *file, messages);
+    EACH(file, translation->files) {
+        bool fixed = edits_apply(file), respelled = respell(file);
+        if (fixed || respelled)
+            write_copy(translation, file);
+        changed |= fixed || respelled;
+    }
     if (changed)
         write_overlay(translation);
-    bool hides = !translation->hides_shared_functions &&
-                 strstr(messages, "' in __host__ __device__ function") != NULL;
-    translation->hides_shared_functions |= hides;
-    return changed || hides;
+    return changed;
+}
+
+static bool switch_on(bool *setting, bool wanted) {
+    bool changes = wanted && !*setting;
+    *setting |= wanted;
+    return changes;
+}
+
+bool translate(Translation *translation, const Words *names, const char *messages,
+               bool device_passed) {
+    return rewrite(translation, names, messages) ||
+           switch_on(&translation->trusts_device_code, device_passed) ||
+           switch_on(&translation->hides_shared_functions,
+                     strstr(messages, "in __host__ __device__ function") != NULL);
 }
 
 void translation_add_flags(const Translation *translation, Words *command, bool is_device) {
@@ -60,9 +79,20 @@ void translation_add_flags(const Translation *translation, Words *command, bool 
     /* clang checks the device's side of an internal function only if a kernel calls it. */
     if (translation->hides_shared_functions && is_device)
         WORDS_ADD(command, "-U__host__", "-D__host__=__attribute__((host, internal_linkage))");
+    /*
+     * nvcc's host compiler never sees a kernel's body, so it may call what is __device__ only under
+     * __CUDA_ARCH__. The flag can also hide a true error, so the other pass must have found none.
+     */
+    if (translation->trusts_device_code && !is_device)
+        words_add(command, "-fgpu-defer-diag");
 }
 
 void translation_free(Translation *translation) {
-    words_free(&translation->originals);
-    words_free(&translation->copies);
+    EACH(file, translation->files) {
+        free(file->name);
+        free(file->text);
+        free(file->edits.items);
+        free(file->copy);
+    }
+    free(translation->files.items);
 }

@@ -1,21 +1,25 @@
 /*
- * Source that nvcc accepts and clang does not, and that no flag or header cures. clang is shown
- * translated copies under the files' own names, with every line where it was.
+ * Source that nvcc accepts and clang does not, and that no header cures. It is dealt with only once
+ * clang has refused it. clang is then shown translated copies under the files' own names, with
+ * every line where it was.
  */
 #ifndef CLI_COMPILER_DIALECT_H
 #define CLI_COMPILER_DIALECT_H
 
 #include "cli/compiler/cache.h"
+#include "cli/compiler/edits.h"
 
 typedef struct Translation {
     Scratch *scratch;
-    Words originals, copies;     /* in pairs */
+    SourceFiles files;
     const char *overlay;         /* for clang's -ivfsoverlay, once there is a copy */
     bool hides_shared_functions; /* some __host__ __device__ function calls host code */
+    bool trusts_device_code;     /* the device's pass has accepted what the host's has not */
 } Translation;
 
-/* Mends what it can in the files of a failed compilation. False if there was nothing to mend. */
-bool translate(Translation *translation, const Words *files, const char *messages);
+/* Changes what it can after a failed compilation that read these files. False if nothing. */
+bool translate(Translation *translation, const Words *names, const char *messages,
+               bool device_passed);
 void translation_add_flags(const Translation *translation, Words *command, bool is_device);
 void translation_free(Translation *translation);
 

@@ -45,3 +45,18 @@ size_t token_length(const char *at) {
         length += at[length] == '\\' && at[length + 1];
     return length + (at[length] == *at);
 }
+
+const char *skip_space(const char *at) {
+    return at + strspn(at, SPACE);
+}
+
+bool is_token(const char *at, const char *token) {
+    return starts_with(at, token) && token_length(at) == strlen(token);
+}
+
+const char *find_token(const char *start, const char *end, const char *token) {
+    for (const char *at = start; at < end; at += token_length(at))
+        if (is_token(at, token))
+            return at;
+    return NULL;
+}

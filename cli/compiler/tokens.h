@@ -16,4 +16,8 @@ size_t token_length(const char *at);
 /* The length up to and with the first `end` at or after `from`, or else of the whole text. */
 size_t length_through(const char *at, size_t from, const char *end);
 
+const char *skip_space(const char *at);
+bool is_token(const char *at, const char *token);
+const char *find_token(const char *start, const char *end, const char *token); /* or null */
+
 #endif

@@ -24,16 +24,8 @@ static void wrap_pointer_variables(Module module) {
         if (!initial || !LLVMIsAConstantExpr(initial))
             continue;
         Value array = LLVMConstArray(LLVMTypeOf(initial), &initial, 1);
-        char *name = copy_text(name_of(global));
-        LLVMSetValueName2(global, "", 0);
-        Value wrapped = LLVMAddGlobalInAddressSpace(module, LLVMTypeOf(array), name,
-                                                    LLVMGetPointerAddressSpace(LLVMTypeOf(global)));
-        free(name);
-        LLVMSetInitializer(wrapped, array);
-        LLVMSetLinkage(wrapped, LLVMGetLinkage(global));
-        LLVMSetAlignment(wrapped, LLVMGetAlignment(global));
-        LLVMReplaceAllUsesWith(global, LLVMConstBitCast(wrapped, LLVMTypeOf(global)));
-        LLVMDeleteGlobal(global);
+        unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(global));
+        LLVMSetInitializer(replace_global(global, LLVMTypeOf(array), space), array);
     }
 }
 

@@ -48,7 +48,7 @@ static void pin_variables(Module module, Module host) {
 
 static void unpin_variables(Module module) {
     EACH_GLOBAL(variable, module)
-        if (LLVMGetSection(variable) && strcmp(LLVMGetSection(variable), PINNED_SECTION) == 0) {
+        if (is_in_section(variable, PINNED_SECTION)) {
             LLVMSetLinkage(variable, LLVMInternalLinkage);
             LLVMSetSection(variable, "");
         }
@@ -85,6 +85,8 @@ static void forget_types_of_accesses(Value function) {
 void prepare_device_code(Module module, Module host) {
     pin_variables(module, host);
     LLVMParseCommandLineOptions((int)COUNT_OF(tuning), tuning, "");
+    lower_coordinates(module);
+    lower_extern_shared(module);
     vectorise_copies(module);
     widen_conversions(module);
     lower_arithmetic(module);

@@ -2,6 +2,7 @@
 #include "cli/ir/ir.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <stdlib.h>
 #include <string.h>
 
 LLVMContextRef context(void) {
@@ -26,6 +27,22 @@ unsigned metadata_kind(const char *name) {
 void replace_instruction(Value instruction, Value replacement) {
     LLVMReplaceAllUsesWith(instruction, replacement);
     LLVMInstructionEraseFromParent(instruction);
+}
+
+Value replace_global(Value old, Type type, unsigned space) {
+    char *name = copy_text(name_of(old));
+    LLVMSetValueName2(old, "", 0);
+    Value global = LLVMAddGlobalInAddressSpace(LLVMGetGlobalParent(old), type, name, space);
+    free(name);
+    LLVMSetLinkage(global, LLVMGetLinkage(old));
+    LLVMSetAlignment(global, LLVMGetAlignment(old));
+    LLVMReplaceAllUsesWith(old, LLVMConstPointerCast(global, LLVMTypeOf(old)));
+    LLVMDeleteGlobal(old);
+    return global;
+}
+
+bool is_in_section(Value global, const char *section) {
+    return LLVMGetSection(global) && strcmp(LLVMGetSection(global), section) == 0;
 }
 
 static Value first_from(LLVMBasicBlockRef block) {
@@ -105,7 +122,7 @@ Builder builder_before(Value instruction) {
 
 Value call_function(Builder builder, Module module, const char *name, Type result, Value *arguments,
                     unsigned count) {
-    Type parameters[count];
+    Type parameters[count + 1];
     for (unsigned i = 0; i < count; i++)
         parameters[i] = LLVMTypeOf(arguments[i]);
     Type type = LLVMFunctionType(result, parameters, count, false);

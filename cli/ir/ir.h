@@ -39,6 +39,8 @@ Type integer_type(unsigned bits);
 Value integer(unsigned bits, uint64_t value);
 unsigned metadata_kind(const char *name);
 void replace_instruction(Value instruction, Value replacement);
+Value replace_global(Value old, Type type, unsigned space); /* by a new one of the same name */
+bool is_in_section(Value global, const char *section);
 Value first_instruction(Value function);
 Value instruction_after(Value instruction);
 const char *name_of(Value value);
@@ -64,6 +66,21 @@ void add_library_directory(const char *directory);
 bool is_library_function(Value function);
 void keep_user_lines(Module module);
 char *source_path(LLVMMetadataRef scope);
+
+/* constants.c: for globals that are really somewhere else, which only running code can find. */
+typedef struct Relocation {
+    const Words *names;
+    Value (*address_of)(Builder builder, Value global); /* a generic pointer */
+} Relocation;
+
+bool mentions(Value constant, const Words *names); /* is, holds or is computed from their address */
+Value relocated(Builder builder, Value constant, const Relocation *relocation);
+void relocate_operands(Value instruction, const Relocation *relocation);
+
+/* variables.c: threadIdx and its kin, and `extern __shared__` objects that are no open arrays. */
+void lower_coordinates(Module device);
+void refuse_coordinates(Module host);
+void lower_extern_shared(Module device);
 
 /* copies.c */
 void vectorise_copies(Module module);

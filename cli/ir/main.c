@@ -87,6 +87,7 @@ static void finish_host(Module host, const Request *request) {
     Words managed = take_managed_variables(host);
     redirect_managed_variables(host, &managed);
     words_free(&managed);
+    refuse_coordinates(host);
     report_discarded_results(host);
     keep_unoptimised_meaning(host);
     widen_conversions(host);

@@ -20,6 +20,14 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __cluster_dims__(...) _Pragma("GCC error \"cusim does not support thread block clusters\"")
 
+/* What cusim-cc writes for __shared__ variables that clang refuses: see cli/compiler/dialect.h. */
+#define CUSIM_EXTERN_SHARED __attribute__((device, section("cusim.extern_shared")))
+#define CUSIM_RAW_SHARED(Members, name)                                                            \
+    auto &name = *({                                                                               \
+        __shared__ __align__(alignof(Members)) char name[sizeof(Members::name)];                   \
+        (decltype(Members::name) *)name;                                                           \
+    })
+
 /* A keyword from clang 15 on. As an attribute it would break libstdc++, which nests it in one. */
 #if !__has_feature(cuda_noinline_keyword)
 #define __noinline__

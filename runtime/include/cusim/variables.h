@@ -5,29 +5,9 @@
 
 #include "../vector_types.h"
 
-/* An empty object whose members x, y and z read a special register. */
-#define CUSIM_COORDINATES(name, special)                                                           \
-    struct __cusim_##name {                                                                        \
-        CUSIM_COORDINATE(special, x)                                                               \
-        CUSIM_COORDINATE(special, y)                                                               \
-        CUSIM_COORDINATE(special, z)                                                               \
-        __device__ CUSIM_INLINE operator uint3() const { return uint3{x, y, z}; }                  \
-        __device__ CUSIM_INLINE operator dim3() const { return dim3(x, y, z); }                    \
-    };                                                                                             \
-    extern const __device__ __attribute__((weak)) __cusim_##name name;
-
-#define CUSIM_COORDINATE(special, axis)                                                            \
-    __declspec(property(get = read_##axis)) unsigned axis;                                         \
-    CUSIM_DEVICE unsigned read_##axis() {                                                          \
-        return __nvvm_read_ptx_sreg_##special##_##axis();                                          \
-    }
-
-CUSIM_COORDINATES(threadIdx, tid)
-CUSIM_COORDINATES(blockIdx, ctaid)
-CUSIM_COORDINATES(blockDim, ntid)
-CUSIM_COORDINATES(gridDim, nctaid)
-#undef CUSIM_COORDINATE
-#undef CUSIM_COORDINATES
+/* Nothing defines them: cusim-ir turns each use into reads of the special registers. */
+extern const __device__ uint3 threadIdx, blockIdx;
+extern const __device__ dim3 blockDim, gridDim;
 
 static constexpr int warpSize = 32;
 

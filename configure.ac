@@ -38,10 +38,15 @@ dnl clang, llvm-symbolizer and libLLVM all come from the one LLVM that llvm-conf
 AC_ARG_ENABLE([compiler],
   [AS_HELP_STRING([--disable-compiler], [build without LLVM: cusim then runs only binaries])],
   [], [enable_compiler=yes])
-AC_ARG_VAR([LLVM_CONFIG], [llvm-config of the LLVM to use, version 14 or later])
+AC_ARG_VAR([LLVM_CONFIG], [llvm-config of the LLVM to use, 14 or later (default: the newest)])
 llvm_bindir=/usr/bin
 AS_IF([test "$enable_compiler" = yes], [
-  AC_CHECK_PROGS([LLVM_CONFIG], [llvm-config m4_for([n], 22, 14, -1, [llvm-config-n ])])
+  dnl Other programs install LLVM without its clang or its headers, so such a one is passed over.
+  for candidate in m4_for([n], 22, 14, -1, [llvm-config-n ]) llvm-config; do
+    AS_IF([test -z "$LLVM_CONFIG" && test -x "`$candidate --bindir 2>/dev/null`/clang++" &&
+      test -f "`$candidate --includedir`/llvm-c/Core.h"], [LLVM_CONFIG=$candidate])
+  done
+  AC_CHECK_PROGS([LLVM_CONFIG], [llvm-config])
   AS_IF([llvm_version=`"$LLVM_CONFIG" --version 2>/dev/null` && test "${llvm_version%%.*}" -ge 14], [
     llvm_major=${llvm_version%%.*}
     llvm_bindir=`"$LLVM_CONFIG" --bindir`

@@ -1,16 +1,23 @@
 # shellcheck shell=bash disable=SC2034
 # The Debian and Ubuntu packages that cusim uses, and how to install them.
 
+# The versions of clang that cusim supports, and CI tests.
+oldest_clang=14 newest_clang=22
+
 required_packages=(
-    gcc g++ make autoconf automake libtool pkg-config python3 clang llvm llvm-dev
+    gcc g++ make autoconf automake libtool pkg-config python3
     check uthash-dev libcsv-dev libjansson-dev libsleef-dev libxxhash-dev libzstd-dev
 )
 # For host OpenMP, Thrust, CUB and cuBLAS. One that the distribution lacks is passed over.
-optional_packages=(libomp-dev libthrust-dev libcub-dev libopenblas-dev)
+optional_packages=(libthrust-dev libcub-dev libopenblas-dev)
 ci_packages=(
-    git clang-format clang-tidy libclang-rt-dev shellcheck flake8 chromium cmake groff-base
+    git clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 chromium cmake groff-base
     opencl-c-headers
 )
+
+can_install() {
+    ((EUID == 0)) || command -v sudo >/dev/null
+}
 
 as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
@@ -29,12 +36,38 @@ is_available() {
     [[ $(LC_ALL=C apt-cache policy "$1") =~ Candidate:\ [0-9] ]]
 }
 
+update_lists() {
+    [[ -v lists_updated ]] || as_root apt-get update -qq ||
+        echo "The package lists could not be updated." >&2
+    lists_updated=
+}
+
+clang_packages() {
+    echo "clang-$1" "llvm-$1" "llvm-$1-dev"
+}
+
+# Adds the packages of the newest clang that the distribution offers, or else of its default one.
+choose_clang() {
+    local version packages=(clang llvm llvm-dev) openmp=libomp-dev
+    if command -v apt-get >/dev/null; then
+        [[ -f build/Makefile ]] || ! can_install || update_lists
+        for ((version = oldest_clang; version <= newest_clang; version++)); do
+            if is_available "clang-$version"; then
+                read -ra packages < <(clang_packages "$version")
+                openmp=libomp-$version-dev
+            fi
+        done
+    fi
+    required_packages+=("${packages[@]}")
+    optional_packages+=("$openmp")
+}
+
 install_packages() {
     local missing package wanted=()
     mapfile -t missing < <(missing_packages "$@")
     ((${#missing[@]})) || return 0
     echo "Installing: ${missing[*]}"
-    as_root apt-get update -qq || echo "The package lists could not be updated." >&2
+    update_lists
     for package in "${missing[@]}"; do
         if [[ " ${optional_packages[*]} " != *" $package "* ]] || is_available "$package"; then
             wanted+=("$package")
@@ -42,6 +75,9 @@ install_packages() {
             echo "$package is not available here; cusim works without it."
         fi
     done
+    # Debian lets the OpenMP of only one clang be installed.
+    LC_ALL=C apt-get install -s --no-install-recommends "${wanted[@]}" |
+        sed -n 's/^Remv \([^ ]*\).*/This replaces \1./p'
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${wanted[@]}" >/dev/null
 }

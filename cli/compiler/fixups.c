@@ -104,7 +104,8 @@ static void share_qualifiers(const Diagnostic *error) {
 
 /* `int a[n] = {0};` is gcc's. clang points at the size. */
 static void clear_array(const Diagnostic *error) {
-    const char *name = strchrnul(back_to(error->place, ";{},"), '['), *text = error->place.file->text;
+    const char *name = strchrnul(back_to(error->place, ";{},"), '['),
+               *text = error->place.file->text;
     const char *equals = strchr(error->place.at, '=');
     const char *end = equals ? equals + 1 + strspn(equals + 1, " \t{}0.f") : NULL;
     if (!end || *end != ';')
@@ -112,8 +113,9 @@ static void clear_array(const Diagnostic *error) {
     while (name > text && is_word_character(name[-1]))
         name--;
     int length = (int)word_length(name);
-    edit_replace(error->place.file, equals, end,
-                 format_text("; __builtin_memset(%.*s, 0, sizeof %.*s)", length, name, length, name));
+    edit_replace(
+        error->place.file, equals, end,
+        format_text("; __builtin_memset(%.*s, 0, sizeof %.*s)", length, name, length, name));
 }
 
 /* nvcc ignores a `#pragma unroll` that it cannot follow. clang points at it, or just past it. */

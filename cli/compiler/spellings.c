@@ -117,14 +117,10 @@ static const struct {
     const char *word;
     void (*respell)(SourceFile *file, Statement statement, const char *word);
 } spellings[] = {
-    {"asm", escape_registers},
-    {"__asm", escape_registers},
-    {"__asm__", escape_registers},
-    {"__shared__", free_extern_shared},
-    {"__device__", drop_device},
-    {"__shared__", put_alignment_first},
-    {"__device__", put_alignment_first},
-    {"__constant__", put_alignment_first},
+    {"asm", escape_registers},           {"__asm", escape_registers},
+    {"__asm__", escape_registers},       {"__shared__", free_extern_shared},
+    {"__device__", drop_device},         {"__shared__", put_alignment_first},
+    {"__device__", put_alignment_first}, {"__constant__", put_alignment_first},
 };
 
 bool respell(SourceFile *file) {

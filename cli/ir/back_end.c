@@ -25,7 +25,7 @@ static void wrap_pointer_variables(Module module) {
             continue;
         Value array = LLVMConstArray(LLVMTypeOf(initial), &initial, 1);
         unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(global));
-        LLVMSetInitializer(replace_global(global, LLVMTypeOf(array), space), array);
+        replace_global(global, LLVMTypeOf(array), space, array);
     }
 }
 

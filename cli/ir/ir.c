@@ -29,16 +29,16 @@ void replace_instruction(Value instruction, Value replacement) {
     LLVMInstructionEraseFromParent(instruction);
 }
 
-Value replace_global(Value old, Type type, unsigned space) {
+void replace_global(Value old, Type type, unsigned space, Value initial) {
     char *name = copy_text(name_of(old));
     LLVMSetValueName2(old, "", 0);
     Value global = LLVMAddGlobalInAddressSpace(LLVMGetGlobalParent(old), type, name, space);
     free(name);
+    LLVMSetInitializer(global, initial);
     LLVMSetLinkage(global, LLVMGetLinkage(old));
     LLVMSetAlignment(global, LLVMGetAlignment(old));
     LLVMReplaceAllUsesWith(old, LLVMConstPointerCast(global, LLVMTypeOf(old)));
     LLVMDeleteGlobal(old);
-    return global;
 }
 
 bool is_in_section(Value global, const char *section) {

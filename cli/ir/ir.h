@@ -39,7 +39,7 @@ Type integer_type(unsigned bits);
 Value integer(unsigned bits, uint64_t value);
 unsigned metadata_kind(const char *name);
 void replace_instruction(Value instruction, Value replacement);
-Value replace_global(Value old, Type type, unsigned space); /* by a new one of the same name */
+void replace_global(Value old, Type type, unsigned space, Value initial); /* keeps its name */
 bool is_in_section(Value global, const char *section);
 Value first_instruction(Value function);
 Value instruction_after(Value instruction);

@@ -22,7 +22,8 @@ Words take_managed_variables(Module module) {
 
 static Value storage_of(Builder builder, Value shadow) {
     Value key = LLVMConstBitCast(shadow, byte_pointer());
-    Value home = call_function(builder, LLVMGetGlobalParent(shadow), "__cusim_managed", byte_pointer(), &key, 1);
+    Value home = call_function(builder, LLVMGetGlobalParent(shadow), "__cusim_managed",
+                               byte_pointer(), &key, 1);
     return LLVMBuildPointerCast(builder, home, LLVMTypeOf(shadow), "");
 }
 

@@ -28,7 +28,8 @@ static Value read_coordinates(Builder builder, Value variable) {
     Value temporary = LLVMBuildAlloca(entry, type, "");
     LLVMDisposeBuilder(entry);
     for (unsigned axis = 0; axis < 3; axis++) {
-        char *name = format_text("llvm.nvvm.read.ptx.sreg.%s.%c", register_of(variable), "xyz"[axis]);
+        char *name =
+            format_text("llvm.nvvm.read.ptx.sreg.%s.%c", register_of(variable), "xyz"[axis]);
         Value value =
             call_function(builder, LLVMGetGlobalParent(variable), name, integer_type(32), NULL, 0);
         LLVMBuildStore(builder, value, LLVMBuildStructGEP2(builder, type, temporary, axis, ""));
@@ -78,6 +79,6 @@ void lower_extern_shared(Module device) {
     for (Value global = LLVMGetFirstGlobal(device), next; global; global = next) {
         next = LLVMGetNextGlobal(global);
         if (is_in_section(global, EXTERN_SHARED_SECTION))
-            replace_global(global, LLVMArrayType(integer_type(8), 0), SHARED_SPACE);
+            replace_global(global, LLVMArrayType(integer_type(8), 0), SHARED_SPACE, NULL);
     }
 }

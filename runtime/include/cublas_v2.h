@@ -11,6 +11,8 @@
 #include "cuda_runtime.h"
 #include "cusim/blas_routines.h"
 
+#include <stdint.h>
+
 #define CUBLASAPI
 #define CUBLASWINAPI
 #define CUBLAS_VER_MAJOR 13

@@ -6,6 +6,8 @@
 #ifdef __CUDA__
 #include "cusim/device.h"
 
+#include <stdint.h>
+
 namespace __cusim {
 
 template <int Bytes> CUSIM_DEVICE void copy_async(void *to, const void *from, unsigned read) {

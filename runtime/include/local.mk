@@ -22,7 +22,8 @@ user_headers += \
 
 # The rest of libcu++, over the standard library.
 user_headers += \
-	cuda/cmath cuda/functional cusim/standard.h cuda/std/algorithm cuda/std/array \
+	cuda/cmath cuda/functional cusim/c_headers.h cusim/standard.h \
+	cuda/std/algorithm cuda/std/array \
 	cuda/std/cassert cuda/std/cfloat cuda/std/climits cuda/std/cmath cuda/std/complex \
 	cuda/std/cstddef cuda/std/cstdint cuda/std/cstdlib cuda/std/functional \
 	cuda/std/initializer_list cuda/std/limits cuda/std/numeric cuda/std/optional cuda/std/span \

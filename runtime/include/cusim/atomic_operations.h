@@ -30,8 +30,8 @@ template <class Owner, class Value, cuda::thread_scope Scope> class atomic_opera
     static constexpr bool is_integer_word = is_word && !std::is_floating_point<Value>::value;
     static constexpr order strongest = cuda::memory_order_seq_cst;
 
-    template <class As = word> CUSIM_ANYWHERE As *address() const {
-        return (As *)static_cast<const Owner *>(this)->__address();
+    template <class As = word> CUSIM_ANYWHERE As *address() const volatile {
+        return (As *)static_cast<const volatile Owner *>(this)->__address();
     }
 
     template <class As = word> CUSIM_HOST_DEVICE As packed(Value value) {
@@ -47,23 +47,23 @@ template <class Owner, class Value, cuda::thread_scope Scope> class atomic_opera
     static constexpr bool is_always_lock_free = true;
     static constexpr order __relaxed = cuda::memory_order_relaxed;
 
-    CUSIM_ANYWHERE bool is_lock_free() const { return true; }
+    CUSIM_ANYWHERE bool is_lock_free() const volatile { return true; }
 
-    CUSIM_ANYWHERE Value load(order ordering = strongest) const {
+    CUSIM_ANYWHERE Value load(order ordering = strongest) const volatile {
         return unpacked(__cusim::load<Scope>(address(), ordering));
     }
 
-    CUSIM_ANYWHERE void store(Value value, order ordering = strongest) const {
+    CUSIM_ANYWHERE void store(Value value, order ordering = strongest) const volatile {
         __cusim::store<Scope>(address(), packed(value), ordering);
     }
 
-    CUSIM_ANYWHERE Value exchange(Value value, order ordering = strongest) const {
+    CUSIM_ANYWHERE Value exchange(Value value, order ordering = strongest) const volatile {
         return unpacked(__cusim::exchange<Scope>(address(), packed(value), ordering));
     }
 
     CUSIM_ANYWHERE bool compare_exchange_strong(Value &expected, Value value,
                                                 order ordering = strongest,
-                                                order on_failure = __relaxed) const {
+                                                order on_failure = __relaxed) const volatile {
         if (on_failure != __relaxed && ordering <= cuda::memory_order_release)
             ordering =
                 ordering == cuda::memory_order_release ? cuda::memory_order_acq_rel : on_failure;
@@ -76,21 +76,21 @@ template <class Owner, class Value, cuda::thread_scope Scope> class atomic_opera
 
     CUSIM_ANYWHERE bool compare_exchange_weak(Value &expected, Value value,
                                               order ordering = strongest,
-                                              order on_failure = __relaxed) const {
+                                              order on_failure = __relaxed) const volatile {
         return compare_exchange_strong(expected, value, ordering, on_failure);
     }
 
     /* Replaces the value by change(value), for which there is no instruction, and returns the old.
      */
     template <class Change>
-    CUSIM_ANYWHERE Value __update(Change change, order ordering = __relaxed) const {
+    CUSIM_ANYWHERE Value __update(Change change, order ordering = __relaxed) const volatile {
         Value old = load(__relaxed);
         while (!compare_exchange_weak(old, change(old), ordering)) {
         }
         return old;
     }
 
-    CUSIM_ANYWHERE Value fetch_add(difference amount, order ordering = strongest) const {
+    CUSIM_ANYWHERE Value fetch_add(difference amount, order ordering = strongest) const volatile {
         if (!is_word)
             return __update([=](Value old) { return old + amount; }, ordering);
         typedef typename std::remove_pointer<Value>::type Element;
@@ -98,12 +98,12 @@ template <class Owner, class Value, cuda::thread_scope Scope> class atomic_opera
         return unpacked(__cusim::fetch_add<Scope>(address<summed>(), step, ordering));
     }
 
-    CUSIM_ANYWHERE Value fetch_sub(difference amount, order ordering = strongest) const {
+    CUSIM_ANYWHERE Value fetch_sub(difference amount, order ordering = strongest) const volatile {
         return fetch_add(-(summed)amount, ordering);
     }
 
 #define CUSIM_EXTREME(name, relation)                                                              \
-    CUSIM_ANYWHERE Value name(Value value, order ordering = strongest) const {                     \
+    CUSIM_ANYWHERE Value name(Value value, order ordering = strongest) const volatile {            \
         if (!is_integer_word)                                                                      \
             return __update([=](Value old) { return value relation old ? value : old; },           \
                             ordering);                                                             \
@@ -114,10 +114,10 @@ template <class Owner, class Value, cuda::thread_scope Scope> class atomic_opera
 #undef CUSIM_EXTREME
 
 #define CUSIM_BITWISE(name, sign)                                                                  \
-    CUSIM_ANYWHERE Value name(Value value, order ordering = strongest) const {                     \
+    CUSIM_ANYWHERE Value name(Value value, order ordering = strongest) const volatile {            \
         return unpacked(__cusim::name<Scope>(address(), packed(value), ordering));                 \
     }                                                                                              \
-    CUSIM_ANYWHERE Value operator sign##=(Value value) const {                                     \
+    CUSIM_ANYWHERE Value operator sign##=(Value value) const volatile {                            \
         return name(value) sign value;                                                             \
     }
     CUSIM_BITWISE(fetch_and, &)
@@ -125,43 +125,43 @@ template <class Owner, class Value, cuda::thread_scope Scope> class atomic_opera
     CUSIM_BITWISE(fetch_xor, ^)
 #undef CUSIM_BITWISE
 
-    CUSIM_ANYWHERE operator Value() const {
+    CUSIM_ANYWHERE operator Value() const volatile {
         return load();
     }
 
-    CUSIM_ANYWHERE Value operator+=(difference amount) const {
+    CUSIM_ANYWHERE Value operator+=(difference amount) const volatile {
         return fetch_add(amount) + amount;
     }
 
-    CUSIM_ANYWHERE Value operator-=(difference amount) const {
+    CUSIM_ANYWHERE Value operator-=(difference amount) const volatile {
         return fetch_sub(amount) - amount;
     }
 
-    CUSIM_ANYWHERE Value operator++() const {
+    CUSIM_ANYWHERE Value operator++() const volatile {
         return *this += 1;
     }
 
-    CUSIM_ANYWHERE Value operator--() const {
+    CUSIM_ANYWHERE Value operator--() const volatile {
         return *this -= 1;
     }
 
-    CUSIM_ANYWHERE Value operator++(int) const {
+    CUSIM_ANYWHERE Value operator++(int) const volatile {
         return fetch_add(1);
     }
 
-    CUSIM_ANYWHERE Value operator--(int) const {
+    CUSIM_ANYWHERE Value operator--(int) const volatile {
         return fetch_sub(1);
     }
 
     /* A waiter polls, so there is nobody to wake. */
-    CUSIM_ANYWHERE void wait(Value old, order ordering = strongest) const {
+    CUSIM_ANYWHERE void wait(Value old, order ordering = strongest) const volatile {
         while (packed(load(ordering)) == packed(old)) {
         }
     }
 
-    CUSIM_ANYWHERE void notify_one() const {}
+    CUSIM_ANYWHERE void notify_one() const volatile {}
 
-    CUSIM_ANYWHERE void notify_all() const {}
+    CUSIM_ANYWHERE void notify_all() const volatile {}
 };
 
 } // namespace __cusim

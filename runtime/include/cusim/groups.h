@@ -3,6 +3,7 @@
 #define CUSIM_GROUPS_H
 #pragma clang system_header
 
+#include "c_headers.h"
 #include "device.h"
 
 #define CUSIM_MEMBER __device__ CUSIM_INLINE

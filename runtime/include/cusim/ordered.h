@@ -5,8 +5,6 @@
 
 #include "standard.h"
 
-#include <cstddef>
-#include <cstdint>
 #include <type_traits>
 
 #define CUSIM_ANYWHERE __host__ __device__ CUSIM_INLINE

@@ -7,6 +7,7 @@
 #pragma GCC system_header
 
 #include "../host_defines.h"
+#include "c_headers.h"
 
 #include <utility>
 

@@ -1,5 +1,5 @@
 #include "cli/compiler/build.h"
-#include "cli/compiler/mends.h"
+#include "cli/compiler/spellings.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>
@@ -81,7 +81,7 @@ START_TEST(mistakes_are_named) {
 }
 
 /* Null where nothing may change. */
-static const char *const launches[][2] = {
+static const char *const spellings[][2] = {
     {"k<< <g, b>> >(x);", "k<<< g, b>>> (x);"},
     {"k< < <g, b> >\n>(x);", "k<<<  g, b>>> \n(x);"},
     {"k<T><<<n >> 1, size<A<B>>() >> >(x);", "k<T><<<n >> 1, size<A<B>>() >>> (x);"},
@@ -90,14 +90,23 @@ static const char *const launches[][2] = {
     {"friend ostream &operator<< <T>(ostream &, A<B<T>> >);", NULL},
     {"// << <\n/* << < */ \"\\\"<< <\" R\"x()\" << <)x\"", NULL},
     {"k<<<\"unclosed", NULL},
+    {"asm(\"mov %0, %laneid; %%clock %n1\" : \"=r\"(a%b));",
+     "asm(\"mov %0, %%laneid; %%clock %n1\" : \"=r\"(a%b));"},
+    {"asm(\"mov r, %laneid;\"); printf(\"%d:\", a ? b : c);", NULL},
+    {"{ extern __shared__ T t; }", "{ extern CUSIM_EXTERN_SHARED T t; }"},
+    {"extern __shared__ int a[ ][4]; // extern\n__shared__ int b;", NULL},
+    {"#define E extern\n__shared__ int b;\n#define D __device__\n__shared__ int c;", NULL},
+    {"__device__ __shared__ int a;", "           __shared__ int a;"},
+    {"__shared__ alignas(sizeof(T)) T a;", " alignas(sizeof(T))__shared__ T a;"},
 };
 
-START_TEST(launch_brackets_are_joined) {
-    const char *before = launches[_i][0], *after = launches[_i][1];
-    char *text = copy_text(before);
-    ck_assert_int_eq(join_launch_brackets(text), after != NULL);
-    ck_assert_str_eq(text, after ? after : before);
-    free(text);
+START_TEST(source_is_respelled) {
+    const char *before = spellings[_i][0], *after = spellings[_i][1];
+    SourceFile file = {.text = copy_text(before)};
+    ck_assert_int_eq(respell(&file), after != NULL);
+    ck_assert_str_eq(file.text, after ? after : before);
+    free(file.text);
+    free(file.edits.items);
 }
 
 Suite *test_suite(void) {
@@ -107,7 +116,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, the_newest_architecture_that_runs_is_chosen, 0,
                         COUNT_OF(architectures));
     tcase_add_loop_test(tests, mistakes_are_named, 0, COUNT_OF(mistakes));
-    tcase_add_loop_test(tests, launch_brackets_are_joined, 0, COUNT_OF(launches));
+    tcase_add_loop_test(tests, source_is_respelled, 0, COUNT_OF(spellings));
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -49,7 +49,10 @@ include sim/memory/local.mk
 include sim/isa/local.mk
 include sim/passes/local.mk
 include sim/ptx/local.mk
+include sim/machine/local.mk
 include sim/exec/local.mk
+include sim/reference/local.mk
+include sim/fast/local.mk
 include sim/maths/local.mk
 include sim/texture/local.mk
 include sim/check/local.mk

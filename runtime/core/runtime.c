@@ -30,9 +30,7 @@ static void start(void) {
         fatal("%s", error.text);
     runtime.device = runtime.options.device;
     runtime.record = recorder_create(&runtime.options);
-    runtime.machine = machine_create(runtime.device, &error);
-    if (!runtime.machine)
-        fatal("%s", error.text);
+    runtime.machine = machine_create(runtime.device, gpu_executor(&runtime.options));
     runtime.memory = runtime.machine->memory;
     runtime.gpu = gpu_create(runtime.machine, &runtime.options, runtime.record);
     memory_set_ceiling(runtime.memory, runtime.options.max_memory);

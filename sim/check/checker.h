@@ -15,7 +15,7 @@
 
 #include "sim/check/journal/journal.h"
 #include "sim/check/verdict/verdict.h"
-#include "sim/exec/machine.h"
+#include "sim/machine/machine.h"
 
 typedef struct Checker Checker;
 

@@ -36,6 +36,7 @@ struct Detector {
 
 typedef struct DetectorSlot {
     Detector *detector;
+    ObserverHandle *handle;
     BlockOrder order;
     Taint taint;
     Histories shared;
@@ -141,7 +142,7 @@ static void judge_global(DetectorSlot *slot, CellVisit *visit, JournalPage *page
     if (detector->global_records > FREE_RECORDS + RECORDS_PER_PAGE * detector->pages.count &&
         watch->stage == STAGE_DETECT && !watch->final) {
         watch->outgrown = true;
-        launch_abandon(visit->gang->block);
+        observer_abandon(slot->handle);
     }
 }
 
@@ -268,7 +269,7 @@ static bool gather_octet(Gatherer *gatherer, unsigned lane) {
 }
 
 /* False if there is nothing to check. */
-static bool begin_gathering(Gatherer *gatherer, DetectorSlot *slot, Gang *gang,
+static bool begin_gathering(Gatherer *gatherer, DetectorSlot *slot, const Gang *gang,
                             const Instruction *instruction, const Region *region) {
     Detector *detector = slot->detector;
     Watch *watch = detector->watch;
@@ -280,7 +281,7 @@ static bool begin_gathering(Gatherer *gatherer, DetectorSlot *slot, Gang *gang,
     bool target = shared || targets_include(&watch->targets, region->allocation);
     if (!target && role_writes(site->role)) {
         atomic_store(&watch->surprised, true);
-        launch_abandon(gang->block);
+        observer_abandon(slot->handle);
         target = true;
     }
     *gatherer = (Gatherer){
@@ -325,8 +326,8 @@ static void after_access(void *state, const Access *access) {
         order_exchange(&slot->order, access);
 }
 
-static void side_access(void *state, Gang *gang, const Instruction *instruction, unsigned lane,
-                        const Region *region, uint64_t offset, uint64_t size) {
+static void side_access(void *state, const Gang *gang, const Instruction *instruction,
+                        unsigned lane, const Region *region, uint64_t offset, uint64_t size) {
     DetectorSlot *slot = state;
     Gatherer gatherer;
     if (region->space == SPACE_LOCAL && !has_stopped(slot))
@@ -337,13 +338,13 @@ static void side_access(void *state, Gang *gang, const Instruction *instruction,
     flush(&gatherer);
 }
 
-static void step(void *state, Gang *gang, const Instruction *instruction) {
+static void step(void *state, const Gang *gang, const Instruction *instruction) {
     DetectorSlot *slot = state;
     if (!has_stopped(slot))
         taint_step(&slot->taint, gang, instruction);
 }
 
-static void fence(void *state, Gang *gang, const Instruction *instruction) {
+static void fence(void *state, const Gang *gang, const Instruction *instruction) {
     DetectorSlot *slot = state;
     if (!has_stopped(slot))
         order_fence(&slot->order, gang, instruction->memory.scope);
@@ -357,8 +358,8 @@ static void meeting(void *state, const Meeting *met) {
     order_meeting(&slot->order, met);
 }
 
-static void barrier(void *state, Block *block, const Instruction *instruction, const Lanes *arrived,
-                    bool whole) {
+static void barrier(void *state, const Block *block, const Instruction *instruction,
+                    const Lanes *arrived, bool whole) {
     (void)instruction;
     DetectorSlot *slot = state;
     if (has_stopped(slot))
@@ -368,13 +369,13 @@ static void barrier(void *state, Block *block, const Instruction *instruction, c
         stories_end(slot->detector->verdict, block->number);
 }
 
-static void grid_barrier(void *state, Block *block) {
+static void grid_barrier(void *state, const Block *block) {
     DetectorSlot *slot = state;
     barrier(slot, block, NULL, NULL, true);
     slot->detector->order.barrier = slot->order.barrier;
 }
 
-static bool begin_block(void *state, Block *block) {
+static bool begin_block(void *state, const Block *block) {
     DetectorSlot *slot = state;
     memset(slot->shared_undefined, 0xff, slot->shared.count * sizeof(uint64_t));
     order_begin_block(&slot->order, block);
@@ -383,13 +384,15 @@ static bool begin_block(void *state, Block *block) {
     return true;
 }
 
-static void *open_slot(void *state, Block *block) {
+static void *open_slot(void *state, const Block *block, ObserverHandle *handle) {
     Detector *detector = state;
     DetectorSlot *slot = allocate(1, sizeof *slot);
     size_t cells = cells_for(block->shared_bytes) + 1;
     slot->detector = detector;
+    slot->handle = handle;
     slot->order.grid = &detector->order;
-    slot->taint = (Taint){.analysis = detector->watch->analysis, .verdict = detector->verdict};
+    slot->taint = (Taint){
+        .analysis = detector->watch->analysis, .verdict = detector->verdict, .handle = handle};
     slot->shared = (Histories){allocate(cells, sizeof(CellHistory)), cells};
     slot->shared_undefined = allocate(cells, sizeof(uint64_t));
     return slot;

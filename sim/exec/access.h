@@ -1,44 +1,51 @@
-/* What the two ways of making an access have in common. */
+/*
+ * What happens around an access to memory, whichever executor moves its values: blocks take turns,
+ * clocks advance, observers count and check it, and a seed may switch to other lanes.
+ */
 #ifndef SIM_EXEC_ACCESS_H
 #define SIM_EXEC_ACCESS_H
 
-#include "sim/exec/region.h"
-#include "sim/exec/slot.h"
+#include "sim/exec/spin.h"
 
-/* What a gang remembers of one access instruction. */
-typedef struct Site {
-    Region region;
-    uint64_t origin, stride; /* the latest origin, and how far it was from the one before */
-} Site;
+/* Parts of the functions below, which few accesses need. */
+bool access_prepare_signal(Gang *gang, const Access *access);
+void access_advance_clocks(Gang *gang, const Access *access);
+bool store_changes_memory(const Access *store);
+void atomic_exclude_workers(Grid *grid);
 
-/* As a generic address. */
-static inline uint64_t lane_address(const Gang *gang, const Instruction *access, unsigned lane) {
-    const MemoryOperation *memory = &access->memory;
-    uint64_t index = lane_value(gang, &access->in[INDEX], lane);
-    if (memory->signed_index && access->in[INDEX].bytes == 4)
-        index = (uint64_t)(int32_t)index;
-    return lane_value(gang, &access->in[BASE], lane) + index * memory->scale +
-           (uint64_t)memory->offset + space_window(memory->space);
+/* Blocks whose atomics commute take no turns, so their workers share one lock instead. */
+static inline bool atomic_needs_lock(const Grid *grid, const Access *access) {
+    return access->instruction->opcode == OP_ATOMIC && access->region->allocation &&
+           grid->workers > 1 && !grid->program->order_matters;
 }
 
-static inline uint32_t lane_stride(const Gang *gang, const Region *region) {
-    return region->space == SPACE_LOCAL ? gang->block->stack_bytes : 0;
+/* Before the values move. False if the launch stops instead. */
+static inline bool access_begin(Gang *gang, const Access *access) {
+    const Instruction *instruction = access->instruction;
+    BlockSlot *slot = slot_of(gang);
+    if (instruction->memory.order != ORDER_PLAIN && !access_prepare_signal(gang, access))
+        return false;
+    if (slot->block.program->uses_clock)
+        access_advance_clocks(gang, access);
+    NOTIFY(slot, before_access, access);
+    /* A store may end a spin. Only a loop that has long been polling is worth the comparison. */
+    if (instruction->opcode == OP_STORE && !instruction->memory.call_frame)
+        slot->changes +=
+            gang->laps < LAPS_BETWEEN_LOOKS || !slot->has_polled || store_changes_memory(access);
+    else if (atomic_needs_lock(slot->grid, access))
+        atomic_exclude_workers(slot->grid);
+    return true;
 }
 
-/* Finds the nearest region, which has no bytes if the instruction may not touch it. */
-void access_region(Gang *gang, const Instruction *access, uint64_t address, Region *region);
+/* After they have. */
+static inline void access_end(Gang *gang, const Access *access) {
+    BlockSlot *slot = slot_of(gang);
+    if (atomic_needs_lock(slot->grid, access))
+        atomic_store_explicit(&slot->grid->updating, false, memory_order_release);
+    NOTIFY(slot, after_access, access);
+}
 
-/* Both return false if the launch stops. The pattern is that of `shape`. */
-bool access_perform(const Access *access, const Shape *shape);
-
-/* piecemeal.c: for lanes that fall in several regions, or in none. */
-bool access_piecemeal(Gang *gang, const Instruction *access);
-
-/* atomic.c */
-void apply_atomic(const Access *access);
-
-/* The bytes that a lane reads for printf or assert; null, with a problem noted, if it may not. */
-const uint8_t *read_for_service(Gang *gang, const Instruction *service, unsigned lane,
-                                uint64_t address, uint64_t size);
+/* Under a seed, after an instruction's last Access. Returns as go_to() does. */
+const Instruction *access_maybe_switch(Gang *gang, const Instruction *instruction, Space space);
 
 #endif

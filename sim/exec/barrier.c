@@ -1,6 +1,6 @@
 #include "sim/exec/barrier.h"
 
-#include "sim/exec/handlers.h"
+#include "sim/exec/control.h"
 #include "sim/exec/problems.h"
 
 static bool all_arrived(BlockSlot *slot, const BarrierState *barrier) {
@@ -128,21 +128,16 @@ static void arrive(Gang *gang, const Instruction *instruction, const Lanes *lane
         path_set_aside(gang, lanes, instruction, PATH_AT_BARRIER);
 }
 
-/* Each warp names its own barrier, and counts as 32 threads once all of it has arrived. */
-static void arrive_by_warp(Gang *gang, const Instruction *instruction) {
-    BlockSlot *slot = slot_of(gang);
-    EACH_BIT(warp, gang->active_warps) {
-        Lanes lanes = {0};
-        lanes.warp[warp] = gang->active.warp[warp];
-        unsigned lane = lanes_next(&lanes, 0);
-        unsigned number = lane_value(gang, &instruction->in[0], lane) % BLOCK_BARRIERS;
-        BarrierState *barrier = &slot->barriers[number];
-        barrier->expected = (uint32_t)lane_value(gang, &instruction->in[1], lane);
-        arrive(gang, instruction, &lanes, number);
-        barrier->warps += !(gang->live.warp[warp] & ~barrier->arrived[gang->index].warp[warp]);
-        if (barrier->expected && barrier->warps * WARP_LANES >= barrier->expected)
-            open_barrier(slot, number);
-    }
+/* A warp counts as 32 threads once all of it has arrived. */
+void barrier_arrive_warp(Gang *gang, const Instruction *instruction, unsigned warp, unsigned number,
+                         uint32_t expected) {
+    BarrierState *barrier = &slot_of(gang)->barriers[number];
+    Lanes lanes = lanes_in_warp(warp, gang->active.warp[warp]);
+    barrier->expected = expected;
+    arrive(gang, instruction, &lanes, number);
+    barrier->warps += !(gang->live.warp[warp] & ~barrier->arrived[gang->index].warp[warp]);
+    if (expected && barrier->warps * WARP_LANES >= expected)
+        open_barrier(slot_of(gang), number);
 }
 
 /* If the running lanes are the whole block, nobody has to wait. */
@@ -151,24 +146,13 @@ static bool passes_at_once(const Gang *gang, const Instruction *instruction) {
            instruction->variant == BARRIER_SYNC && !slot_of(gang)->barriers_in_use;
 }
 
-const Instruction *run_barrier(Gang *gang, const Instruction *instruction) {
-    const Operand *number = &instruction->in[0], *expected = &instruction->in[1];
-    end_basic_block(gang, instruction, NULL);
-    if (number->step || expected->step || lane_value(gang, expected, 0)) {
-        arrive_by_warp(gang, instruction);
-    } else if (passes_at_once(gang, instruction)) {
-        announce_opening(slot_of(gang), &(BarrierState){{gang->active}, .first = instruction},
-                         true);
-        return go_to(gang, instruction, instruction->next[0]);
-    } else {
-        arrive(gang, instruction, &gang->active, lane_value(gang, number, 0) % BLOCK_BARRIERS);
+const Instruction *barrier_arrive(Gang *gang, const Instruction *instruction, unsigned number) {
+    if (!passes_at_once(gang, instruction)) {
+        arrive(gang, instruction, &gang->active, number);
+        return NULL;
     }
-    return NULL;
-}
-
-const Instruction *run_grid_barrier(Gang *gang, const Instruction *instruction) {
-    end_basic_block(gang, instruction, NULL);
-    return gang_set_aside(gang, instruction, PATH_AT_GRID_BARRIER);
+    announce_opening(slot_of(gang), &(BarrierState){{gang->active}, .first = instruction}, true);
+    return go_to(gang, instruction, instruction->next[0]);
 }
 
 bool grid_barrier_reached(BlockSlot *slot) {

@@ -4,6 +4,13 @@
 
 #include "sim/exec/slot.h"
 
+/* The running lanes arrive at a barrier for the whole block. Returns as go_to() does. */
+const Instruction *barrier_arrive(Gang *gang, const Instruction *instruction, unsigned number);
+
+/* Those of one warp arrive at a barrier for `expected` threads, or with 0 for all. */
+void barrier_arrive_warp(Gang *gang, const Instruction *instruction, unsigned warp, unsigned number,
+                         uint32_t expected);
+
 /* Opens each barrier at which all the block's threads have arrived. False if there is none. */
 bool barriers_open(BlockSlot *slot);
 

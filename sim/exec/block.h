@@ -2,11 +2,15 @@
 #ifndef SIM_EXEC_BLOCK_H
 #define SIM_EXEC_BLOCK_H
 
+#include "sim/exec/lanes.h"
 #include "sim/exec/launch.h"
+#include "sim/isa/program.h"
 
 #include <string.h>
 
 enum { MAX_BLOCK_THREADS = 1024, MAX_GANGS = MAX_BLOCK_THREADS / GANG_LANES };
+
+typedef struct Block Block;
 
 /* The search for a cycle in the states of some lanes: see spin.c. */
 typedef struct CycleSearch {
@@ -14,43 +18,38 @@ typedef struct CycleSearch {
     uint32_t samples;
 } CycleSearch;
 
-struct Gang {
+typedef struct Gang {
     Block *block;
     unsigned index;        /* in the block */
     unsigned first_thread; /* lane l is thread first_thread + l of the block */
     uint8_t *registers;
     uint8_t *stacks;       /* lane l's is at l * block->stack_bytes */
+    Lanes all;             /* that the block has threads for */
     Lanes live;            /* have not exited */
     Lanes active;          /* run the current instruction */
     uint32_t active_warps; /* a bit for each warp with an active lane */
-    bool stepping;         /* see ObserverCalls.step; cleared when a block begins */
+    unsigned first_lane, active_warp_count, warp_count;
+    uint64_t clocks[GANG_WARPS];
 
     /* The rest is the engine's own. */
-    bool interleaved;        /* lanes may be set aside in the middle of a basic block */
-    bool may_overwrite[2];   /* idle lanes of active warps, by Instruction.temporary */
-    bool polled;             /* has read volatile or atomic memory lately */
-    bool regular, sketching; /* see foresight.h */
-    unsigned first_lane, active_warp_count;
-    unsigned warp_count;
-    Lanes all;
+    bool interleaved; /* lanes may be set aside in the middle of a basic block */
+    bool converged;   /* each active warp has all its live lanes active */
+    bool polled;      /* has read volatile or atomic memory lately */
+    uint8_t steppers; /* a bit for each observer that wants to see every instruction */
     uint64_t activation, activations; /* equal numbers mean equal active lanes; 0 is `all` */
-    struct Spread *spreads;           /* by proviso, once they are known */
-    const struct VectorKit *kit;
-    const Instruction *stop_at; /* the lowest at which other lanes are ready */
+    const Instruction *stop_at;       /* the lowest at which other lanes are ready */
     VECTOR(struct Path *) paths, spare_paths;
     CycleSearch search;
     uint32_t laps, returns;
-    struct Site *sites;        /* by site */
-    struct ShapeCache *shapes; /* by pattern */
-    struct Offers *offers;     /* by warp: what lanes have brought to collectives */
-    Lanes offering;            /* the lanes that wait at one */
-    uint64_t clocks[GANG_WARPS];
-};
+    struct Offers *offers; /* by warp: what lanes have brought to collectives */
+    Lanes offering;        /* the lanes that wait at one */
+    void *executor_state;
+} Gang;
 
 struct Block {
     const Launch *launch;
     const Program *program;
-    Machine *machine;
+    const Machine *machine;
     uint64_t number; /* in the grid, x varying fastest */
     Dim3 position;
     unsigned threads, gang_count;
@@ -60,7 +59,7 @@ struct Block {
     Gang gangs[MAX_GANGS];
 };
 
-static inline uint8_t *lane_cell(const Gang *gang, const Operand *operand, unsigned lane) {
+static inline const uint8_t *lane_cell(const Gang *gang, const Operand *operand, unsigned lane) {
     return gang->registers + operand->offset + (size_t)(lane / WARP_LANES) * operand->step +
            (size_t)(lane % WARP_LANES) * operand->bytes;
 }
@@ -68,6 +67,11 @@ static inline uint8_t *lane_cell(const Gang *gang, const Operand *operand, unsig
 static inline uint64_t lane_value(const Gang *gang, const Operand *operand, unsigned lane) {
     const void *cell = lane_cell(gang, operand, lane);
     return operand->bytes == 8 ? *(const uint64_t *)cell : *(const uint32_t *)cell;
+}
+
+/* The value in the first active lane of a warp, for an operand that PTX requires them to share. */
+static inline uint64_t warp_value(const Gang *gang, const Operand *operand, unsigned warp) {
+    return lane_value(gang, operand, lanes_next(&gang->active, warp * WARP_LANES));
 }
 
 static inline Lanes lanes_with_value(const Gang *gang, const Operand *operand, const Lanes *among,
@@ -79,10 +83,9 @@ static inline Lanes lanes_with_value(const Gang *gang, const Operand *operand, c
     return lanes;
 }
 
-/* The operand must vary from lane to lane. */
 static inline void set_lane_value(Gang *gang, const Operand *operand, unsigned lane,
                                   uint64_t value) {
-    void *cell = lane_cell(gang, operand, lane);
+    void *cell = (void *)lane_cell(gang, operand, lane);
     if (operand->bytes == 8)
         *(uint64_t *)cell = value;
     else

@@ -7,6 +7,9 @@
 
 #include "sim/exec/slot.h"
 
+/* The running lanes come to a collective. Returns as go_to() does. */
+const Instruction *collective_attend(Gang *gang, const Instruction *instruction);
+
 /* Lets go the lanes whose partners have all arrived. */
 void collectives_resolve(Gang *gang);
 

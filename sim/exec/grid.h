@@ -3,7 +3,6 @@
 #define SIM_EXEC_GRID_H
 
 #include "sim/exec/launch.h"
-#include "sim/exec/machine.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -16,16 +15,17 @@ typedef struct WorkerProgress {
     _Alignas(CACHE_LINE) atomic_uint_fast64_t block;
 } WorkerProgress;
 
-typedef struct Grid {
+struct Grid {
     Machine *machine;
     const Launch *launch;
     const Program *program;
-    LaunchResult *result;
+    LaunchResult result;
     uint64_t blocks;
     uint64_t resident_limit; /* the blocks that the device would hold at once */
     uint32_t shared_bytes, stack_bytes;
-    uint32_t *block_cycles; /* by basic block, if the program reads the clock */
-    bool *focused;          /* by site, if the launch has a focus */
+    uint32_t *block_cycles;            /* by basic block, if the program reads the clock */
+    bool *focused;                     /* by site, if the launch has a focus */
+    struct Interleaving *interleaving; /* null with seed 0 */
 
     unsigned workers;
     uint64_t batch; /* the blocks that a worker takes at a time */
@@ -39,14 +39,13 @@ typedef struct Grid {
 
     /* These belong to the block that has its turn. */
     BlockSlots parked;
-    uint64_t changes;      /* grows whenever a parked block may find memory changed */
     uint64_t instructions; /* counted here only under a limit */
     FILE *output, *assertions;
     size_t assertion_bytes;
 
     _Alignas(CACHE_LINE) atomic_uint_fast64_t next_block;
     _Alignas(CACHE_LINE) atomic_bool updating; /* a worker is in an atomic that takes no turn */
-} Grid;
+};
 
 static inline bool grid_stopped(Grid *grid) {
     return atomic_load_explicit(&grid->stopped, memory_order_relaxed);
@@ -55,7 +54,7 @@ static inline bool grid_stopped(Grid *grid) {
 /* Stops every block, and has the problem noted for each thread that has not ended. */
 void grid_halt(Grid *grid, ProblemKind kind);
 
-/* Halts the run if it has been interrupted. Returns whether it is to go on. */
+/* Halts the launch if it has been interrupted. Returns whether it is to go on. */
 bool grid_goes_on(Grid *grid);
 
 /* For a worker that has looked that many times for something that another is about to do. */
@@ -64,18 +63,35 @@ void wait_a_little(unsigned looks);
 /* Counts blocks for the progress bar. */
 void grid_note_started(Grid *grid, uint64_t blocks);
 
-/* The schedules: workers.c for seed 0, and interleave.c for any other. */
-void run_in_order(Grid *grid);
-void run_interleaved(Grid *grid);
+/*
+ * The two schedules. A step returns false if it could do nothing, as every block that has begun
+ * waits and no other can begin.
+ */
+
+/* in_order.c, for seed 0. */
+bool in_order_step(Grid *grid);
+bool in_order_is_done(Grid *grid);
+void in_order_run_on_workers(Grid *grid);
+
+/* interleave.c, for any other. */
+typedef struct Interleaving Interleaving;
+
+Interleaving *interleaving_create(Grid *grid);
+bool interleaving_step(Interleaving *state);
+bool interleaving_is_done(const Interleaving *state);
+void interleaving_free(Interleaving *state);
 
 /* parking.c: lets a parked block see what others have done, and tells others what it has done. */
 void grid_refresh(Grid *grid, BlockSlot *slot);
 void grid_publish(Grid *grid, BlockSlot *slot);
 
-/* Runs the parked blocks in turn until fewer than `count` remain, or the run stops. */
-void grid_run_parked(Grid *grid, uint64_t count, bool all_started);
+/* No parked block can go on by itself: frees them if anything can. */
+bool grid_unblock(Grid *grid, bool all_started);
 
-/* No parked block can go on by itself: frees them if anything can, else halts with a deadlock. */
-void grid_break_standstill(Grid *grid, bool all_started);
+/* Gives each parked block a go, or else unblocks them. False if neither does anything. */
+bool grid_stir_parked(Grid *grid, bool all_started);
+
+/* Stirs them until fewer than `count` remain. If they cannot be stirred, that is a deadlock. */
+void grid_run_parked(Grid *grid, uint64_t count, bool all_started);
 
 #endif

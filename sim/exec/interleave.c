@@ -14,7 +14,7 @@ enum {
     FINE_SLICES = 20000,
 };
 
-typedef struct Interleaving {
+struct Interleaving {
     Grid *grid;
     Random random;
     BlockSlots running;
@@ -26,7 +26,7 @@ typedef struct Interleaving {
     /* Blocks begin in a shuffled order within each set that the device holds at once. */
     uint64_t started;
     uint32_t *order;
-} Interleaving;
+};
 
 static uint64_t choose(Interleaving *state, uint64_t choices) {
     return choices > 1 ? random_below(&state->random, choices) : 0;
@@ -164,34 +164,45 @@ static bool widen_window(Interleaving *state) {
 }
 
 /* Blocks that only yield may be waiting for one that has not begun, so they widen it too. */
-static void attend_to_parked(Interleaving *state) {
+static bool attend_to_parked(Interleaving *state) {
     Grid *grid = state->grid;
     bool stalled = state->ended == state->ended_at_last_wake;
     state->ended_at_last_wake = state->ended;
     if (stalled && widen_window(state))
-        return;
+        return true;
     wake_parked(state);
     if (state->running.count > MOST_BLOCKS_AT_ONCE)
         advance_crowd(state);
     else if (!state->running.count && !widen_window(state))
-        grid_break_standstill(grid, state->started == grid->blocks);
+        return grid_unblock(grid, state->started == grid->blocks);
+    return true;
 }
 
-void run_interleaved(Grid *grid) {
-    Interleaving state = {grid,
-                          {scramble(grid->launch->seed)},
-                          .order = allocate(grid->resident_limit, sizeof(uint32_t))};
-    state.window = choose(&state, 4) ? MOST_BLOCKS_AT_ONCE : 1;
-    state.window = state.window < grid->resident_limit ? state.window : grid->resident_limit;
-    state.length_bits = 2 * (unsigned)choose(&state, 4);
-    grid->workers = 1;
-    while (state.ended < grid->blocks && grid_goes_on(grid)) {
-        begin_blocks(&state);
-        if (state.running.count)
-            advance(&state, choose(&state, state.running.count));
-        else
-            attend_to_parked(&state);
-    }
-    free(state.running.items);
-    free(state.order);
+Interleaving *interleaving_create(Grid *grid) {
+    Interleaving *state = allocate(1, sizeof *state);
+    *state = (Interleaving){grid,
+                            {scramble(grid->launch->seed)},
+                            .order = allocate(grid->resident_limit, sizeof(uint32_t))};
+    state->window = choose(state, 4) ? MOST_BLOCKS_AT_ONCE : 1;
+    state->window = state->window < grid->resident_limit ? state->window : grid->resident_limit;
+    state->length_bits = 2 * (unsigned)choose(state, 4);
+    return state;
+}
+
+bool interleaving_step(Interleaving *state) {
+    begin_blocks(state);
+    if (!state->running.count)
+        return attend_to_parked(state);
+    advance(state, choose(state, state->running.count));
+    return true;
+}
+
+bool interleaving_is_done(const Interleaving *state) {
+    return state->ended == state->grid->blocks;
+}
+
+void interleaving_free(Interleaving *state) {
+    free(state->running.items);
+    free(state->order);
+    free(state);
 }

@@ -1,20 +1,20 @@
-/* Sets of a gang's lanes. Lane n is bit n % 32 of warp n / 32. */
+/*
+ * Sets of a gang's lanes. A gang is up to eight warps of a block that are scheduled together: each
+ * runs an instruction, lowest warp first, before any runs the next. Lane n is bit n % 32 of warp
+ * n / 32.
+ */
 #ifndef SIM_EXEC_LANES_H
 #define SIM_EXEC_LANES_H
 
-#include "sim/isa/program.h"
+#include "sim/isa/warp.h"
 
-#define FULL_WARP 0xffffffffU
+#include <stdbool.h>
+
+enum { GANG_WARPS = 8, GANG_LANES = GANG_WARPS * WARP_LANES };
 
 typedef struct Lanes {
     uint32_t warp[GANG_WARPS];
 } Lanes;
-
-/* Loops with `bit` at the position of each set bit, lowest first. */
-#define EACH_BIT(bit, bits)                                                                        \
-    for (uint32_t bit##_rest = (bits), bit = 0;                                                    \
-         bit##_rest && (bit = (uint32_t)__builtin_ctz(bit##_rest), true);                          \
-         bit##_rest &= bit##_rest - 1)
 
 /* Loops with `lane` at each member of *lanes, lowest first. */
 #define EACH_LANE(lane, lanes)                                                                     \
@@ -38,6 +38,16 @@ static inline Lanes lanes_first(unsigned count) {
         lanes.warp[w] = rest >= WARP_LANES ? FULL_WARP : (1U << rest) - 1;
     }
     return lanes;
+}
+
+static inline Lanes lanes_in_warp(unsigned warp, uint32_t bits) {
+    Lanes lanes = {0};
+    lanes.warp[warp] = bits;
+    return lanes;
+}
+
+static inline Lanes lanes_only(unsigned lane) {
+    return lanes_in_warp(lane / WARP_LANES, 1U << lane % WARP_LANES);
 }
 
 static inline bool lanes_has(const Lanes *lanes, unsigned lane) {

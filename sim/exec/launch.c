@@ -24,12 +24,6 @@ void grid_note_started(Grid *grid, uint64_t blocks) {
                                   memory_order_relaxed);
 }
 
-void launch_abandon(Block *block) {
-    Grid *grid = slot_of(block->gangs)->grid;
-    atomic_store(&grid->abandoned, true);
-    atomic_store(&grid->stopped, true);
-}
-
 static uint32_t shared_bytes(const Launch *launch) {
     uint32_t start = launch->program->static_shared_bytes;
     EACH(variable, launch->program->shared)
@@ -83,6 +77,60 @@ static bool *find_focused_sites(const Launch *launch) {
     return focused;
 }
 
+Grid *launch_begin(Machine *machine, const Launch *launch) {
+    Grid *grid = allocate_aligned(sizeof *grid);
+    *grid = (Grid){machine,
+                   launch,
+                   launch->program,
+                   .blocks = dim3_volume(launch->grid),
+                   .shared_bytes = shared_bytes(launch),
+                   .stack_bytes = stack_bytes(launch),
+                   .slots_lock = PTHREAD_MUTEX_INITIALIZER};
+    grid->resident_limit = resident_limit(grid);
+    grid->block_cycles = launch->program->uses_clock ? find_block_cycles(grid) : NULL;
+    grid->focused = launch->focus_count ? find_focused_sites(launch) : NULL;
+    grid->interleaving = launch->seed ? interleaving_create(grid) : NULL;
+    return grid;
+}
+
+static bool is_over(Grid *grid) {
+    bool done =
+        grid->interleaving ? interleaving_is_done(grid->interleaving) : in_order_is_done(grid);
+    return done || !grid_goes_on(grid);
+}
+
+static bool take_step(Grid *grid) {
+    return grid->interleaving ? interleaving_step(grid->interleaving) : in_order_step(grid);
+}
+
+/* The host program may have set another rounding, or have subnormal numbers flushed. */
+static void use_default_arithmetic(fenv_t *callers) {
+    fegetenv(callers);
+    fesetenv(FE_DFL_ENV);
+}
+
+LaunchStatus launch_advance(Grid *grid, uint64_t steps) {
+    fenv_t callers;
+    use_default_arithmetic(&callers);
+    uint64_t taken = 0;
+    while (taken < steps && !is_over(grid) && take_step(grid))
+        taken++;
+    fesetenv(&callers);
+    return is_over(grid) ? LAUNCH_OVER : taken ? LAUNCH_RUNNING : LAUNCH_WAITING;
+}
+
+void launch_complete(Grid *grid) {
+    if (grid->interleaving) {
+        if (launch_advance(grid, UINT64_MAX) != LAUNCH_OVER)
+            grid_halt(grid, PROBLEM_DEADLOCK);
+    } else if (!is_over(grid)) {
+        fenv_t callers;
+        use_default_arithmetic(&callers);
+        in_order_run_on_workers(grid);
+        fesetenv(&callers);
+    }
+}
+
 static const Problem *first_failure(const LaunchResult *result) {
     EACH(problem, result->problems)
         if (problem->kind >= PROBLEM_ILLEGAL_ADDRESS)
@@ -90,8 +138,8 @@ static const Problem *first_failure(const LaunchResult *result) {
     return NULL;
 }
 
-static void finish(Grid *grid) {
-    LaunchResult *result = grid->result;
+static void gather_result(Grid *grid) {
+    LaunchResult *result = &grid->result;
     ProblemKind halted_by = (ProblemKind)atomic_load(&grid->halted_by);
     if (halted_by && !first_failure(result))
         note_where_threads_are(grid, halted_by);
@@ -101,42 +149,33 @@ static void finish(Grid *grid) {
         result->warp_instructions += (*slot)->instructions;
         if ((*slot)->longest_cycles > result->longest_warp_cycles)
             result->longest_warp_cycles = (*slot)->longest_cycles;
-        slot_free(*slot);
     }
     if ((grid->output && fclose(grid->output)) || (grid->assertions && fclose(grid->assertions)))
         fatal("out of memory for a kernel's output");
+}
+
+void launch_end(Grid *grid, LaunchResult *result) {
+    if (!is_over(grid))
+        grid_halt(grid, PROBLEM_INTERRUPTED);
+    gather_result(grid);
+    *result = grid->result;
+    EACH(slot, grid->slots)
+        slot_free(*slot);
+    if (grid->interleaving)
+        interleaving_free(grid->interleaving);
     free(grid->slots.items);
     free(grid->vacant.items);
     free(grid->parked.items);
     free(grid->block_cycles);
     free(grid->focused);
     pthread_mutex_destroy(&grid->slots_lock);
+    free(grid);
 }
 
 void launch_run(Machine *machine, const Launch *launch, LaunchResult *result) {
-    *result = (LaunchResult){0};
-    Grid grid = {machine,
-                 launch,
-                 launch->program,
-                 result,
-                 .blocks = dim3_volume(launch->grid),
-                 .shared_bytes = shared_bytes(launch),
-                 .stack_bytes = stack_bytes(launch),
-                 .slots_lock = PTHREAD_MUTEX_INITIALIZER};
-    grid.resident_limit = resident_limit(&grid);
-    grid.block_cycles = launch->program->uses_clock ? find_block_cycles(&grid) : NULL;
-    grid.focused = launch->focus_count ? find_focused_sites(launch) : NULL;
-
-    /* The host program may have set another rounding, or have subnormal numbers flushed. */
-    fenv_t callers;
-    fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
-    if (launch->seed)
-        run_interleaved(&grid);
-    else
-        run_in_order(&grid);
-    fesetenv(&callers);
-    finish(&grid);
+    Grid *grid = launch_begin(machine, launch);
+    launch_complete(grid);
+    launch_end(grid, result);
 }
 
 void launch_result_free(LaunchResult *result) {

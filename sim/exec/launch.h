@@ -1,5 +1,5 @@
 /*
- * Runs one grid to its end.
+ * A launch: one grid of blocks, from its beginning to its end.
  *
  * With seed 0 the result is that of running the blocks in order, each until it ends or has to
  * wait for another. Workers run blocks side by side, and a block waits for its turn only before
@@ -10,11 +10,21 @@
 #ifndef SIM_EXEC_LAUNCH_H
 #define SIM_EXEC_LAUNCH_H
 
-#include "sim/exec/observer.h"
+#include "sim/exec/region.h"
+#include "sim/machine/machine.h"
 
 #include <stdatomic.h>
 
-typedef struct Machine Machine; /* sim/exec/machine.h */
+typedef struct Instruction Instruction;     /* sim/isa/instruction.h */
+typedef struct Access Access;               /* sim/exec/observer.h */
+typedef struct ObserverCalls ObserverCalls; /* likewise */
+
+typedef struct Observer {
+    const ObserverCalls *calls;
+    void *state;
+} Observer;
+
+enum { MAX_OBSERVERS = 4 };
 
 typedef enum ProblemKind {
     /* These leave the launch running. A bad read gives zero and a bad write is dropped. */
@@ -95,10 +105,35 @@ typedef struct LaunchResult {
     uint64_t longest_warp_cycles; /* by the warps' own clocks, if the program uses them */
 } LaunchResult;
 
+/* Runs a launch that has the device to itself: begins, completes and ends it. */
 void launch_run(Machine *machine, const Launch *launch, LaunchResult *result);
 void launch_result_free(LaunchResult *result);
 
-/* For an observer that has seen enough: every block stops soon, wherever it is. */
-void launch_abandon(Block *block);
+/*
+ * A launch that is under way. A machine may have several, which see each other's writes. Calls for
+ * them must not overlap.
+ */
+typedef struct Grid Grid;
+
+typedef enum LaunchStatus {
+    LAUNCH_RUNNING,
+    LAUNCH_WAITING, /* nothing was done: only a change to memory from outside can make it go on */
+    LAUNCH_OVER,    /* every block has ended, or something has stopped them */
+} LaunchStatus;
+
+/* Runs nothing yet. The launch, and what it points to, must last until launch_end(). */
+Grid *launch_begin(Machine *machine, const Launch *launch);
+
+/*
+ * Takes up to so many steps, on the calling thread. With seed 0 a step runs one block until it ends
+ * or waits, or gives each waiting block a go. With any other it runs one slice.
+ */
+LaunchStatus launch_advance(Grid *grid, uint64_t steps);
+
+/* Runs the rest, on as many workers as it may have. A wait for anything else is now a deadlock. */
+void launch_complete(Grid *grid);
+
+/* Releases the grid. One that is not over counts as interrupted. */
+void launch_end(Grid *grid, LaunchResult *result);
 
 #endif

@@ -3,15 +3,15 @@
 #include "sim/exec/collective.h"
 
 void grid_refresh(Grid *grid, BlockSlot *slot) {
-    if (slot->grid_changes_seen != grid->changes)
+    if (slot->changes_seen != grid->machine->changes)
         slot->changes++;
     slot->changes_published = slot->changes;
 }
 
 void grid_publish(Grid *grid, BlockSlot *slot) {
     if (slot->changes_published != slot->changes)
-        grid->changes++;
-    slot->grid_changes_seen = grid->changes;
+        grid->machine->changes++;
+    slot->changes_seen = grid->machine->changes;
 }
 
 static bool open_grid_barrier(Grid *grid) {
@@ -37,11 +37,11 @@ static bool host_may_help(const Grid *grid) {
     return false;
 }
 
-void grid_break_standstill(Grid *grid, bool all_started) {
-    if ((all_started && open_grid_barrier(grid)) || force_collectives(grid) || host_may_help(grid))
-        grid->changes++;
-    else if (grid_goes_on(grid))
-        grid_halt(grid, PROBLEM_DEADLOCK);
+bool grid_unblock(Grid *grid, bool all_started) {
+    bool freed =
+        (all_started && open_grid_barrier(grid)) || force_collectives(grid) || host_may_help(grid);
+    grid->machine->changes += freed;
+    return freed;
 }
 
 /* Returns whether any block did anything. */
@@ -66,11 +66,15 @@ static bool give_each_a_go(Grid *grid) {
     return stirred;
 }
 
+bool grid_stir_parked(Grid *grid, bool all_started) {
+    return give_each_a_go(grid) || grid_unblock(grid, all_started);
+}
+
 void grid_run_parked(Grid *grid, uint64_t count, bool all_started) {
     if (grid->parked.count < count)
         return;
-    grid->changes++; /* by the blocks that have run since */
+    grid->machine->changes++; /* by the blocks that have run since */
     while (grid->parked.count >= count && grid_goes_on(grid))
-        if (!give_each_a_go(grid) && grid->parked.count >= count)
-            grid_break_standstill(grid, all_started);
+        if (!grid_stir_parked(grid, all_started) && grid_goes_on(grid))
+            grid_halt(grid, PROBLEM_DEADLOCK);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 static size_t path_bytes(const Gang *gang) {
-    return sizeof(Path) + gang->block->program->uniform_rows * sizeof(uint64_t);
+    return sizeof(Path) + gang->block->program->most_live_uniforms * sizeof(uint64_t);
 }
 
 static Path *new_path(Gang *gang) {
@@ -18,20 +18,21 @@ static void drop_path(Gang *gang, size_t index) {
     PUSH(gang->spare_paths, path);
 }
 
-static uint8_t *uniform_row(const Gang *gang, size_t row) {
-    return gang->registers + gang->block->program->uniform_offset + row * UNIFORM_ROW_BYTES;
+static bool uniforms_agree(const Path *a, const Path *b) {
+    for (uint32_t n = 0; n < a->at->uniform_count; n++)
+        if (a->uniforms[n] != b->uniforms[n])
+            return false;
+    return true;
 }
 
-/* In the middle of a basic block it is not known which registers are live. */
-static bool uniforms_agree(const Program *program, const Path *a, const Path *b) {
-    if (a->at != block_start(program, a->at->basic_block))
-        return !memcmp(a->uniforms, b->uniforms, program->uniform_rows * sizeof(uint64_t));
-    EACH(offset, program->blocks.items[a->at->basic_block].live_uniforms) {
-        size_t row = (*offset - program->uniform_offset) / UNIFORM_ROW_BYTES;
-        if (a->uniforms[row] != b->uniforms[row])
-            return false;
+static void save_uniforms(const Gang *gang, Path *path) {
+    const Program *program = gang->block->program;
+    const Instruction *onward = path->state >= PATH_AT_COLLECTIVE ? path->at->next[0] : path->at;
+    unsigned lane = onward->uniform_count ? lanes_next(&path->lanes, 0) : 0;
+    for (uint32_t n = 0; n < onward->uniform_count; n++) {
+        uint32_t reg = program->live_uniforms.items[onward->first_uniform + n];
+        path->uniforms[n] = lane_value(gang, &program->registers.items[reg].row, lane);
     }
-    return true;
 }
 
 /* Returns whether the path has become part of another. */
@@ -42,7 +43,7 @@ static bool reconverge(Gang *gang, size_t index) {
     EACH(each, gang->paths) {
         Path *other = *each;
         if (other != path && other->at == path->at && other->state == PATH_READY &&
-            uniforms_agree(gang->block->program, path, other)) {
+            uniforms_agree(path, other)) {
             other->lanes = lanes_union(other->lanes, &path->lanes);
             drop_path(gang, index);
             return true;
@@ -57,8 +58,7 @@ void path_set_aside(Gang *gang, const Lanes *lanes, const Instruction *at, PathS
     path->at = at;
     path->state = state;
     path->search = gang->search;
-    for (size_t row = 0; row < gang->block->program->uniform_rows; row++)
-        path->uniforms[row] = *(const uint64_t *)uniform_row(gang, row);
+    save_uniforms(gang, path);
     PUSH(gang->paths, path);
     reconverge(gang, gang->paths.count - 1);
     if (state == PATH_READY && at < gang->stop_at)
@@ -111,7 +111,7 @@ static void activate_all(Gang *gang) {
     gang->activation = gang->first_lane = 0;
     gang->active_warps = (1U << gang->warp_count) - 1;
     gang->active_warp_count = gang->warp_count;
-    gang->may_overwrite[false] = gang->may_overwrite[true] = true;
+    gang->converged = true;
 }
 
 void gang_activate(Gang *gang, const Lanes *lanes) {
@@ -132,8 +132,7 @@ void gang_activate(Gang *gang, const Lanes *lanes) {
     gang->activation = ++gang->activations;
     gang->active_warps = warps;
     gang->active_warp_count = count;
-    gang->may_overwrite[false] = !bystanders;
-    gang->may_overwrite[true] = !bystanders || !gang->interleaved;
+    gang->converged = !bystanders;
 }
 
 /* Sets gang->stop_at by the next lowest. */
@@ -159,22 +158,13 @@ static const Path *take_lowest_path(Gang *gang) {
     return path;
 }
 
-static const Instruction *resume(Gang *gang, const Path *path) {
-    for (size_t row = 0; row < gang->block->program->uniform_rows; row++)
-        if (*(const uint64_t *)uniform_row(gang, row) != path->uniforms[row])
-            gang->kit->fill(uniform_row(gang, row), path->uniforms[row], sizeof(uint64_t));
-    gang->search = path->search;
-    gang_activate(gang, &path->lanes);
-    return path->at;
-}
-
 bool gang_run_path(Gang *gang) {
     const Path *path = grid_stopped(slot_of(gang)->grid) ? NULL : take_lowest_path(gang);
     if (!path)
         return false;
-    for (const Instruction *next = resume(gang, path); next; next = next->run(gang, next))
-        if (__builtin_expect(gang->stepping, false))
-            NOTIFY(slot_of(gang), step, gang, next);
+    gang->search = path->search;
+    gang_activate(gang, &path->lanes);
+    gang->block->machine->executor->run(gang, path);
     return true;
 }
 

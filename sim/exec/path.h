@@ -1,7 +1,8 @@
 /*
- * Divergence. The lanes of a gang that are at one instruction form a path. One path runs, as
- * gang->active, and the others are set aside. The ready path at the lowest instruction always goes
- * first, so it catches up with the others, and paths that meet become one again.
+ * Divergence, by lowest-PC reconvergence. The lanes of a gang that are at one instruction form a
+ * path. One path runs, as gang->active, and the others are set aside. The ready path at the lowest
+ * instruction always goes first, so it catches up with the others. Paths that meet become one
+ * again, unless they differ in a UNIFORM register, as lanes in different laps of a loop do.
  */
 #ifndef SIM_EXEC_PATH_H
 #define SIM_EXEC_PATH_H
@@ -23,19 +24,15 @@ typedef struct Path {
     const Instruction *at; /* the next to run, or the one that the lanes wait in */
     PathState state;
     CycleSearch search;
-    uint64_t uniforms[]; /* its own values of the UNIFORM registers, by row */
+    uint64_t uniforms[]; /* its values of those that are live where it will go on */
 } Path;
-
-static inline const Instruction *block_start(const Program *program, uint32_t basic_block) {
-    return &program->code.items[program->blocks.items[basic_block].first];
-}
 
 void gang_activate(Gang *gang, const Lanes *lanes);
 
 /* Some of the running lanes stop running. If ready, they may join a path that is already there. */
 void path_set_aside(Gang *gang, const Lanes *lanes, const Instruction *at, PathState state);
 
-/* All of them do. Returns null, as a Handler then must. */
+/* All of them do. Returns null, for "no next instruction". */
 const Instruction *gang_set_aside(Gang *gang, const Instruction *at, PathState state);
 
 /* Those of `lanes` that are in the first state change to the second, where they are. */
@@ -44,7 +41,8 @@ void paths_change(Gang *gang, const Lanes *lanes, PathState from, PathState to);
 /* Those of `lanes` that wait in that state become ready, at what follows their instruction. */
 void paths_release(Gang *gang, const Lanes *lanes, PathState state);
 
-/* Runs the lowest ready path until it is set aside. False if there is none, or the run stopped. */
+/* Runs the lowest ready path until it is set aside. False if there is none, or the launch stopped.
+ */
 bool gang_run_path(Gang *gang);
 
 void paths_free(Gang *gang);

@@ -5,7 +5,7 @@ Dim3 thread_position(const Gang *gang, unsigned lane) {
 }
 
 static void add_problem(const Gang *gang, const Lanes *lanes, Problem problem) {
-    LaunchResult *result = slot_of(gang)->grid->result;
+    LaunchResult *result = &slot_of(gang)->grid->result;
     problem.count = lanes_count(lanes);
     EACH(known, result->problems)
         if (known->kind == problem.kind && known->instruction == problem.instruction) {
@@ -57,11 +57,11 @@ void note_where_threads_are(Grid *grid, ProblemKind kind) {
                 add_problem(
                     gang, &(*path)->lanes,
                     (Problem){.kind = kind, .instruction = waiting_place(grid->program, *path)});
-    if (grid->result->problems.count &&
-        grid->result->problems.items[grid->result->problems.count - 1].kind == kind)
+    if (grid->result.problems.count &&
+        grid->result.problems.items[grid->result.problems.count - 1].kind == kind)
         return;
     /* It stopped between two blocks. */
     PUSH(
-        grid->result->problems,
+        grid->result.problems,
         ((Problem){.kind = kind, .instruction = block_start(grid->program, grid->program->entry)}));
 }

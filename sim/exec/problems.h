@@ -1,5 +1,4 @@
-/* Notes what goes wrong in a launch. A block waits for its turn first, so the notes are in order.
- */
+/* Notes what goes wrong in a launch. A block first waits for its turn, so notes are in order. */
 #ifndef SIM_EXEC_PROBLEMS_H
 #define SIM_EXEC_PROBLEMS_H
 
@@ -10,7 +9,7 @@ Dim3 thread_position(const Gang *gang, unsigned lane);
 /* Fills in the count, the block and the thread. Returns whether the launch goes on. */
 bool note_problem(Gang *gang, const Lanes *lanes, Problem problem);
 
-/* For a problem that stops the launch: returns what the Handler should. */
+/* For a problem that stops the launch: the lanes stay where they are. Returns null. */
 const Instruction *stop_with(Gang *gang, const Lanes *lanes, Problem problem);
 
 /* When no block runs any more: notes the problem for every thread that has not ended. */

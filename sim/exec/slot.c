@@ -1,9 +1,7 @@
 #include "sim/exec/slot.h"
 
-#include "sim/exec/access.h"
 #include "sim/exec/barrier.h"
 #include "sim/exec/collective.h"
-#include "sim/exec/foresight.h"
 #include "sim/exec/path.h"
 #include "sim/exec/spin.h"
 
@@ -11,7 +9,6 @@
 
 static void create_gang(BlockSlot *slot, Gang *gang) {
     Block *block = &slot->block;
-    const Program *program = block->program;
     gang->block = block;
     gang->index = (unsigned)(gang - block->gangs);
     gang->first_thread = gang->index * GANG_LANES;
@@ -19,24 +16,33 @@ static void create_gang(BlockSlot *slot, Gang *gang) {
     unsigned threads = rest < GANG_LANES ? rest : GANG_LANES;
     gang->all = lanes_first(threads);
     gang->warp_count = (threads + WARP_LANES - 1) / WARP_LANES;
-    gang->kit = block->machine->kit;
     gang->interleaved = block->launch->seed != 0;
-    gang->registers = allocate_aligned(program->register_file_bytes);
     gang->stacks = allocate((size_t)gang->warp_count * WARP_LANES, block->stack_bytes);
-    gang->sites = allocate(program->access_sites, sizeof(Site));
-    gang->shapes = allocate(program->patterns, sizeof(ShapeCache));
+    block->machine->executor->open(gang);
 }
 
 static void free_gang(Gang *gang) {
-    for (uint32_t pattern = 0; pattern < gang->block->program->patterns; pattern++)
-        shape_cache_free(&gang->shapes[pattern]);
+    gang->block->machine->executor->close(gang);
     paths_free(gang);
-    free(gang->registers);
     free(gang->stacks);
-    free(gang->sites);
-    free(gang->spreads);
-    free(gang->shapes);
     free(gang->offers);
+}
+
+static void open_observer(BlockSlot *slot, ObserverHandle *handle, Observer observer) {
+    *handle = (ObserverHandle){observer, slot};
+    if (observer.calls->open)
+        handle->observer.state = observer.calls->open(observer.state, &slot->block, handle);
+}
+
+void observer_step(ObserverHandle *handle, const Gang *gang, bool wanted) {
+    uint8_t *steppers = &handle->slot->block.gangs[gang->index].steppers;
+    unsigned bit = 1U << (handle - handle->slot->opened);
+    *steppers = (uint8_t)(wanted ? *steppers | bit : *steppers & ~bit);
+}
+
+void observer_abandon(ObserverHandle *handle) {
+    atomic_store(&handle->slot->grid->abandoned, true);
+    atomic_store(&handle->slot->grid->stopped, true);
 }
 
 static BlockSlot *create_slot(Grid *grid) {
@@ -54,14 +60,8 @@ static BlockSlot *create_slot(Grid *grid) {
     block->shared = allocate_aligned(grid->shared_bytes);
     EACH_GANG(gang, slot)
         create_gang(slot, gang);
-    preset_for_launch(slot);
-    EACH_GANG(gang, slot)
-        foresee_launch(gang);
-    for (unsigned n = 0; n < MAX_OBSERVERS && launch->observers[n].calls; n++) {
-        const Observer *observer = &launch->observers[n];
-        slot->opened[n] =
-            observer->calls->open ? observer->calls->open(observer->state, block) : observer->state;
-    }
+    for (unsigned n = 0; n < MAX_OBSERVERS && launch->observers[n].calls; n++)
+        open_observer(slot, &slot->opened[n], launch->observers[n]);
     return slot;
 }
 
@@ -100,25 +100,26 @@ void slot_free(BlockSlot *slot) {
     const Launch *launch = slot->block.launch;
     for (unsigned n = 0; n < MAX_OBSERVERS && launch->observers[n].calls; n++)
         if (launch->observers[n].calls->close)
-            launch->observers[n].calls->close(launch->observers[n].state, slot->opened[n]);
+            launch->observers[n].calls->close(launch->observers[n].state,
+                                              slot->opened[n].observer.state);
     EACH_GANG(gang, slot)
         free_gang(gang);
     free(slot->block.shared);
-    free(slot->block_presets.items);
     free(slot);
 }
 
 static void begin_gang(BlockSlot *slot, Gang *gang) {
     const Program *program = slot->block.program;
     gang->live = gang->all;
-    gang->stepping = gang->polled = false;
+    gang->steppers = 0;
+    gang->polled = false;
     gang->laps = gang->returns = 0;
     gang->search = (CycleSearch){0};
     if (slot->block.stack_bytes)
         memset(gang->stacks, 0, (size_t)gang->warp_count * WARP_LANES * slot->block.stack_bytes);
     for (unsigned warp = 0; program->uses_clock && warp < GANG_WARPS; warp++)
         gang->clocks[warp] = slot->start_cycle;
-    foresee_block(gang);
+    slot->block.machine->executor->begin_block(gang);
     path_set_aside(gang, &gang->all, block_start(program, program->entry), PATH_READY);
 }
 
@@ -128,9 +129,9 @@ static void choose_watchers(BlockSlot *slot) {
     slot->tallies = launch->max_instructions || launch->program->uses_clock;
     for (unsigned n = 0; n < MAX_OBSERVERS && launch->observers[n].calls; n++) {
         const ObserverCalls *calls = launch->observers[n].calls;
-        if (calls->begin_block && !calls->begin_block(slot->opened[n], &slot->block))
+        if (calls->begin_block && !calls->begin_block(slot->opened[n].observer.state, &slot->block))
             continue;
-        *watcher++ = (Observer){calls, slot->opened[n]};
+        *watcher++ = slot->opened[n].observer;
         slot->tallies |= calls->basic_block != NULL;
     }
     watcher->calls = NULL;
@@ -140,7 +141,6 @@ void slot_begin_block(BlockSlot *slot, uint64_t number) {
     Block *block = &slot->block;
     block->number = number;
     block->position = dim3_at(block->launch->grid, number);
-    slot->occupied = true;
     slot->has_turn = block->launch->seed != 0;
     slot->polled_global = slot->has_polled = false;
     slot->changes++;
@@ -148,7 +148,6 @@ void slot_begin_block(BlockSlot *slot, uint64_t number) {
     slot->start_cycle = block->launch->start_cycle + number;
     if (block->shared_bytes)
         memset(block->shared, 0, block->shared_bytes);
-    preset_for_block(slot);
     EACH_GANG(gang, slot)
         begin_gang(slot, gang);
     choose_watchers(slot);
@@ -157,7 +156,6 @@ void slot_begin_block(BlockSlot *slot, uint64_t number) {
 static void end_block(BlockSlot *slot) {
     NOTIFY(slot, end_block, &slot->block);
     barriers_reset(slot);
-    slot->occupied = false;
     if (!slot->block.program->uses_clock)
         return;
     EACH_GANG(gang, slot)

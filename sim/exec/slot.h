@@ -2,9 +2,8 @@
 #ifndef SIM_EXEC_SLOT_H
 #define SIM_EXEC_SLOT_H
 
-#include "sim/exec/block.h"
 #include "sim/exec/grid.h"
-#include "sim/exec/vector/kit.h"
+#include "sim/exec/observer.h"
 
 enum { BLOCK_BARRIERS = 16 };
 
@@ -18,10 +17,14 @@ typedef struct BarrierState {
     uint32_t ayes, noes;      /* of a reduction */
 } BarrierState;
 
+struct ObserverHandle {
+    Observer observer; /* with its state for the slot */
+    BlockSlot *slot;
+};
+
 struct BlockSlot {
     Block block;
     Grid *grid;
-    bool occupied;
     bool has_turn;      /* every lower block has ended or is parked */
     bool tallies;       /* something must happen at the end of each basic block */
     bool polled_global; /* since it last gave way to other blocks */
@@ -31,16 +34,15 @@ struct BlockSlot {
     uint64_t meetings;         /* counts the times that lanes have waited for each other */
     Lanes circling[MAX_GANGS]; /* found in a cycle with meetings in it, at `circling_changes` */
     uint64_t circling_changes;
-    uint64_t changes_published, grid_changes_seen;
+    uint64_t changes_published, changes_seen;
     uint64_t instructions, longest_cycles, start_cycle;
-    uint64_t shapes_made;
-    uint64_t slice; /* when interleaved: accesses until others get to run */
+    uint64_t patterns_made; /* for AccessPattern.version */
+    uint64_t slice;         /* when interleaved: accesses until others get to run */
 
     uint32_t barriers_in_use; /* a bit for each */
     BarrierState barriers[BLOCK_BARRIERS];
-    VECTOR(uint32_t) block_presets; /* the preset registers that differ from block to block */
 
-    void *opened[MAX_OBSERVERS];
+    ObserverHandle opened[MAX_OBSERVERS];
     Observer watchers[MAX_OBSERVERS + 1]; /* of this block, up to the first without calls */
 };
 
@@ -58,6 +60,15 @@ static inline BlockSlot *slot_of(const Gang *gang) {
             if (watcher->calls->event)                                                             \
                 watcher->calls->event(watcher->state, __VA_ARGS__);                                \
     } while (0)
+
+/* An executor calls this before every instruction. */
+static inline void notify_step(const Gang *gang, const Instruction *instruction) {
+    if (__builtin_expect(gang->steppers, false))
+        EACH_BIT(n, gang->steppers) {
+            const Observer *observer = &slot_of(gang)->opened[n].observer;
+            observer->calls->step(observer->state, gang, instruction);
+        }
+}
 
 /* A vacant slot, or a new one. Any worker may call these two. */
 BlockSlot *slot_take(Grid *grid);
@@ -79,18 +90,14 @@ typedef enum BlockStatus {
 /* Opens barriers and wakes lanes, if none is ready. Ends the block if all have exited. */
 BlockStatus slot_settle(BlockSlot *slot);
 
-/* Returns BLOCK_READY only if the run has stopped. */
+/* Returns BLOCK_READY only if the launch has stopped. */
 BlockStatus slot_run(BlockSlot *slot);
 
-/* workers.c: waits until the block may do what must happen in order. False if the run stops. */
+/* in_order.c: waits until the block may do what must happen in order. False if the launch stops. */
 bool slot_wait_for_turn(BlockSlot *slot);
 
 static inline bool slot_take_turn(BlockSlot *slot) {
     return slot->has_turn || slot_wait_for_turn(slot);
 }
-
-/* presets.c: fills the registers that no instruction writes. */
-void preset_for_launch(BlockSlot *slot);
-void preset_for_block(BlockSlot *slot);
 
 #endif

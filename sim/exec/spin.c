@@ -7,11 +7,10 @@ static uint64_t mix(uint64_t hash, uint64_t value) {
 }
 
 static uint64_t mix_register(uint64_t hash, const Gang *gang, const Register *reg) {
-    const uint8_t *row = gang->registers + reg->offset;
     if (reg->uniformity != VARIES)
-        return mix(hash, read_element(row, reg->bytes));
+        return mix(hash, lane_value(gang, &reg->row, gang->first_lane));
     EACH_LANE(lane, &gang->active)
-        hash = mix(hash, read_element(row + (size_t)lane * reg->bytes, reg->bytes));
+        hash = mix(hash, lane_value(gang, &reg->row, lane));
     return hash;
 }
 

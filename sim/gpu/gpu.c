@@ -2,11 +2,13 @@
 
 #include "sim/check/checker.h"
 #include "sim/check/journal/trail.h"
+#include "sim/fast/fast.h"
 #include "sim/gpu/focus.h"
 #include "sim/gpu/footprints.h"
 #include "sim/gpu/trace.h"
 #include "sim/profile/cycles.h"
 #include "sim/profile/profile.h"
+#include "sim/reference/reference.h"
 #include "sim/wording/problems.h"
 #include "sim/wording/verdicts.h"
 
@@ -23,6 +25,14 @@ struct Gpu {
     SourceLines focus;
     uint64_t instructions; /* so far, towards --max-instructions */
 };
+
+const Executor *gpu_executor(const Options *options) {
+    Error error;
+    const Executor *executor = options->reference ? &reference_executor : fast_executor(&error);
+    if (!executor)
+        fatal("%s", error.text);
+    return executor;
+}
 
 Gpu *gpu_create(Machine *machine, const Options *options, Recorder *record) {
     Gpu *gpu = allocate(1, sizeof *gpu);

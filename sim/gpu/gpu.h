@@ -4,7 +4,7 @@
 
 #include "sim/events/recorder.h"
 #include "sim/exec/launch.h"
-#include "sim/exec/machine.h"
+#include "sim/isa/program.h"
 
 typedef struct Gpu Gpu;
 
@@ -39,6 +39,9 @@ typedef struct GpuOutcome {
     double nanoseconds; /* modelled; 0 unless wanted or profiling */
     VECTOR(Footprint) footprints;
 } GpuOutcome;
+
+/* The one that the options ask for, to create the machine with. */
+const Executor *gpu_executor(const Options *options);
 
 /* One call at a time, from any thread. */
 Gpu *gpu_create(Machine *machine, const Options *options, Recorder *record);

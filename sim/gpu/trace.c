@@ -159,7 +159,7 @@ static void after_access(void *tracer, const Access *access) {
     print_access(tracer, access, false);
 }
 
-static void basic_block(void *state, Gang *gang, const Instruction *terminator,
+static void basic_block(void *state, const Gang *gang, const Instruction *terminator,
                         const Lanes *taken) {
     (void)taken;
     Tracer *tracer = state;
@@ -169,12 +169,12 @@ static void basic_block(void *state, Gang *gang, const Instruction *terminator,
     tracer->told = NULL;
 }
 
-static void *open_slot(void *tracer, Block *block) {
-    (void)block;
+static void *open_slot(void *tracer, const Block *block, ObserverHandle *handle) {
+    (void)block, (void)handle;
     return tracer;
 }
 
-static bool begin_block(void *state, Block *block) {
+static bool begin_block(void *state, const Block *block) {
     const Tracer *tracer = state;
     return block->number == tracer->block;
 }

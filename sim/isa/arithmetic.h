@@ -2,7 +2,8 @@
 #ifndef SIM_ISA_ARITHMETIC_H
 #define SIM_ISA_ARITHMETIC_H
 
-#include "sim/isa/program.h"
+#include "sim/isa/operation.h"
+#include "sim/isa/space.h"
 
 #include <math.h>
 #include <string.h>

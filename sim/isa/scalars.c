@@ -1,5 +1,5 @@
 /* Turns each row of operations.def into a ScalarOperation. */
-#include "sim/isa/rows.h"
+#include "sim/isa/expansion.h"
 
 #define INPUT(T, name)                                                                             \
     Cell_##T name##_cell;                                                                          \

@@ -17,14 +17,15 @@ typedef enum ValueKind {
     SWITCH,    /* bool */
     CHECK_ALL, /* Checking */
     CHECK_NONE,
-    TEXT,    /* char * */
-    OUTPUT,  /* char *, made absolute so that the program may change directory */
-    LIST,    /* Words */
-    NUMBER,  /* uint64_t */
-    BYTES,   /* uint64_t */
-    JOBS,    /* unsigned */
-    SECONDS, /* double */
-    DEVICE,  /* const Device * */
+    TEXT,     /* char * */
+    OUTPUT,   /* char *, made absolute so that the program may change directory */
+    LIST,     /* Words */
+    NUMBER,   /* uint64_t */
+    BYTES,    /* uint64_t */
+    JOBS,     /* unsigned */
+    SECONDS,  /* double */
+    DEVICE,   /* const Device * */
+    EXECUTOR, /* bool: whether it is the reference */
 } ValueKind;
 
 typedef struct Option {
@@ -43,6 +44,8 @@ static const Option table[] = {
     {"--no-check", NULL, CHECK_NONE, FIELD(asked), "fastest: results only"},
     {"--seed", "N", NUMBER, FIELD(seed), "choose the schedule (0, which is like hardware)"},
     {"--jobs", "N", JOBS, FIELD(jobs), "worker threads (all cores)"},
+    {"--executor", "NAME", EXECUTOR, FIELD(reference),
+     "fast, or reference: the same without shortcuts (fast)"},
     {"--json", "FILE", OUTPUT, FIELD(json), "write the run record"},
     {"--html", "FILE", OUTPUT, FIELD(html), "write the report page, with counters and checks"},
     {"--quiet", NULL, SWITCH, FIELD(quiet), "print no report"},
@@ -173,6 +176,10 @@ static bool store(const Option *option, void *field, const char *value, Error *e
                fail(error, "%s takes a number of seconds, not '%s'", option->name, value);
     case DEVICE:
         return read_device(value, field, error);
+    case EXECUTOR:
+        *(bool *)field = strcmp(value, "reference") == 0;
+        return *(bool *)field || strcmp(value, "fast") == 0 ||
+               fail(error, "%s takes fast or reference, not '%s'", option->name, value);
     }
     return true;
 }
@@ -269,6 +276,10 @@ static void spell(const Options *options, const Option *option, Words *words) {
         break;
     case DEVICE:
         words_adopt(words, format_text("%s=%s", name, options->device->name));
+        break;
+    case EXECUTOR:
+        if (options->reference)
+            words_adopt(words, format_text("%s=reference", name));
         break;
     }
 }

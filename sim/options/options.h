@@ -17,6 +17,7 @@ typedef struct Options {
     char *json, *html;         /* --json FILE, --html FILE */
     uint64_t seed;             /* --seed N */
     unsigned jobs;             /* --jobs N; never 0 */
+    bool reference;            /* --executor reference */
     bool profile;              /* --profile or --html: count, and model time */
     Checking asked;            /* the last of --check and --no-check; decides the next two */
     bool check_all;            /* every check: the default mode, --check or --html */

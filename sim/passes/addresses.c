@@ -1,6 +1,6 @@
 /*
- * Folds address arithmetic into the accesses. Most addresses are a pointer that all lanes share
- * plus a 32-bit index, and the engine then never computes 64-bit addresses lane by lane.
+ * Selects addressing modes, as an assembler does. Most addresses are a pointer that all lanes share
+ * plus a 32-bit index, and need no 64-bit arithmetic of their own.
  */
 #include "sim/passes/flow.h"
 
@@ -20,22 +20,15 @@ typedef struct Index {
     bool is_signed;
 } Index;
 
-static bool writes(const Instruction *instruction, uint32_t reg) {
-    for (unsigned o = 0; o < instruction->outputs; o++)
-        if (instruction->out[o].reg == reg)
-            return true;
-    return false;
-}
-
 static const Instruction *nearby_definition(const Folding *folding, uint32_t reg) {
     const Instruction *at = folding->access;
     do {
         if (at == folding->node->code.items || folding->access - at == REACH)
             return NULL;
-    } while (!writes(--at, reg));
+    } while (!writes_register(--at, reg));
     for (const Instruction *between = at; between < folding->access; between++)
         for (unsigned n = 0; n < at->inputs; n++)
-            if (writes(between, at->in[n].reg))
+            if (writes_register(between, at->in[n].reg))
                 return NULL;
     return at;
 }
@@ -148,48 +141,5 @@ void fold_addresses(Function *function) {
                 folding.access = instruction;
                 fold_constants(&folding);
                 fold_index(&folding);
-            }
-}
-
-/* The register that spreads an access's lanes, or ZERO if they all use one address. */
-static uint32_t spreading_register(const Function *function, const Instruction *access) {
-    for (unsigned n = BASE; n <= INDEX; n++)
-        if (function->registers.items[access->in[n].reg].uniformity == VARIES)
-            return access->in[n].reg;
-    return ZERO;
-}
-
-static bool lanes_lie_alike(const Function *function, const Instruction *a, const Instruction *b) {
-    uint32_t spreading = spreading_register(function, a);
-    return spreading == spreading_register(function, b) && a->memory.bytes == b->memory.bytes &&
-           (spreading == ZERO || spreading == a->in[BASE].reg ||
-            (a->memory.scale == b->memory.scale &&
-             a->memory.signed_index == b->memory.signed_index));
-}
-
-static const Instruction *earlier_twin(const Function *function, const Node *node,
-                                       const Instruction *access) {
-    uint32_t spreading = spreading_register(function, access);
-    for (const Instruction *at = access; at > node->code.items && access - at < REACH;) {
-        if (writes(--at, spreading))
-            return NULL;
-        if (accesses_memory(at) && lanes_lie_alike(function, at, access))
-            return at;
-    }
-    return NULL;
-}
-
-void assign_patterns(Function *function, Program *program) {
-    EACH(node, function->nodes)
-        EACH(instruction, (*node)->code)
-            if (accesses_memory(instruction)) {
-                const Instruction *twin = earlier_twin(function, *node, instruction);
-                instruction->memory.site = program->access_sites++;
-                instruction->memory.pattern = twin ? twin->memory.pattern : program->patterns++;
-                instruction->memory.repeats_lanes = twin != NULL;
-                const Register *spreading =
-                    &function->registers.items[spreading_register(function, instruction)];
-                instruction->memory.law = spreading->law;
-                instruction->sketched = spreading->sketched;
             }
 }

@@ -7,15 +7,9 @@ static uint32_t program_register(const Function *function, uint32_t reg) {
     return reg < COMMON_REGISTERS ? reg : function->first_register + reg;
 }
 
-static void bind_operands(const Function *function, Operand *operands, unsigned count) {
-    for (Operand *operand = operands; operand < operands + count; operand++) {
-        const Register *reg = &function->registers.items[operand->reg];
-        *operand =
-            (Operand){.reg = program_register(function, operand->reg),
-                      .offset = reg->offset,
-                      .step = (uint16_t)(reg->uniformity == VARIES ? reg->bytes * WARP_LANES : 0),
-                      .bytes = reg->bytes};
-    }
+static void renumber(const Function *function, Operand *operands, unsigned count) {
+    for (unsigned n = 0; n < count; n++)
+        operands[n].reg = program_register(function, operands[n].reg);
 }
 
 static bool add_inputs(RegisterSet set, const Instruction *instruction) {
@@ -43,7 +37,7 @@ static RegisterSet find_steering(const Function *function) {
             const Node *node = function->nodes.items[position];
             for (size_t i = node->code.count; i--;) {
                 const Instruction *instruction = &node->code.items[i];
-                if (instruction->opcode >= OP_JUMP || instruction->opcode == OP_ATOMIC ||
+                if (is_terminator(instruction) || instruction->opcode == OP_ATOMIC ||
                     (instruction->opcode == OP_STORE && node->loop_depth) ||
                     instruction->memory.call_frame || feeds(steering, instruction))
                     grew |= add_inputs(steering, instruction);
@@ -77,15 +71,50 @@ static BasicBlock describe_block(const Function *function, const Node *node, Reg
                         .loop_depth = node->loop_depth,
                         .heads_loop = node->latch != NULL,
                         .polls = node->latch && loop_polls(function, node, steering, callees_poll)};
-    EACH_REGISTER(reg, node->live_in, function) {
-        const Register *live = &function->registers.items[reg];
-        if (live->uniformity == UNIFORM)
-            PUSH(block.live_uniforms, live->offset);
-        if (node->latch && live->uniformity != INVARIANT && live->law == LAW_NONE &&
-            set_has(steering, reg))
-            PUSH(block.steering, program_register(function, reg));
-    }
+    if (node->latch)
+        EACH_REGISTER(reg, node->live_in, function)
+            if (function->registers.items[reg].uniformity != INVARIANT && set_has(steering, reg))
+                PUSH(block.steering, program_register(function, reg));
     return block;
+}
+
+/* Turns the UNIFORM registers that are live after an instruction into those live before it. */
+static void step_backwards(const Program *program, const Instruction *instruction,
+                           RegisterList *live) {
+    size_t kept = 0;
+    EACH(reg, *live)
+        if (!writes_register(instruction, *reg))
+            live->items[kept++] = *reg;
+    live->count = kept;
+    for (unsigned n = 0; n < instruction->inputs; n++) {
+        uint32_t input = instruction->in[n].reg;
+        bool missing = program->registers.items[input].uniformity == UNIFORM;
+        for (size_t i = 0; missing && i < live->count; i++)
+            missing = live->items[i] != input;
+        if (missing)
+            PUSH(*live, input);
+    }
+}
+
+/* Lanes rest at the start of a basic block, and under a seed after any access. */
+static void list_live_uniforms(const Function *function, const Node *node, Program *program) {
+    Instruction *code = &program->code.items[program->code.count - node->code.count];
+    RegisterList live = {0};
+    EACH_REGISTER(reg, node->live_out, function)
+        if (function->registers.items[reg].uniformity == UNIFORM)
+            PUSH(live, program_register(function, reg));
+    for (size_t i = node->code.count; i--;) {
+        step_backwards(program, &code[i], &live);
+        if (i > 0 && !accesses_memory(&code[i - 1]))
+            continue;
+        code[i].first_uniform = (uint32_t)program->live_uniforms.count;
+        code[i].uniform_count = (uint32_t)live.count;
+        EACH(reg, live)
+            PUSH(program->live_uniforms, *reg);
+        if (live.count > program->most_live_uniforms)
+            program->most_live_uniforms = (uint32_t)live.count;
+    }
+    free(live.items);
 }
 
 static void link_terminator(const Function *function, const Node *node, Program *program) {
@@ -100,36 +129,47 @@ static void link_terminator(const Function *function, const Node *node, Program 
         last->target = node->callee->first_block;
 }
 
+/* The program has the first function's copy of the common registers, which outlive all calls. */
+static void append_registers(const Function *function, uint32_t number, Program *program) {
+    for (uint32_t reg = 0; reg < function->registers.count; reg++) {
+        Register copy = function->registers.items[reg];
+        copy.lifetime.function = number;
+        copy.lifetime.used &= reg >= COMMON_REGISTERS;
+        copy.row = (Operand){.reg = (uint32_t)program->registers.count, .bytes = copy.bytes};
+        if (copy.row.reg < COMMON_REGISTERS && (reg == ZERO || !function->is_kernel))
+            copy.lifetime = (Lifetime){.used = true, .crosses_blocks = true, .end = UINT32_MAX};
+        if (copy.lifetime.used && copy.origin != COMPUTED)
+            PUSH(program->preset, copy.row.reg);
+        PUSH(program->registers, copy);
+    }
+}
+
+static void append_instruction(const Function *function, const Node *node, Instruction instruction,
+                               Program *program) {
+    renumber(function, instruction.in, instruction.inputs);
+    renumber(function, instruction.out, instruction.outputs);
+    instruction.basic_block = (uint32_t)program->blocks.count;
+    instruction.block_length = (uint32_t)node->code.count;
+    if (accesses_memory(&instruction))
+        instruction.memory.site = program->access_sites++;
+    PUSH(program->code, instruction);
+}
+
 /* Returns whether the function polls memory. */
-static bool append_function(const Function *function, Program *program, bool callees_poll) {
-    RegisterSet steering = find_steering(function), read = set_create(function);
+static bool append_code(const Function *function, Program *program, bool callees_poll) {
+    RegisterSet steering = find_steering(function);
     bool polls = false;
     EACH(node, function->nodes) {
         BasicBlock block = describe_block(function, *node, steering, callees_poll);
         block.first = (uint32_t)program->code.count;
         program->has_loops |= block.heads_loop;
-        EACH(original, (*node)->code) {
-            Instruction instruction = *original;
-            add_inputs(read, original);
-            polls |= is_poll(original);
-            if (original->opcode == OP_COMPUTE || original->opcode == OP_BRANCH)
-                instruction.sketched =
-                    function->registers
-                        .items[(original->outputs ? original->out : original->in)->reg]
-                        .sketched;
-            bind_operands(function, instruction.in, MAX_INPUTS);
-            bind_operands(function, instruction.out, instruction.outputs);
-            instruction.basic_block = (uint32_t)program->blocks.count;
-            instruction.block_length = block.count;
-            PUSH(program->code, instruction);
+        EACH(instruction, (*node)->code) {
+            polls |= is_poll(instruction);
+            append_instruction(function, *node, *instruction, program);
         }
         PUSH(program->blocks, block);
+        list_live_uniforms(function, *node, program);
         link_terminator(function, *node, program);
-    }
-    for (uint32_t reg = 0; reg < function->registers.count; reg++) {
-        PUSH(program->registers, function->registers.items[reg]);
-        if (reg != ZERO && set_has(read, reg) && function->registers.items[reg].origin != COMPUTED)
-            PUSH(program->preset, program_register(function, reg));
     }
     return polls;
 }
@@ -151,38 +191,21 @@ static bool order_matters(const Program *program) {
 }
 
 void assemble(Function *const *functions, size_t count, Program *program) {
-    uint32_t blocks = 0, registers = 0;
-    for (size_t f = 0; f < count; f++) {
+    uint32_t blocks = 0;
+    for (uint32_t f = 0; f < count; f++) {
         functions[f]->first_block = blocks;
-        functions[f]->first_register = registers;
+        functions[f]->first_register = (uint32_t)program->registers.count;
         blocks += (uint32_t)functions[f]->nodes.count;
-        registers += (uint32_t)functions[f]->registers.count;
+        append_registers(functions[f], f, program);
     }
-    PUSH(program->preset, ZERO);
     bool callees_poll = false;
     for (size_t f = 0; f < count; f++)
-        callees_poll |= append_function(functions[f], program, callees_poll);
+        callees_poll |= append_code(functions[f], program, callees_poll);
+    EACH(instruction, program->code)
+        if (is_terminator(instruction)) {
+            instruction->next[0] = block_start(program, instruction->target);
+            instruction->next[1] = block_start(program, instruction->otherwise);
+        }
     program->entry = functions[count - 1]->first_block;
     program->order_matters = order_matters(program);
-}
-
-void program_free(Program *program) {
-    if (!program)
-        return;
-    EACH(block, program->blocks) {
-        free(block->live_uniforms.items);
-        free(block->steering.items);
-    }
-    free(program->code.items);
-    free(program->blocks.items);
-    free(program->registers.items);
-    free(program->destinations.items);
-    free(program->parameters.items);
-    free(program->shared.items);
-    free(program->locals.items);
-    free(program->preset.items);
-    free(program->once_per_launch.items);
-    free(program->once_per_block.items);
-    free(program->provisos.items);
-    free(program);
 }

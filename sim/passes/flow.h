@@ -5,12 +5,6 @@
 #include "sim/base/arena.h"
 #include "sim/isa/program.h"
 
-/*
- * Registers are numbered within a function, but these first ones are the same in all. A call
- * passes the start of the callee's stack frame and the way back in the two that are not constant.
- */
-enum { ZERO, NEXT_FRAME, NEXT_RETURN, COMMON_REGISTERS };
-
 typedef struct Function Function;
 typedef struct Node Node;
 typedef VECTOR(Node *) Nodes;
@@ -32,8 +26,8 @@ struct Function {
     const struct Symbol *symbol; /* for the decoder */
     bool is_kernel;
     Arena *arena;
-    Nodes nodes; /* the entry is first */
-    VECTOR(Register) registers;
+    Nodes nodes;                /* the entry is first */
+    VECTOR(Register) registers; /* numbered within the function, after the COMMON_REGISTERS */
 
     VECTOR(Function *) callees;
     uint64_t address; /* if a call through a pointer may reach it */
@@ -86,23 +80,18 @@ Instruction frame_access(const Function *function, Opcode opcode, uint32_t reg, 
 void find_live_registers(Function *function);
 
 /* The passes, in the order that they run. */
-void lay_out(Function *function);                           /* layout.c */
-void save_across_calls(Function *function);                 /* flow.c */
-void propagate_copies(Function *function);                  /* simplify.c */
-void find_uniformity(Function *function);                   /* uniformity.c */
-void fold_addresses(Function *function);                    /* addresses.c */
-void remove_dead_code(Function *function);                  /* simplify.c */
-void find_laws(Function *function);                         /* laws.c */
-void assign_patterns(Function *function, Program *program); /* addresses.c */
+void lay_out(Function *function);           /* layout.c */
+void save_across_calls(Function *function); /* flow.c */
+void propagate_copies(Function *function);  /* simplify.c */
+void find_uniformity(Function *function);   /* uniformity.c */
+void fold_addresses(Function *function);    /* addresses.c */
+void remove_dead_code(Function *function);  /* simplify.c */
 
-/* rows.c: places the registers of all the functions in one register file. */
-void assign_rows(Function *const *functions, size_t count, Program *program);
+/* lifetimes.c: returns how many 32-bit registers a GPU thread would need for the function. */
+uint32_t find_lifetimes(Function *function);
 
 /* assemble.c: joins the functions, callees first, into the program's arrays. */
 void assemble(Function *const *functions, size_t count, Program *program);
-
-/* laws.c: lists, in the assembled program, what the engine does before a block begins. */
-void list_foreseen(Program *program);
 
 /* How often each register is written, and by which instruction if only once. */
 typedef struct Definitions {

@@ -1,8 +1,9 @@
 /*
- * Finds the registers that are the same in all lanes, and so are computed once for a gang.
+ * Uniformity analysis: finds the registers that are the same in all lanes that run together. A
+ * value varies if an input does, or if lanes meet again after only some of them have changed it.
  *
- * Lanes that part ways take their own copy of the UNIFORM registers, and join again only if the
- * live ones agree. So no result depends on this analysis; only reconvergence does.
+ * Paths join only if their live UNIFORM registers agree (sim/exec/path.h). That holds wherever this
+ * analysis expects lanes to reconverge, and keeps it true under a seed, which parts them anywhere.
  */
 #include "sim/passes/flow.h"
 

@@ -1,7 +1,7 @@
 #include "sim/profile/cache.h"
 
 #include "sim/base/random.h"
-#include "sim/exec/block.h"
+#include "sim/exec/observer.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The observer. It counts in each slot, and adds the slots up when the launch is over. */
 #include "sim/base/random.h"
-#include "sim/exec/block.h"
+#include "sim/exec/observer.h"
 #include "sim/profile/cache.h"
 #include "sim/profile/ptxas/regroup.h"
 
@@ -43,7 +43,8 @@ typedef struct Counter {
     bool sampled;
 } Counter;
 
-static void *open_counter(void *state, Block *block) {
+static void *open_counter(void *state, const Block *block, ObserverHandle *handle) {
+    (void)handle;
     const Profile *profile = state;
     size_t memos = MEMOS_PER_TALLY;
     while (memos < MAX_MEMOS && memos < profile->plan->tallies.count * MEMOS_PER_TALLY)
@@ -92,7 +93,7 @@ static bool is_sampled(const Profile *profile, uint64_t block) {
            start + scramble(start + 1) % (left < profile->stratum ? left : profile->stratum);
 }
 
-static bool begin_block(void *slot, Block *block) {
+static bool begin_block(void *slot, const Block *block) {
     Counter *counter = slot;
     counter->sampled = is_sampled(counter->profile, block->number);
     if (!counter->sampled && counter->profile->depth == PROFILE_TIME_ONLY)
@@ -108,7 +109,7 @@ static bool begin_block(void *slot, Block *block) {
     return true;
 }
 
-static void end_block(void *slot, Block *block) {
+static void end_block(void *slot, const Block *block) {
     (void)block;
     Counter *counter = slot;
     counter->counts.weight += counter->block_weight;
@@ -250,7 +251,7 @@ static void count_turn(Counter *counter, const Gang *gang, uint32_t basic_block)
     }
 }
 
-static void count_basic_block(void *slot, Gang *gang, const Instruction *terminator,
+static void count_basic_block(void *slot, const Gang *gang, const Instruction *terminator,
                               const Lanes *taken) {
     Counter *counter = slot;
     Visits *visits = &counter->counts.visits[terminator->basic_block];

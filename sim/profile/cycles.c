@@ -1,6 +1,6 @@
 #include "sim/profile/cycles.h"
 
-#include "sim/exec/block.h"
+#include "sim/exec/observer.h"
 #include "sim/profile/hardware/request.h"
 #include "sim/profile/ptxas/work.h"
 

@@ -114,8 +114,9 @@ static void run_passes(Decoder *decoder, Function *function) {
     find_uniformity(function);
     fold_addresses(function);
     remove_dead_code(function);
-    find_laws(function);
-    assign_patterns(function, decoder->program);
+    uint32_t registers = find_lifetimes(function);
+    if (registers > decoder->program->register_estimate)
+        decoder->program->register_estimate = registers;
 }
 
 static int compare_tokens(const void *left, const void *right) {
@@ -148,10 +149,8 @@ static bool link_kernel(Decoder *decoder, const Symbol *symbol) {
     list_callees_first(kernel, &order);
     EACH(function, order)
         run_passes(decoder, *function);
-    assign_rows(order.items, order.count, program);
     assemble(order.items, order.count, program);
     list_function_addresses(&order, program);
-    list_foreseen(program);
     program->stack_bytes = kernel->stack_bytes;
     return true;
 }

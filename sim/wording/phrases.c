@@ -1,5 +1,7 @@
 #include "sim/wording/phrases.h"
 
+#include "sim/isa/program.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>

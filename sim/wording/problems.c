@@ -1,5 +1,6 @@
 #include "sim/wording/problems.h"
 
+#include "sim/isa/program.h"
 #include "sim/texture/texture.h"
 
 #include <inttypes.h>

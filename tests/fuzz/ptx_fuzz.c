@@ -1,6 +1,7 @@
 /* Any text is either refused with a reason, or runs without harming the simulator. */
 #include "sim/exec/launch.h"
-#include "sim/exec/machine.h"
+#include "sim/fast/fast.h"
+#include "sim/isa/program.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     char *text = memcpy(allocate(size + 1, 1), bytes, size);
     Error error = {""};
-    Machine *machine = machine_create(device_at(0), &error);
+    Machine *machine = machine_create(device_at(0), fast_executor(&error));
     memory_set_ceiling(machine->memory, MAX_MEMORY);
     Unit *unit = machine_add_unit(machine, text, NULL);
     const Program *program = machine_kernel(machine, unit, "k", FLAVOUR_CHECKED, &error);

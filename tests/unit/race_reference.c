@@ -1,6 +1,6 @@
 #include "tests/unit/race_reference.h"
 
-#include "sim/exec/block.h"
+#include "sim/exec/observer.h"
 
 #include <stdlib.h>
 
@@ -120,7 +120,7 @@ static void before_access(void *state, const Access *access) {
     }
 }
 
-static void fence(void *state, Gang *gang, const Instruction *instruction) {
+static void fence(void *state, const Gang *gang, const Instruction *instruction) {
     Reference *reference = state;
     EACH_LANE(lane, &gang->active) {
         unsigned number = number_of(reference, gang, lane);
@@ -156,14 +156,14 @@ static void meeting(void *state, const Meeting *met) {
     unite(state, number_of(state, met->gang, met->warp * WARP_LANES), count, met->members);
 }
 
-static void barrier(void *state, Block *block, const Instruction *instruction, const Lanes *arrived,
-                    bool whole) {
+static void barrier(void *state, const Block *block, const Instruction *instruction,
+                    const Lanes *arrived, bool whole) {
     (void)instruction, (void)arrived, (void)whole;
     unite(state, number_of(state, block->gangs, 0), block->threads, 0);
 }
 
-static void *open_seat(void *state, Block *block) {
-    (void)block;
+static void *open_seat(void *state, const Block *block, ObserverHandle *handle) {
+    (void)block, (void)handle;
     return state;
 }
 

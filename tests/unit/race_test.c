@@ -2,6 +2,7 @@
 #include "sim/base/random.h"
 #include "sim/check/checker.h"
 #include "sim/check/races/clock.h"
+#include "sim/fast/fast.h"
 #include "tests/unit/race_reference.h"
 #include "tests/unit/unit.h"
 
@@ -187,7 +188,7 @@ static void compare(Bench *bench, const Launch *launch, Allocation *const buffer
 
 START_TEST(random_kernels_agree_with_the_reference) {
     Error error;
-    Bench bench = {.machine = machine_create(device_at(0), &error)};
+    Bench bench = {.machine = machine_create(device_at(0), fast_executor(&error))};
     journal_init(&bench.journal);
     bench.checker = checker_create(bench.machine, &bench.journal);
     Memory *memory = bench.machine->memory;

@@ -3,7 +3,7 @@
  * same statements run thread by thread. This tests the passes of sim/ptx and the engine together.
  */
 #include "sim/base/random.h"
-#include "sim/exec/vector/kit.h"
+#include "sim/fast/vector/kit.h"
 #include "tests/unit/rig.h"
 
 #include <stdio.h>

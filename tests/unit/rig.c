@@ -11,9 +11,14 @@
     "%s\nret; }\n"
 
 void rig_open(Rig *rig, const char *top, const char *body) {
+    const Executor *executor = fast_executor(&rig->error);
+    ck_assert_msg(executor, "%s", rig->error.text);
+    rig_open_on(rig, executor, top, body);
+}
+
+void rig_open_on(Rig *rig, const Executor *executor, const char *top, const char *body) {
     *rig = (Rig){.text = format_text(KERNEL, top, body)};
-    rig->machine = machine_create(device_at(0), &rig->error);
-    ck_assert_msg(rig->machine, "%s", rig->error.text);
+    rig->machine = machine_create(device_at(0), executor);
     rig->unit = machine_add_unit(rig->machine, rig->text, NULL);
     rig->buffer =
         memory_allocate(rig->machine->memory, MEMORY_GLOBAL, RIG_WORDS * sizeof(uint32_t));

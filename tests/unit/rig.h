@@ -2,8 +2,9 @@
 #ifndef TESTS_UNIT_RIG_H
 #define TESTS_UNIT_RIG_H
 
-#include "sim/exec/launch.h"
-#include "sim/exec/machine.h"
+#include "sim/exec/observer.h"
+#include "sim/fast/fast.h"
+#include "sim/reference/reference.h"
 #include "tests/unit/unit.h"
 
 enum { RIG_WORDS = 1 << 16 };
@@ -25,6 +26,9 @@ typedef struct Rig {
  * in the block and in the grid in %t and %i. The program is null if the PTX is refused.
  */
 void rig_open(Rig *rig, const char *top, const char *body);
+
+/* The same on an executor of choice, instead of the fast one. */
+void rig_open_on(Rig *rig, const Executor *executor, const char *top, const char *body);
 
 /* Runs it with checks on, two jobs, and whatever else has been set in rig->launch. */
 void rig_run(Rig *rig, uint32_t blocks, uint32_t threads);

@@ -1,6 +1,6 @@
 /* Every build of the lane loops gives the same bits, and they are those of the scalar code. */
 #include "sim/base/random.h"
-#include "sim/exec/vector/kit.h"
+#include "sim/fast/vector/kit.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

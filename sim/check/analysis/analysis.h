@@ -3,7 +3,7 @@
 #define SIM_CHECK_ANALYSIS_ANALYSIS_H
 
 #include "sim/check/analysis/role.h"
-#include "sim/exec/block.h"
+#include "sim/exec/observer.h"
 
 typedef enum Swap { SWAP_NONE, SWAP_ALWAYS, SWAP_IF_EQUAL } Swap;
 

@@ -26,7 +26,7 @@ typedef struct CellClaim {
 
 typedef struct FilterSlot {
     RaceFilter *filter;
-    Block *block;
+    ObserverHandle *handle;
     CellPatterns cell_patterns;
     BarrierInterval interval;
     Taint taint;
@@ -50,7 +50,7 @@ struct RaceFilter {
 static void give_up(FilterSlot *slot) {
     atomic_store(&slot->filter->suspect, true);
     if (slot->filter->watch->stage == STAGE_FILTER)
-        launch_abandon(slot->block);
+        observer_abandon(slot->handle);
 }
 
 static FilterArea *add_area(FilterSlot *slot, uint32_t number, const Region *region) {
@@ -181,8 +181,8 @@ static void before_access(void *state, const Access *access) {
         access->origin);
 }
 
-static void side_access(void *state, Gang *gang, const Instruction *instruction, unsigned lane,
-                        const Region *region, uint64_t offset, uint64_t size) {
+static void side_access(void *state, const Gang *gang, const Instruction *instruction,
+                        unsigned lane, const Region *region, uint64_t offset, uint64_t size) {
     FilterSlot *slot = state;
     if (region->space == SPACE_LOCAL) {
         taint_local_range(&slot->taint, gang, instruction, lane, region, offset, size);
@@ -200,7 +200,7 @@ static void side_access(void *state, Gang *gang, const Instruction *instruction,
     }
 }
 
-static void step(void *state, Gang *gang, const Instruction *instruction) {
+static void step(void *state, const Gang *gang, const Instruction *instruction) {
     FilterSlot *slot = state;
     taint_step(&slot->taint, gang, instruction);
     check_taint(slot);
@@ -213,8 +213,8 @@ static void meeting(void *state, const Meeting *met) {
         interval_meet(&slot->interval, met->gang->index, met->warp);
 }
 
-static void barrier(void *state, Block *block, const Instruction *instruction, const Lanes *arrived,
-                    bool whole) {
+static void barrier(void *state, const Block *block, const Instruction *instruction,
+                    const Lanes *arrived, bool whole) {
     (void)block, (void)instruction, (void)arrived;
     FilterSlot *slot = state;
     if (!whole)
@@ -262,7 +262,7 @@ static bool finish_block(FilterSlot *slot) {
     return !slot->interval.suspect;
 }
 
-static bool begin_block(void *state, Block *block) {
+static bool begin_block(void *state, const Block *block) {
     FilterSlot *slot = state;
     size_t cells = cells_for(block->shared_bytes);
     if (cells > slot->shared_cells) {
@@ -273,18 +273,17 @@ static bool begin_block(void *state, Block *block) {
         memset(slot->shared_written, 0, cells * sizeof(uint64_t));
     EACH(area, slot->shared_areas)
         (*area)->defined = false;
-    slot->block = block;
     taint_begin_block(&slot->taint, block);
     return true;
 }
 
-static void end_block(void *state, Block *block) {
+static void end_block(void *state, const Block *block) {
     (void)block;
     if (!finish_block(state))
         give_up(state);
 }
 
-static void *open_slot(void *state, Block *block) {
+static void *open_slot(void *state, const Block *block, ObserverHandle *handle) {
     (void)block;
     RaceFilter *filter = state;
     pthread_mutex_lock(&filter->lock);
@@ -294,6 +293,7 @@ static void *open_slot(void *state, Block *block) {
         slot = allocate(1, sizeof *slot);
     const KernelAnalysis *analysis = filter->watch->analysis;
     slot->filter = filter;
+    slot->handle = slot->taint.handle = handle;
     slot->interval.cell_patterns = &slot->cell_patterns;
     slot->interval.grain_bits = analysis->narrow_writes ? 0 : 2;
     slot->interval.suspect = false;

@@ -9,7 +9,7 @@
 #include "sim/base/key_table.h"
 #include "sim/check/journal/cell_pattern.h"
 #include "sim/check/journal/journal.h"
-#include "sim/exec/block.h"
+#include "sim/exec/observer.h"
 
 /* How often each warp of a gang has met at __syncwarp. */
 typedef struct Phases {

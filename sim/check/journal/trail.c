@@ -1,7 +1,7 @@
 #include "sim/check/journal/trail.h"
 
 #include "sim/check/journal/cell_pattern.h"
-#include "sim/exec/block.h"
+#include "sim/exec/observer.h"
 
 #include <stdlib.h>
 
@@ -53,8 +53,8 @@ static void before_access(void *state, const Access *access) {
               (CellPiece){cover.first_cell + piece->cell, piece->bytes});
 }
 
-static void side_access(void *state, Gang *gang, const Instruction *instruction, unsigned lane,
-                        const Region *region, uint64_t offset, uint64_t size) {
+static void side_access(void *state, const Gang *gang, const Instruction *instruction,
+                        unsigned lane, const Region *region, uint64_t offset, uint64_t size) {
     (void)lane;
     if (!outlives_launch(region))
         return;
@@ -63,8 +63,8 @@ static void side_access(void *state, Gang *gang, const Instruction *instruction,
               (CellPiece){offset / CELL_BYTES, low_bits(end - offset) << offset % CELL_BYTES});
 }
 
-static void *open_slot(void *journal, Block *block) {
-    (void)block;
+static void *open_slot(void *journal, const Block *block, ObserverHandle *handle) {
+    (void)block, (void)handle;
     TrailSlot *slot = allocate(1, sizeof *slot);
     slot->journal = journal;
     return slot;

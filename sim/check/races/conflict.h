@@ -9,7 +9,7 @@
 typedef struct CellVisit {
     const BlockOrder *order;
     Verdict *verdict;
-    Gang *gang;
+    const Gang *gang;
     const Instruction *instruction;
     const Region *region;
     const Access *access; /* null for a side access, which only reads */

@@ -16,7 +16,7 @@ static const UndefOrigin *undef_of(const Taint *taint, const Gang *gang, const O
     return shadow && lanes_has(&shadow->lanes, lane) ? &shadow->undefs[lane] : NULL;
 }
 
-static void set_undef(Taint *taint, Gang *gang, const Operand *operand, unsigned lane,
+static void set_undef(Taint *taint, const Gang *gang, const Operand *operand, unsigned lane,
                       const UndefOrigin *undef) {
     GangTaint *state = &taint->gangs[gang->index];
     if (!operand->reg)
@@ -31,7 +31,7 @@ static void set_undef(Taint *taint, Gang *gang, const Operand *operand, unsigned
         shadow->lanes = (Lanes){0};
         state->shadows[operand->reg] = shadow;
         state->shadowed++;
-        gang->stepping = true;
+        observer_step(taint->handle, gang, true);
     }
     lanes_add(&shadow->lanes, lane);
     shadow->undefs[lane] = *undef;
@@ -64,10 +64,10 @@ static void forget_gangs(Taint *taint) {
     }
 }
 
-void taint_begin_block(Taint *taint, Block *block) {
+void taint_begin_block(Taint *taint, const Block *block) {
     forget_gangs(taint);
     for (unsigned gang = 0; taint->analysis->undefined_values && gang < block->gang_count; gang++)
-        block->gangs[gang].stepping = true;
+        observer_step(taint->handle, &block->gangs[gang], true);
 }
 
 void taint_reset(Taint *taint) {
@@ -124,7 +124,7 @@ static UndefOrigin compute_lane(const Taint *taint, const Gang *gang,
     return result;
 }
 
-static void compute(Taint *taint, Gang *gang, const Instruction *instruction) {
+static void compute(Taint *taint, const Gang *gang, const Instruction *instruction) {
     Lanes undefined = {0}, spoiled = {0};
     for (unsigned i = 0; i < instruction->inputs; i++) {
         Lanes lanes = undefined_lanes(taint, gang, &instruction->in[i]);
@@ -141,18 +141,13 @@ static void compute(Taint *taint, Gang *gang, const Instruction *instruction) {
     define(taint, gang, &instruction->out[0], &sound);
 }
 
-static bool is_shuffle(const Instruction *instruction) {
-    return instruction->opcode == OP_COLLECTIVE && instruction->variant >= SHUFFLE_INDEX &&
-           instruction->variant <= SHUFFLE_XOR;
-}
-
 /* Whether the instruction only carries this input somewhere else. */
 static bool only_copies(const Instruction *instruction, unsigned input) {
     return (instruction->opcode == OP_STORE && input >= DATA) ||
            (is_shuffle(instruction) && input == 1);
 }
 
-static void consume(Taint *taint, Gang *gang, const Instruction *instruction) {
+static void consume(Taint *taint, const Gang *gang, const Instruction *instruction) {
     for (unsigned i = 0; i < instruction->inputs; i++) {
         const Operand *operand = &instruction->in[i];
         if (!shadow_of(taint, gang, operand) || only_copies(instruction, i))
@@ -165,14 +160,15 @@ static void consume(Taint *taint, Gang *gang, const Instruction *instruction) {
         define(taint, gang, &instruction->out[i], &gang->active);
 }
 
-void taint_step(Taint *taint, Gang *gang, const Instruction *instruction) {
+void taint_step(Taint *taint, const Gang *gang, const Instruction *instruction) {
     if (instruction->opcode == OP_UNDEFINED) {
         UndefOrigin undef = {.origin = instruction, .bits = UINT64_MAX};
         if (site_of(taint->analysis, instruction)->used)
             EACH_LANE(lane, &gang->active)
                 set_undef(taint, gang, &instruction->out[0], lane, &undef);
     } else if (!taint_any(taint, gang)) {
-        gang->stepping = taint->analysis->undefined_values;
+        if (!taint->analysis->undefined_values)
+            observer_step(taint->handle, gang, false);
     } else if (instruction->opcode == OP_COMPUTE) {
         compute(taint, gang, instruction);
     } else {
@@ -181,7 +177,7 @@ void taint_step(Taint *taint, Gang *gang, const Instruction *instruction) {
 }
 
 void taint_meeting(Taint *taint, const Meeting *meeting) {
-    Gang *gang = meeting->gang;
+    const Gang *gang = meeting->gang;
     if ((meeting->members == FULL_WARP && !taint_any(taint, gang)) ||
         !is_shuffle(meeting->instruction[__builtin_ctz(meeting->members)]))
         return;
@@ -198,8 +194,7 @@ void taint_meeting(Taint *taint, const Meeting *meeting) {
     }
     EACH_BIT(lane, meeting->members) {
         const Instruction *shuffle = meeting->instruction[lane];
-        Lanes self = {0};
-        lanes_add(&self, first + lane);
+        Lanes self = lanes_only(first + lane);
         for (unsigned i = 0; i < shuffle->outputs; i++)
             define(taint, gang, &shuffle->out[i], &self);
         if (fetched[lane].bits)
@@ -224,7 +219,7 @@ static uint64_t bits_of_bytes(uint64_t bytes, unsigned count) {
 
 /* Gives the origin to the elements that a read has found undefined, or reports a read that uses
  * them. */
-static void spread(Taint *taint, Gang *gang, const Instruction *instruction, unsigned lane,
+static void spread(Taint *taint, const Gang *gang, const Instruction *instruction, unsigned lane,
                    UndefOrigin undef, uint64_t undefined) {
     uint64_t offset = undef.offset;
     if (instruction->opcode != OP_LOAD &&
@@ -241,7 +236,7 @@ static void spread(Taint *taint, Gang *gang, const Instruction *instruction, uns
     }
 }
 
-void taint_read(Taint *taint, Gang *gang, const Instruction *instruction, unsigned lane,
+void taint_read(Taint *taint, const Gang *gang, const Instruction *instruction, unsigned lane,
                 const Region *region, uint64_t offset, uint64_t undefined) {
     UndefOrigin undef = {instruction, NULL, 0, offset, number_region(taint, region)};
     spread(taint, gang, instruction, lane, undef, undefined);
@@ -293,8 +288,8 @@ static void park(Taint *taint, const Gang *gang, const Instruction *store, unsig
     taint->parked.items[number] = undef ? *undef : (UndefOrigin){0};
 }
 
-static void read_stack(Taint *taint, Gang *gang, const Instruction *instruction, unsigned lane,
-                       const Region *region, uint64_t offset, uint64_t undefined) {
+static void read_stack(Taint *taint, const Gang *gang, const Instruction *instruction,
+                       unsigned lane, const Region *region, uint64_t offset, uint64_t undefined) {
     uint64_t at = (uint64_t)lane * gang->block->stack_bytes + offset;
     uint32_t number;
     if (!region->name && table_find(&taint->parking_places, parking_place(gang, at), &number) &&
@@ -305,7 +300,7 @@ static void read_stack(Taint *taint, Gang *gang, const Instruction *instruction,
 }
 
 void taint_local_access(Taint *taint, const Access *access) {
-    Gang *gang = access->gang;
+    const Gang *gang = access->gang;
     const Instruction *instruction = access->instruction;
     bool shadowed = taint_any(taint, gang);
     if (!shadowed && !taint->gangs[gang->index].stacks)
@@ -327,8 +322,8 @@ void taint_local_access(Taint *taint, const Access *access) {
     }
 }
 
-void taint_local_range(Taint *taint, Gang *gang, const Instruction *instruction, unsigned lane,
-                       const Region *region, uint64_t offset, uint64_t size) {
+void taint_local_range(Taint *taint, const Gang *gang, const Instruction *instruction,
+                       unsigned lane, const Region *region, uint64_t offset, uint64_t size) {
     uint64_t start =
         (uint64_t)(region->bytes - gang->stacks) + (uint64_t)lane * gang->block->stack_bytes;
     const uint64_t *stacks = taint->gangs[gang->index].stacks;

@@ -24,10 +24,11 @@ typedef struct GangTaint {
     uint64_t *stacks; /* a bit for each undefined byte; null until there is one */
 } GangTaint;
 
-/* Ready once `analysis` and `verdict` are set in a zeroed one. */
+/* Ready once the first three are set in a zeroed one. */
 typedef struct Taint {
     const KernelAnalysis *analysis;
     Verdict *verdict;
+    ObserverHandle *handle;
     GangTaint gangs[MAX_GANGS];
     RegisterShadow *spare;
     KeyTable region_numbers;
@@ -36,15 +37,15 @@ typedef struct Taint {
     VECTOR(UndefOrigin) parked;
 } Taint;
 
-void taint_begin_block(Taint *taint, Block *block);
-void taint_step(Taint *taint, Gang *gang, const Instruction *instruction);
+void taint_begin_block(Taint *taint, const Block *block);
+void taint_step(Taint *taint, const Gang *gang, const Instruction *instruction);
 void taint_meeting(Taint *taint, const Meeting *meeting);
 
-/* Releases everything; `analysis` and `verdict` must be set again. */
+/* Releases everything; the first three fields must be set again. */
 void taint_reset(Taint *taint);
 
 /* A lane reads bytes at `offset` in a region, of which `undefined` has a bit for each unset one. */
-void taint_read(Taint *taint, Gang *gang, const Instruction *instruction, unsigned lane,
+void taint_read(Taint *taint, const Gang *gang, const Instruction *instruction, unsigned lane,
                 const Region *region, uint64_t offset, uint64_t undefined);
 
 /* A bit for each byte that the lane's store leaves undefined. */
@@ -56,7 +57,7 @@ static inline bool taint_any(const Taint *taint, const Gang *gang) {
 
 /* Local memory belongs to one thread, so there is nothing else to check about it. */
 void taint_local_access(Taint *taint, const Access *access);
-void taint_local_range(Taint *taint, Gang *gang, const Instruction *instruction, unsigned lane,
-                       const Region *region, uint64_t offset, uint64_t size);
+void taint_local_range(Taint *taint, const Gang *gang, const Instruction *instruction,
+                       unsigned lane, const Region *region, uint64_t offset, uint64_t size);
 
 #endif

@@ -1,6 +1,6 @@
 #include "sim/profile/hardware/request.h"
 
-#include "sim/exec/block.h"
+#include "sim/exec/observer.h"
 
 #include <stdlib.h>
 

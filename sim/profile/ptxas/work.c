@@ -64,7 +64,7 @@ MachineWork instruction_work(const Architecture *architecture, const Instruction
     case OP_DISPATCH:
         return (MachineWork){.instructions = 1, .latency = (float)latencies->branch};
     case OP_COLLECTIVE:
-        if (instruction->variant >= SHUFFLE_INDEX && instruction->variant <= SHUFFLE_XOR)
+        if (is_shuffle(instruction))
             return (MachineWork){
                 .instructions = 1, .wavefronts = 1, .latency = (float)latencies->shared};
         return (MachineWork){.instructions = 1, .latency = (float)latencies->arithmetic};

@@ -1,0 +1,117 @@
+/* Seed 0: workers take blocks in order and run them side by side. launch.h says what that keeps. */
+#include "sim/exec/slot.h"
+#include "sim/machine/pool.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define NO_BLOCK UINT64_MAX
+
+enum { EAGER_LOOKS = 2000, PATIENT_LOOKS = 2200, NAP_NANOSECONDS = 50000 };
+
+void wait_a_little(unsigned looks) {
+    if (looks > PATIENT_LOOKS)
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+    else if (looks > EAGER_LOOKS)
+        sched_yield();
+}
+
+bool slot_wait_for_turn(BlockSlot *slot) {
+    Grid *grid = slot->grid;
+    for (unsigned worker = 0; worker < grid->workers; worker++)
+        for (unsigned looks = 0; atomic_load(&grid->progress[worker].block) < slot->block.number;) {
+            if (grid_stopped(grid))
+                return false;
+            wait_a_little(++looks);
+        }
+    if (atomic_load(&grid->stopped))
+        return false;
+    /* On the GPU this block would not have begun until there was room for it. */
+    grid_run_parked(grid, grid->resident_limit, false);
+    slot->has_turn = !atomic_load(&grid->stopped);
+    return slot->has_turn;
+}
+
+/* Returns the slot for the worker's next block: a block that waits keeps its own. */
+static BlockSlot *run_block(Grid *grid, BlockSlot *slot, uint64_t number) {
+    slot = slot ? slot : slot_take(grid);
+    slot_begin_block(slot, number);
+    BlockStatus status = slot_run(slot);
+    if (status == BLOCK_ENDED)
+        return slot;
+    if (status != BLOCK_READY && slot_take_turn(slot))
+        PUSH(grid->parked, slot);
+    return NULL;
+}
+
+bool in_order_is_done(Grid *grid) {
+    return atomic_load(&grid->next_block) >= grid->blocks && !grid->parked.count;
+}
+
+/* A block begins only if there is room for it, so it never has to wait for its turn. */
+bool in_order_step(Grid *grid) {
+    bool all_started = atomic_load(&grid->next_block) >= grid->blocks;
+    if (all_started || grid->parked.count >= grid->resident_limit)
+        return grid_stir_parked(grid, all_started);
+    grid_note_started(grid, 1);
+    BlockSlot *slot = run_block(grid, NULL, atomic_fetch_add(&grid->next_block, 1));
+    if (slot)
+        slot_vacate(slot);
+    grid->machine->changes++;
+    return true;
+}
+
+/* A worker shows its old, lower block until it has a new one, so nobody's turn comes too soon. */
+static void work(void *context, unsigned worker) {
+    Grid *grid = context;
+    atomic_uint_fast64_t *progress = &grid->progress[worker].block;
+    BlockSlot *slot = NULL;
+    atomic_store(progress, 0);
+    for (;;) {
+        uint64_t first = atomic_fetch_add(&grid->next_block, grid->batch);
+        if (first >= grid->blocks || !grid_goes_on(grid))
+            break;
+        uint64_t end = grid->blocks - first < grid->batch ? grid->blocks : first + grid->batch;
+        grid_note_started(grid, end - first);
+        for (uint64_t number = first; number < end && !grid_stopped(grid); number++) {
+            atomic_store_explicit(progress, number, memory_order_release);
+            slot = run_block(grid, slot, number);
+        }
+    }
+    atomic_store(progress, NO_BLOCK);
+}
+
+enum { BATCHES_PER_WORKER = 16, LARGEST_BATCH = 256, WORK_WORTH_A_THREAD = 100000 };
+
+/* A block could free what another is reading, and a limit must strike at the same instruction. */
+static unsigned count_workers(const Grid *grid) {
+    const Launch *launch = grid->launch;
+    const Program *program = grid->program;
+    double work =
+        (double)grid->blocks * (double)dim3_volume(launch->block) * (double)program->code.count;
+    bool brief = !program->has_loops && !program->recursive && work < WORK_WORTH_A_THREAD;
+    if (launch->jobs <= 1 || launch->max_instructions || program->uses_heap || brief)
+        return 1;
+    return grid->blocks < launch->jobs ? (unsigned)grid->blocks : launch->jobs;
+}
+
+/* A block that must take its turn would wait for the whole of another worker's batch. */
+static uint64_t batch_size(const Grid *grid) {
+    uint64_t share = grid->blocks / grid->workers / BATCHES_PER_WORKER;
+    if (share == 0 || (grid->program->order_matters && grid->workers > 1))
+        return 1;
+    return share < LARGEST_BATCH ? share : LARGEST_BATCH;
+}
+
+void in_order_run_on_workers(Grid *grid) {
+    grid->workers = count_workers(grid);
+    grid->batch = batch_size(grid);
+    grid->progress = allocate_aligned(grid->workers * sizeof(WorkerProgress));
+    for (unsigned worker = 0; worker < grid->workers; worker++)
+        atomic_init(&grid->progress[worker].block, NO_BLOCK);
+    pool_run(grid->machine->pool, grid->workers, work, grid);
+    grid->machine->changes++;
+    grid_run_parked(grid, 1, true);
+    free(grid->progress);
+}

@@ -1,0 +1,149 @@
+#include "sim/fast/fast.h"
+
+#include "sim/fast/code.h"
+
+#include <stdlib.h>
+
+/* One for each VectorSet. */
+static const Executor executors[VECTOR_SETS];
+
+static const FastStep *step_at(const FastGang *fast, const Instruction *instruction) {
+    return &fast->code->steps[instruction - fast->gang->block->program->code.items];
+}
+
+const FastStep *run_reference(FastGang *fast, const FastStep *step) {
+    const Instruction *next = execute(fast->gang, step->instruction);
+    return next ? step_at(fast, next) : NULL;
+}
+
+/* Compilers' vector conversions assume rounding to nearest. */
+static Handler *compute_handler(const FastStep *step) {
+    bool varies = step->instruction->out[0].step;
+    if (step->affine.class != AFFINE_NONE)
+        return run_hoisted;
+    if (step->instruction->rounding != ROUND_NEAREST)
+        return varies ? run_reference : run_uniform_rounded;
+    return varies ? run_compute : run_uniform_compute;
+}
+
+static Handler *handler_for(const FastStep *step) {
+    const Operand *in = step->instruction->in;
+    switch (step->instruction->opcode) {
+    case OP_COMPUTE:
+        return compute_handler(step);
+    case OP_LOAD:
+    case OP_STORE:
+    case OP_ATOMIC:
+        return run_access;
+    case OP_JUMP:
+        return run_jump;
+    case OP_BRANCH:
+        return in[0].step ? run_branch : run_uniform_branch;
+    case OP_BARRIER:
+        return !in[0].step && in[1].reg == ZERO ? run_barrier : run_reference;
+    case OP_COLLECTIVE:
+        return step->instruction->variant <= SHUFFLE_XOR && !in[0].step && !in[2].step &&
+                       !in[3].step
+                   ? run_collective
+                   : run_reference;
+    default:
+        return run_reference;
+    }
+}
+
+/* The step that follows has been bound. */
+static void bind_step(const Program *program, FastCode *code, size_t index) {
+    const Instruction *instruction = &program->code.items[index];
+    FastStep *step = &code->steps[index], *after = step + 1;
+    step->instruction = instruction;
+    if (instruction->opcode == OP_COMPUTE) {
+        uint32_t result = instruction->out[0].reg;
+        step->loop = operation_loop(instruction->operation, code->kit->set);
+        step->affine = code->affine[result];
+        step->temporary = !program->registers.items[result].lifetime.crosses_blocks;
+    } else if (instruction->opcode == OP_BRANCH) {
+        step->affine = code->affine[instruction->in[0].reg];
+    }
+    step->run = handler_for(step);
+    if (step->run == run_hoisted)
+        step->next[0] = after->run == run_hoisted ? after->next[0] : after;
+    for (unsigned side = 0; side < 2 && is_terminator(instruction); side++)
+        step->next[side] = &code->steps[instruction->next[side] - program->code.items];
+}
+
+static void prepare(const Executor *executor, Program *program) {
+    FastCode *code = program->prepared = allocate(1, sizeof *code);
+    code->kit = vector_kit((VectorSet)(executor - executors));
+    code->affine = allocate(program->registers.count, sizeof *code->affine);
+    code->steps = allocate(program->code.count, sizeof *code->steps);
+    find_affine_classes(program, code);
+    assign_rows(program, code);
+    for (size_t index = program->code.count; index--;)
+        bind_step(program, code, index);
+    list_hoisted(program, code);
+    assign_patterns(program, code);
+}
+
+static void forget(Program *program) {
+    FastCode *code = program->prepared;
+    free(code->affine);
+    free(code->steps);
+    free((void *)code->once_per_launch.items);
+    free((void *)code->once_per_block.items);
+    free(code->block_presets.items);
+    free(code->guards.items);
+    free(code);
+}
+
+static void open_gang(Gang *gang) {
+    const Program *program = gang->block->program;
+    const FastCode *code = program->prepared;
+    FastGang *fast = gang->executor_state = allocate(1, sizeof *fast);
+    *fast = (FastGang){gang, code, code->kit,
+                       .sites = allocate(program->access_sites, sizeof(AccessSite)),
+                       .patterns = allocate(code->patterns, sizeof(PatternCache))};
+    gang->registers = allocate_aligned(program->register_file_bytes);
+    hoist_for_launch(fast);
+}
+
+static void close_gang(Gang *gang) {
+    FastGang *fast = gang->executor_state;
+    for (uint32_t pattern = 0; pattern < fast->code->patterns; pattern++)
+        pattern_cache_free(&fast->patterns[pattern]);
+    free(fast->patterns);
+    free(fast->sites);
+    free(fast->spreads);
+    free(fast);
+    free(gang->registers);
+}
+
+static void begin_block(Gang *gang) {
+    hoist_for_block(gang->executor_state);
+}
+
+/* A UNIFORM register has one row for the whole gang, which another path may have used since. */
+static void restore_uniforms(const FastGang *fast, const Path *path) {
+    const Program *program = fast->gang->block->program;
+    for (uint32_t n = 0; n < path->at->uniform_count; n++) {
+        uint32_t reg = program->live_uniforms.items[path->at->first_uniform + n];
+        const Operand *row = &program->registers.items[reg].row;
+        if (lane_value(fast->gang, row, 0) != path->uniforms[n])
+            fill_uniform(fast, row, path->uniforms[n]);
+    }
+}
+
+static void run(Gang *gang, const Path *path) {
+    FastGang *fast = gang->executor_state;
+    restore_uniforms(fast, path);
+    for (const FastStep *step = step_at(fast, path->at); step; step = step->run(fast, step))
+        notify_step(gang, step->instruction);
+}
+
+#define FAST_EXECUTOR                                                                              \
+    { prepare, forget, open_gang, close_gang, begin_block, run }
+static const Executor executors[VECTOR_SETS] = {FAST_EXECUTOR, FAST_EXECUTOR, FAST_EXECUTOR};
+
+const Executor *fast_executor(Error *error) {
+    const VectorKit *kit = vector_kit_choose(error);
+    return kit ? &executors[kit->set] : NULL;
+}

@@ -1,0 +1,30 @@
+libsim_la_SOURCES += \
+	sim/fast/access.c sim/fast/affine.c sim/fast/atomic.c sim/fast/code.h sim/fast/compute.c \
+	sim/fast/control.c sim/fast/fast.c sim/fast/fast.h sim/fast/hoisting.c \
+	sim/fast/pattern_cache.c sim/fast/rows.c sim/fast/vector/build.h \
+	sim/fast/vector/choose.c sim/fast/vector/kit.h sim/fast/vector/pattern.h
+
+# One source, built for each instruction set.
+vector_sources = sim/fast/vector/loops.c sim/fast/vector/moves.c sim/fast/vector/rows.c \
+	sim/fast/vector/patterns.c
+vector_flags = $(AM_CFLAGS) -ftree-vectorize $(VECTOR_CFLAGS) -fno-math-errno -fno-trapping-math
+
+noinst_LTLIBRARIES += libportable.la
+libsim_la_LIBADD += libportable.la
+libportable_la_SOURCES = $(vector_sources)
+libportable_la_CFLAGS = $(vector_flags) -DBUILD=VECTOR_PORTABLE
+
+if HOST_X86_64
+avx2_flags = $(vector_flags) -mavx2 -mfma -mbmi -mbmi2
+noinst_LTLIBRARIES += libavx2.la libavx512.la
+libsim_la_LIBADD += libavx2.la libavx512.la
+libavx2_la_SOURCES = $(vector_sources)
+libavx2_la_CFLAGS = $(avx2_flags) -DBUILD=VECTOR_AVX2
+libavx512_la_SOURCES = $(vector_sources)
+libavx512_la_CFLAGS = $(avx2_flags) -mavx512vl -mavx512bw -mavx512dq -mavx512cd \
+	-mprefer-vector-width=512 -DBUILD=VECTOR_AVX512
+endif
+
+check_PROGRAMS += tests/unit/executors_test
+tests_unit_executors_test_SOURCES = tests/unit/executors_test.c
+tests_unit_executors_test_LDADD = librig.la $(unit_libs)

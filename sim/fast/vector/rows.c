@@ -1,0 +1,42 @@
+/* Masks and rows, and the kit that this build offers. */
+#include "sim/fast/vector/build.h"
+
+#define BLEND_WARP(Cell, row, from, warp, lanes)                                                   \
+    for (size_t lane = 0, at = (size_t)(warp)*WARP_LANES; lane < WARP_LANES; lane++, at++) {       \
+        Cell kept = ((Cell *)(row))[at], fresh = ((const Cell *)(from))[at];                       \
+        Cell chosen = (Cell)0 - (((lanes)&LANE_BIT[lane]) != 0);                                   \
+        ((Cell *)(row))[at] = (fresh & chosen) | (kept & ~chosen);                                 \
+    }
+
+static void blend(const Gang *gang, uint8_t *restrict row, const uint8_t *restrict from,
+                  unsigned bytes) {
+    EACH_BIT(warp, gang->active_warps) {
+        uint32_t lanes = gang->active.warp[warp];
+        if (bytes == 4)
+            BLEND_WARP(uint32_t, row, from, warp, lanes)
+        else
+            BLEND_WARP(uint64_t, row, from, warp, lanes)
+    }
+}
+
+static void holding(const Gang *gang, const uint8_t *row, Lanes *lanes) {
+    Lanes holds = {0};
+    EACH_BIT(warp, gang->active_warps)
+        holds.warp[warp] = predicate_bits((const uint32_t *)row + (size_t)warp * WARP_LANES) &
+                           gang->active.warp[warp];
+    *lanes = holds;
+}
+
+static void fill(uint8_t *row, uint64_t bits, unsigned bytes) {
+    fill_row(row, bits, bytes);
+}
+
+const VectorKit BUILT(kit) = {.set = BUILD,
+                              .blend = blend,
+                              .holding = holding,
+                              .fill = fill,
+                              .measure = BUILT(measure),
+                              .fits = BUILT(fits),
+                              .describe = BUILT(describe),
+                              .load = BUILT(load),
+                              .store = BUILT(store)};

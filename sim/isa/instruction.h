@@ -1,0 +1,153 @@
+/*
+ * One decoded instruction. PTX's hundreds of mnemonics come down to these few opcodes: arithmetic
+ * is OP_COMPUTE with a row of operations.def, and a guard has become a branch.
+ */
+#ifndef SIM_ISA_INSTRUCTION_H
+#define SIM_ISA_INSTRUCTION_H
+
+#include "sim/base/base.h"
+#include "sim/isa/operation.h"
+#include "sim/isa/space.h"
+#include "sim/isa/warp.h"
+
+typedef enum Opcode {
+    OP_COMPUTE,     /* out[0] = operation(in...), lane by lane */
+    OP_LOAD,        /* out... = memory[address] */
+    OP_STORE,       /* memory[address] = in[DATA...] */
+    OP_ATOMIC,      /* out[0], if any, = old; memory[address] = operation(old, in[DATA...]) */
+    OP_FENCE,       /* orders this thread's accesses within memory.scope */
+    OP_TEXTURE,     /* out... = texture in[0] sampled at in[1...]; `variant` is the geometry */
+    OP_CLOCK,       /* out[0] = the warp's clock; nanoseconds if `variant`, else cycles */
+    OP_SLEEP,       /* the warp's clock advances by in[0] nanoseconds */
+    OP_ACTIVE_MASK, /* out[0] = the lanes of the warp that run together */
+    OP_UNDEFINED,   /* out[0] = the value of a variable `text` that nothing has written */
+    OP_DECLARE,     /* out[0] = address in[0], tied to the bounds of local variable `variant` */
+    OP_SERVICE,     /* out[0] = Service `variant` of in...: printf, malloc and their kin */
+
+    /* Terminators. */
+    OP_JUMP,         /* to `target` */
+    OP_BRANCH,       /* to `target` where in[0] holds, else to `otherwise` */
+    OP_DISPATCH,     /* each lane to the Destination in[0]: a return or indirect call */
+    OP_COLLECTIVE,   /* Collective `variant` among lanes in[0] of a warp, then to `target` */
+    OP_BARRIER,      /* Barrier `variant` number in[0] for in[1] threads (0: all), then `target` */
+    OP_GRID_BARRIER, /* waits for every thread of the grid, then to `target` */
+    OP_TRAP,         /* stops the launch with Trap `variant` */
+    OP_EXIT,
+} Opcode;
+
+/* in[1] is the value; for a shuffle in[2] picks the lane and in[3] holds the clamp and segment. */
+typedef enum Collective {
+    WARP_SYNC,
+    SHUFFLE_INDEX,
+    SHUFFLE_UP,
+    SHUFFLE_DOWN,
+    SHUFFLE_XOR,
+    VOTE_ALL,
+    VOTE_ANY,
+    VOTE_UNIFORM,
+    VOTE_BALLOT,
+    MATCH_ANY,
+    MATCH_ALL,
+    WARP_REDUCE, /* with `operation` */
+} Collective;
+
+/* The last three reduce predicate in[2] over the block into out[0]. */
+typedef enum Barrier {
+    BARRIER_SYNC,
+    BARRIER_ARRIVE,
+    BARRIER_COUNT,
+    BARRIER_AND,
+    BARRIER_OR,
+} Barrier;
+
+typedef enum Service { SERVICE_PRINTF, SERVICE_MALLOC, SERVICE_FREE, SERVICE_ASSERT } Service;
+
+typedef enum Trap { TRAP_REQUESTED, TRAP_STACK_OVERFLOW } Trap;
+
+typedef enum Scope { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_SYSTEM } Scope;
+
+typedef enum Order {
+    ORDER_PLAIN,
+    ORDER_VOLATILE,
+    ORDER_RELAXED, /* atomics without a stated order */
+    ORDER_ACQUIRE,
+    ORDER_RELEASE,
+    ORDER_ACQUIRE_RELEASE, /* and every fence */
+} Order;
+
+/* Where the operands of a load, store or atomic sit in Instruction.in. */
+enum { BASE, INDEX, DATA };
+
+/* A lane's address is in[BASE] + in[INDEX] * scale + offset. */
+typedef struct MemoryOperation {
+    int64_t offset;
+    uint32_t scale; /* 0 if there is no index. The base and the index never both vary. */
+    uint32_t site;  /* numbers the program's accesses from 0 */
+    Space space;
+    Order order;
+    Scope scope;
+    uint8_t element_bytes; /* 1, 2, 4 or 8 */
+    uint8_t bytes;         /* of all elements: what one lane touches, and its alignment */
+    bool signed_index;     /* how a 32-bit index is extended; only a uniform one can be wider */
+    bool signed_element;
+    bool read_only;    /* ld.global.nc */
+    bool asynchronous; /* half of a cp.async */
+    bool surface;      /* suld or sust, which the counters of global memory leave out */
+    bool call_frame;   /* moves an argument, a result or a saved register */
+} MemoryOperation;
+
+/*
+ * A register, and the row of a gang's register file where the executor keeps it. Lane l of warp w
+ * is element l of those at offset + w * step. A row with step 0 serves every warp.
+ */
+typedef struct Operand {
+    uint32_t reg; /* index into Program.registers; 0 is the constant zero */
+    uint32_t offset;
+    uint16_t step;
+    uint8_t bytes;
+} Operand;
+
+enum { MAX_OUTPUTS = 4, MAX_INPUTS = 6 };
+
+typedef struct Instruction {
+    Opcode opcode;
+    uint32_t variant;
+    const Operation *operation;
+    Rounding rounding;
+    bool aligned; /* a barrier that all threads must reach at this very instruction */
+    uint8_t outputs, inputs;
+    Operand out[MAX_OUTPUTS], in[MAX_INPUTS];
+    MemoryOperation memory;
+
+    uint32_t basic_block, block_length; /* the one that it is in */
+    uint32_t target, otherwise;         /* the ones that a terminator goes to, */
+    const struct Instruction *next[2];  /* and their first instructions */
+
+    /* Where lanes can rest before it: the UNIFORM registers then live, in Program.live_uniforms. */
+    uint32_t first_uniform, uniform_count;
+
+    SourceLine source;
+    const char *text;
+} Instruction;
+
+static inline bool accesses_memory(const Instruction *instruction) {
+    return instruction->opcode >= OP_LOAD && instruction->opcode <= OP_ATOMIC;
+}
+
+static inline bool is_terminator(const Instruction *instruction) {
+    return instruction->opcode >= OP_JUMP;
+}
+
+static inline bool is_shuffle(const Instruction *instruction) {
+    return instruction->opcode == OP_COLLECTIVE && instruction->variant >= SHUFFLE_INDEX &&
+           instruction->variant <= SHUFFLE_XOR;
+}
+
+static inline bool writes_register(const Instruction *instruction, uint32_t reg) {
+    for (unsigned o = 0; o < instruction->outputs; o++)
+        if (instruction->out[o].reg == reg)
+            return true;
+    return false;
+}
+
+#endif

@@ -1,0 +1,152 @@
+#include "sim/machine/machine.h"
+
+#include "sim/machine/pool.h"
+#include "sim/machine/unit.h"
+#include "sim/texture/texture.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+Machine *machine_create(const Device *device, const Executor *executor) {
+    Machine *machine = allocate(1, sizeof *machine);
+    *machine = (Machine){.device = device,
+                         .memory = memory_create(device),
+                         .textures = textures_create(),
+                         .pool = pool_create(),
+                         .executor = executor};
+    return machine;
+}
+
+static void free_unit(const Machine *machine, Unit *unit) {
+    unit_free_variables(unit);
+    for (Flavour flavour = 0; flavour < FLAVOURS; flavour++) {
+        Kernel *kernel = unit->kernels[flavour];
+        HASH_CLEAR(hh, unit->kernels[flavour]);
+        for (Kernel *next = NULL; kernel; kernel = next) {
+            next = kernel->hh.next;
+            machine->executor->forget(kernel->program);
+            program_free(kernel->program);
+            free(kernel);
+        }
+        module_free(unit->module[flavour]);
+    }
+    EACH(name, unit->managed_names)
+        free(*name);
+    free(unit->managed_names.items);
+    free(unit);
+}
+
+void machine_destroy(Machine *machine) {
+    pool_destroy(machine->pool);
+    textures_destroy(machine->textures);
+    memory_destroy(machine->memory);
+    EACH(unit, machine->units)
+        free_unit(machine, *unit);
+    EACH(function, machine->functions)
+        free(*function);
+    free(machine->units.items);
+    free(machine->functions.items);
+    free(machine);
+}
+
+Unit *machine_add_unit(Machine *machine, const char *checked_ptx, const char *optimised_ptx) {
+    Unit *unit = allocate(1, sizeof *unit);
+    unit->text[FLAVOUR_CHECKED] = checked_ptx && checked_ptx[0] ? checked_ptx : NULL;
+    unit->text[FLAVOUR_OPTIMISED] = optimised_ptx && optimised_ptx[0] ? optimised_ptx : NULL;
+    PUSH(machine->units, unit);
+    return unit;
+}
+
+static Flavour other_flavour(Flavour flavour) {
+    return flavour == FLAVOUR_CHECKED ? FLAVOUR_OPTIMISED : FLAVOUR_CHECKED;
+}
+
+static Flavour available_flavour(const Unit *unit, Flavour wanted) {
+    return unit->text[wanted] ? wanted : other_flavour(wanted);
+}
+
+static const Module *unit_module(Unit *unit, Flavour wanted, Error *error) {
+    Flavour flavour = available_flavour(unit, wanted);
+    if (!unit->module[flavour])
+        unit->module[flavour] = module_parse(unit->text[flavour] ? unit->text[flavour] : "", error);
+    if (unit->module[flavour])
+        unit->module[flavour]->owner = unit;
+    return unit->module[flavour];
+}
+
+/* A unit that cannot be parsed defines nothing; it says why when one of its own kernels runs. */
+static const Module *module_at(void *context, size_t index) {
+    static const Module nothing;
+    const Linking *linking = context;
+    if (index >= linking->machine->units.count)
+        return NULL;
+    const Module *module =
+        unit_module(linking->machine->units.items[index], linking->flavour, &(Error){""});
+    return module ? module : &nothing;
+}
+
+const Symbol *linking_resolve(void *linking, const Symbol *symbol) {
+    const Module *module = NULL;
+    for (size_t index = 0; !symbol->defined && (module = module_at(linking, index)); index++) {
+        const Symbol *other = module_find(module, symbol->name);
+        if (other && other->defined && other->visible)
+            return other;
+    }
+    return symbol->defined ? symbol : NULL;
+}
+
+static const Symbol *find_definition(Linking *linking, Unit *unit, const char *name, Error *error) {
+    const Module *module = unit_module(unit, linking->flavour, error);
+    if (!module)
+        return NULL;
+    const Symbol *symbol = module_find(module, name);
+    /* Under -rdc, nvcc registers the kernels of all units as those of one. */
+    for (size_t index = 0; !symbol && (module = module_at(linking, index)); index++)
+        symbol = module_find(module, name);
+    symbol = symbol ? linking_resolve(linking, symbol) : NULL;
+    if (!symbol)
+        fail(error, "'%s' is not in the program's device code", name);
+    return symbol;
+}
+
+static Program *decode_kernel(Linking *linking, Unit *unit, const char *name, Error *error) {
+    const Symbol *symbol = find_definition(linking, unit, name, error);
+    if (symbol && symbol->kind != SYMBOL_KERNEL)
+        fail(error, "'%s' is not a kernel", name);
+    if (!symbol || symbol->kind != SYMBOL_KERNEL)
+        return NULL;
+    Program *program = program_link(
+        symbol, &(Linker){linking, linking_resolve, linking_address, module_at}, error);
+    if (program)
+        linking->machine->executor->prepare(linking->machine->executor, program);
+    return program;
+}
+
+const Program *machine_kernel(Machine *machine, Unit *unit, const char *name, Flavour flavour,
+                              Error *error) {
+    Linking linking = {machine, available_flavour(unit, flavour)};
+    Kernel *kernel = NULL;
+    HASH_FIND_STR(unit->kernels[linking.flavour], name, kernel);
+    if (kernel)
+        return kernel->program;
+    Program *program = decode_kernel(&linking, unit, name, error);
+    if (!program)
+        return NULL;
+    kernel = allocate(1, sizeof *kernel);
+    kernel->program = program;
+    HASH_ADD_KEYPTR(hh, unit->kernels[linking.flavour], program->name,
+                    (unsigned)strlen(program->name), kernel);
+    return program;
+}
+
+/* Both flavours have every variable that the host can name, so whichever is parsed will do. */
+Allocation *machine_variable(Machine *machine, Unit *unit, const char *name, Error *error) {
+    Linking linking = {machine,
+                       unit->module[FLAVOUR_OPTIMISED] ? FLAVOUR_OPTIMISED : FLAVOUR_CHECKED};
+    const Symbol *symbol = find_definition(&linking, unit, name, error);
+    return symbol ? linking_variable(&linking, symbol, error) : NULL;
+}
+
+void machine_manage_variable(Unit *unit, const char *name) {
+    PUSH(unit->managed_names, copy_text(name));
+}

@@ -1,0 +1,47 @@
+/* One simulated device: its memory, the code loaded on it, and the threads that run it. */
+#ifndef SIM_MACHINE_MACHINE_H
+#define SIM_MACHINE_MACHINE_H
+
+#include "sim/machine/executor.h"
+#include "sim/memory/memory.h"
+
+/* Which of a translation unit's two builds to run. Both use the same variables. */
+typedef enum Flavour { FLAVOUR_CHECKED, FLAVOUR_OPTIMISED, FLAVOURS } Flavour;
+
+typedef struct Program Program; /* sim/isa/program.h */
+typedef struct Unit Unit;
+typedef struct Pool Pool;
+typedef struct Textures Textures; /* sim/texture/texture.h */
+
+typedef struct Machine {
+    const Device *device;
+    Memory *memory;
+    Textures *textures;
+    Pool *pool;
+    const Executor *executor;
+    uint64_t changes; /* grows whenever a block that waits may find memory changed */
+    VECTOR(Unit *) units;
+    VECTOR(struct FunctionName *) functions; /* those whose address is taken, by address */
+} Machine;
+
+/* The functions below are not thread-safe. */
+Machine *machine_create(const Device *device, const Executor *executor);
+void machine_destroy(Machine *machine);
+
+/* The texts must outlive the machine, and are parsed when first needed. One may be null. */
+Unit *machine_add_unit(Machine *machine, const char *checked_ptx, const char *optimised_ptx);
+
+/* Decoded once. Null with an error that names the cause and the source line. */
+const Program *machine_kernel(Machine *machine, Unit *unit, const char *name, Flavour flavour,
+                              Error *error);
+
+/* A __device__, __constant__ or __managed__ variable, allocated and initialised at first use. */
+Allocation *machine_variable(Machine *machine, Unit *unit, const char *name, Error *error);
+
+/* Makes a variable managed memory, as PTX's .managed does. Call it before the first use. */
+void machine_manage_variable(Unit *unit, const char *name);
+
+/* Gives every variable its initial value again. */
+void machine_reset_variables(Machine *machine);
+
+#endif

@@ -1,0 +1,49 @@
+/* One translation unit's device code, in both flavours, and the variables that they share. */
+#ifndef SIM_MACHINE_UNIT_H
+#define SIM_MACHINE_UNIT_H
+
+#include "sim/machine/machine.h"
+#include "sim/ptx/link.h"
+
+typedef struct Kernel {
+    Program *program;
+    UT_hash_handle hh;
+} Kernel;
+
+typedef struct Variable {
+    const Symbol *symbol; /* the first to need it */
+    Allocation *allocation;
+    struct Variable *namesake; /* something else of that name, in the other flavour */
+    UT_hash_handle hh;
+} Variable;
+
+struct Unit {
+    const char *text[FLAVOURS];
+    Module *module[FLAVOURS];
+    Kernel *kernels[FLAVOURS];
+    Variable *variables;
+    uint64_t constant_bytes; /* that they take */
+    VECTOR(char *) managed_names;
+};
+
+typedef struct FunctionName {
+    const Unit *unit;
+    const char *name;
+} FunctionName;
+
+/* The context of a Linker. */
+typedef struct Linking {
+    Machine *machine;
+    Flavour flavour;
+} Linking;
+
+/* The symbol if it is a definition, else another unit's; null if there is none. */
+const Symbol *linking_resolve(void *linking, const Symbol *symbol);
+
+/* variables.c: both return null or 0 with an error. */
+Allocation *linking_variable(Linking *linking, const Symbol *definition, Error *error);
+uint64_t linking_address(void *linking, const Symbol *definition, Error *error);
+
+void unit_free_variables(Unit *unit);
+
+#endif

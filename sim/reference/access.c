@@ -1,0 +1,168 @@
+/*
+ * Loads, stores and atomics, in any space. Each lane's address is looked up, and a lane that is out
+ * of bounds or misaligned drops out. The others are shown to the observers, a region at a time, and
+ * take effect in their order: of two that store to one address, the higher wins.
+ */
+#include "sim/reference/access.h"
+
+#include "sim/exec/access.h"
+#include "sim/exec/problems.h"
+#include "sim/isa/element.h"
+#include "sim/reference/execute.h"
+
+static void load(Gang *gang, const Instruction *instruction, unsigned lane, const uint8_t *at) {
+    unsigned size = instruction->memory.element_bytes;
+    for (unsigned n = 0; n < instruction->outputs; n++, at += size)
+        set_lane_value(
+            gang, &instruction->out[n], lane,
+            extend_bits(read_element(at, size), size, instruction->memory.signed_element));
+}
+
+static void store(const Gang *gang, const Instruction *instruction, unsigned lane, uint8_t *at) {
+    unsigned size = instruction->memory.element_bytes;
+    for (unsigned n = DATA; n < instruction->inputs; n++, at += size)
+        write_element(at, size, lane_value(gang, &instruction->in[n], lane));
+}
+
+/* By compare-and-swap, since the host's own threads may be updating the same memory. */
+static void update(Gang *gang, const Instruction *instruction, unsigned lane, uint8_t *at) {
+    ScalarOperation *operation = operation_scalar(instruction->operation);
+    uint64_t b = lane_value(gang, &instruction->in[DATA], lane);
+    uint64_t c = lane_value(gang, &instruction->in[DATA + 1], lane);
+    uint64_t old = 0, found = 0, bits = 0;
+    do {
+        old = found;
+        bits = operation(old, b, c, 0);
+        found = swap_element(at, instruction->memory.bytes, old, bits);
+    } while (found != old);
+    slot_of(gang)->changes += bits != old;
+    if (instruction->outputs)
+        set_lane_value(gang, &instruction->out[0], lane, old);
+}
+
+/* False if the launch stops. */
+static bool perform(Gang *gang, const Access *access) {
+    const Instruction *instruction = access->instruction;
+    if (!access_begin(gang, access))
+        return false;
+    EACH_LANE(lane, &access->pattern->lanes) {
+        uint8_t *at = access->region->bytes + access->origin + access->pattern->offset[lane];
+        if (instruction->opcode == OP_LOAD)
+            load(gang, instruction, lane, at);
+        else if (instruction->opcode == OP_STORE)
+            store(gang, instruction, lane, at);
+        else
+            update(gang, instruction, lane, at);
+    }
+    access_end(gang, access);
+    return true;
+}
+
+void access_region(Gang *gang, const Instruction *access, uint64_t address, Region *region) {
+    region_near(gang, address, region);
+    bool read_only = region->space == SPACE_CONSTANT || region->space == SPACE_PARAMETER;
+    if ((read_only && access->opcode != OP_LOAD) ||
+        (access->memory.space != SPACE_GENERIC && access->memory.space != region->space))
+        *region = (Region){.space = region->space};
+    if (region->allocation && host_can_reach(region->allocation) && access->outputs)
+        slot_of(gang)->reads_host = true;
+}
+
+/* Returns whether the launch goes on. */
+static bool note_fault(Gang *gang, const Instruction *instruction, unsigned lane, uint64_t address,
+                       const Region *region, bool aligned) {
+    Problem problem = {.instruction = instruction, .address = address, .region = *region};
+    problem.kind = region_fault(gang, region, address);
+    if (!aligned && problem.kind != PROBLEM_ILLEGAL_ADDRESS)
+        problem.kind = PROBLEM_MISALIGNED;
+    Lanes lanes = lanes_only(lane);
+    return note_problem(gang, &lanes, problem);
+}
+
+/* Finds the lanes that are in bounds and aligned. The others read zero, or stop the launch. */
+static bool find_sound_lanes(Gang *gang, const Instruction *instruction, const uint64_t *addresses,
+                             Lanes *sound) {
+    unsigned bytes = instruction->memory.bytes;
+    Region region = {0};
+    EACH_LANE(lane, &gang->active) {
+        bool aligned = !(addresses[lane] & (bytes - 1));
+        if (!region_holds(&region, addresses[lane], bytes))
+            access_region(gang, instruction, addresses[lane], &region);
+        if (aligned && region_holds(&region, addresses[lane], bytes))
+            lanes_add(sound, lane);
+        else if (!note_fault(gang, instruction, lane, addresses[lane], &region, aligned))
+            return false;
+        else
+            for (unsigned n = 0; n < instruction->outputs; n++)
+                set_lane_value(gang, &instruction->out[n], lane, 0);
+    }
+    return true;
+}
+
+/* Takes out of `lanes` those that are in the region and within reach of the first, who is. */
+static void take_pattern(AccessPattern *pattern, const Gang *gang, const Region *region,
+                         const uint64_t *addresses, Lanes *lanes) {
+    unsigned first = lanes_next(lanes, 0);
+    *pattern = (AccessPattern){.version = ++slot_of(gang)->patterns_made};
+    EACH_LANE(lane, lanes) {
+        int64_t distance = (int64_t)(addresses[lane] - addresses[first]);
+        if (!region_holds(region, addresses[lane], 1) || distance < -MAX_REACH ||
+            distance > MAX_REACH)
+            continue;
+        int32_t offset = (int32_t)(distance + (lane - first) * lane_stride(gang, region));
+        lanes_add(&pattern->lanes, lane);
+        pattern->offset[lane] = offset;
+        pattern->offset_bits |= (uint32_t)offset;
+        pattern->low = offset < pattern->low ? offset : pattern->low;
+        pattern->high = offset > pattern->high ? offset : pattern->high;
+    }
+    *lanes = lanes_without(*lanes, &pattern->lanes);
+}
+
+/* False if the launch stops. */
+static bool perform_by_region(Gang *gang, const Instruction *instruction, const uint64_t *addresses,
+                              Lanes rest) {
+    for (bool first = true; lanes_any(&rest); first = false) {
+        unsigned lane = lanes_next(&rest, 0);
+        Region region;
+        AccessPattern pattern;
+        access_region(gang, instruction, addresses[lane], &region);
+        take_pattern(&pattern, gang, &region, addresses, &rest);
+        Access access = {instruction,
+                         gang,
+                         &region,
+                         &pattern,
+                         .origin = region_offset(gang, &region, lane, addresses[lane]),
+                         .whole = first && !lanes_any(&rest),
+                         .last = !lanes_any(&rest)};
+        if (!perform(gang, &access))
+            return false;
+    }
+    return true;
+}
+
+const Instruction *execute_access(Gang *gang, const Instruction *instruction) {
+    uint64_t addresses[GANG_LANES] = {0};
+    EACH_LANE(lane, &gang->active)
+        addresses[lane] = lane_address(gang, instruction, lane);
+    Lanes sound = {0};
+    if (!find_sound_lanes(gang, instruction, addresses, &sound) ||
+        !perform_by_region(gang, instruction, addresses, sound))
+        return gang_set_aside(gang, instruction, PATH_READY);
+    if (gang->interleaved)
+        return access_maybe_switch(gang, instruction, address_space(addresses[gang->first_lane]));
+    return instruction + 1;
+}
+
+const uint8_t *read_for_service(Gang *gang, const Instruction *service, unsigned lane,
+                                uint64_t address, uint64_t size) {
+    Region region;
+    region_near(gang, address, &region);
+    if (!region_holds(&region, address, size)) {
+        note_fault(gang, service, lane, address, &region, true);
+        return NULL;
+    }
+    NOTIFY(slot_of(gang), side_access, gang, service, lane, &region, address - region.address,
+           size);
+    return region.bytes + region_offset(gang, &region, lane, address);
+}

@@ -1,0 +1,24 @@
+/* Where the lanes of a load, a store or an atomic point. */
+#ifndef SIM_REFERENCE_ACCESS_H
+#define SIM_REFERENCE_ACCESS_H
+
+#include "sim/reference/region.h"
+
+/* As a generic address. */
+static inline uint64_t lane_address(const Gang *gang, const Instruction *access, unsigned lane) {
+    const MemoryOperation *memory = &access->memory;
+    uint64_t index = lane_value(gang, &access->in[INDEX], lane);
+    if (memory->signed_index && access->in[INDEX].bytes == 4)
+        index = (uint64_t)(int32_t)index;
+    return lane_value(gang, &access->in[BASE], lane) + index * memory->scale +
+           (uint64_t)memory->offset + space_window(memory->space);
+}
+
+/* Finds the nearest region, which has no bytes if the instruction may not touch it. */
+void access_region(Gang *gang, const Instruction *access, uint64_t address, Region *region);
+
+/* The bytes that a lane reads for printf or assert; null, with a problem noted, if it may not. */
+const uint8_t *read_for_service(Gang *gang, const Instruction *service, unsigned lane,
+                                uint64_t address, uint64_t size);
+
+#endif

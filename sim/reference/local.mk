@@ -1,0 +1,6 @@
+libsim_la_SOURCES += \
+	sim/reference/access.c sim/reference/access.h sim/reference/control.c \
+	sim/reference/execute.c sim/reference/execute.h sim/reference/presets.c \
+	sim/reference/printf.c sim/reference/printf.h sim/reference/reference.c \
+	sim/reference/reference.h sim/reference/region.c sim/reference/region.h \
+	sim/reference/services.c sim/reference/texture.c

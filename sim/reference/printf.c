@@ -1,0 +1,172 @@
+#include "sim/reference/printf.h"
+
+#include "sim/isa/element.h"
+#include "sim/reference/access.h"
+
+#include <stdlib.h>
+
+/* No field is wider than a GPU's whole buffer for output. */
+enum { MAX_FIELD = 1 << 20, MAX_FLAGS = 8 };
+
+typedef struct Printer {
+    const Caller *caller;
+    FILE *stream;
+    const char *format;
+    uint64_t arguments, offset;
+    int used;
+} Printer;
+
+typedef struct Conversion {
+    char flags[MAX_FLAGS + 1];
+    bool starred;         /* the width is an argument */
+    int width, precision; /* a negative precision is none */
+    unsigned bytes;       /* of an integer */
+    char letter;
+} Conversion;
+
+char *read_string(const Caller *caller, uint64_t address, size_t limit) {
+    Region region;
+    region_near(caller->gang, address, &region);
+    size_t length = 0, room = 0;
+    if (region_holds(&region, address, 1)) {
+        room = region.size - (address - region.address);
+        length = strnlen((const char *)region.bytes +
+                             region_offset(caller->gang, &region, caller->lane, address),
+                         room < limit ? room : limit);
+    }
+    char *text = allocate(length + 1, 1);
+    size_t readable = length < limit && length < room ? length + 1 : length;
+    if (readable)
+        memcpy(text,
+               read_for_service(caller->gang, caller->instruction, caller->lane, address, readable),
+               length);
+    if (length == room && length < limit)
+        read_for_service(caller->gang, caller->instruction, caller->lane, address + length, 1);
+    return text;
+}
+
+static uint64_t next_argument(Printer *printer, unsigned bytes) {
+    const Caller *caller = printer->caller;
+    uint64_t offset = round_up(printer->offset, bytes), bits = 0;
+    printer->offset = offset + bytes;
+    printer->used++;
+    /* A format with too few arguments prints rubbish on a GPU, but does not fault. */
+    const uint8_t *at = printer->arguments
+                            ? read_for_service(caller->gang, caller->instruction, caller->lane,
+                                               printer->arguments + offset, bytes)
+                            : NULL;
+    if (at)
+        memcpy(&bits, at, bytes);
+    return bits;
+}
+
+static int clamp_field(long number) {
+    return number > MAX_FIELD ? MAX_FIELD : number < -MAX_FIELD ? -MAX_FIELD : (int)number;
+}
+
+static int read_number(const char **format) {
+    size_t digits = strspn(*format, "0123456789");
+    *format += digits;
+    return digits ? clamp_field(strtol(*format - digits, NULL, 10)) : 0;
+}
+
+/*
+ * A GPU knows %[flags][width or *][.precision][h, l or ll]letter, which is less than the host does:
+ * there is no %zu, %hhd or %.*f. For anything else this returns false, just past the first
+ * character that does not fit.
+ */
+static bool read_conversion(Printer *printer, Conversion *conversion) {
+    const char *at = printer->format;
+    *conversion = (Conversion){.precision = -1, .bytes = 4};
+    size_t flags = strspn(at, "-+ #0");
+    memcpy(conversion->flags, at, flags < MAX_FLAGS ? flags : MAX_FLAGS);
+    at += flags;
+    conversion->starred = *at == '*';
+    if (conversion->starred)
+        at++;
+    else
+        conversion->width = read_number(&at);
+    if (*at == '.') {
+        at++;
+        conversion->precision = read_number(&at);
+    }
+    if (*at == 'h' || *at == 'l') {
+        conversion->bytes = *at == 'h' ? 2 : 8;
+        at += strncmp(at, "ll", 2) == 0 ? 2 : 1;
+    }
+    conversion->letter = *at;
+    printer->format = at + (*at != '\0');
+    return *at && strchr("cdiouxXpaAeEfFgGs", *at);
+}
+
+/* The host's printf does the formatting, from a specification that takes a known type. */
+#define PRINT(printer, conversion, size, value)                                                    \
+    do {                                                                                           \
+        char specification[MAX_FLAGS + 8];                                                         \
+        snprintf(specification, sizeof specification, "%%%s*.*%s%c", (conversion)->flags, size,    \
+                 (conversion)->letter);                                                            \
+        fprintf((printer)->stream, specification, (conversion)->width, (conversion)->precision,    \
+                value);                                                                            \
+    } while (0)
+
+static void print_integer(Printer *printer, const Conversion *conversion) {
+    unsigned bytes = conversion->bytes;
+    uint64_t bits = next_argument(printer, bytes == 8 ? 8 : 4);
+    bits = extend_bits(read_element(&bits, bytes), bytes, strchr("di", conversion->letter));
+    PRINT(printer, conversion, "ll", (unsigned long long)bits);
+}
+
+static void print_real(Printer *printer, const Conversion *conversion) {
+    uint64_t bits = next_argument(printer, 8);
+    double value = 0;
+    memcpy(&value, &bits, sizeof value);
+    PRINT(printer, conversion, "", value);
+}
+
+static void print_string(Printer *printer, const Conversion *conversion) {
+    uint64_t address = next_argument(printer, 8);
+    size_t limit = conversion->precision < 0 ? MAX_FIELD : (size_t)conversion->precision;
+    char *text = address ? read_string(printer->caller, address, limit)
+                         : copy_text(limit < strlen("(null)") ? "" : "(null)");
+    PRINT(printer, conversion, "", text);
+    free(text);
+}
+
+/* What is no conversion is printed as it stands. */
+static void print_conversion(Printer *printer) {
+    Conversion conversion;
+    const char *start = printer->format++;
+    if (!read_conversion(printer, &conversion)) {
+        fwrite(start, 1, start[1] == '%' ? 1 : (size_t)(printer->format - start), printer->stream);
+        return;
+    }
+    if (conversion.starred)
+        conversion.width = clamp_field((int32_t)next_argument(printer, 4));
+    char letter = conversion.letter;
+    if (letter == 's')
+        print_string(printer, &conversion);
+    else if (letter == 'c')
+        PRINT(printer, &conversion, "", (int)next_argument(printer, conversion.bytes == 8 ? 8 : 4));
+    else if (letter == 'p')
+        PRINT(printer, &conversion, "", (void *)(uintptr_t)next_argument(printer, 8));
+    else if (strchr("diouxX", letter))
+        print_integer(printer, &conversion);
+    else
+        print_real(printer, &conversion);
+}
+
+int device_printf(const Caller *caller, FILE *stream, uint64_t format, uint64_t arguments) {
+    if (!format)
+        return -1;
+    char *text = read_string(caller, format, SIZE_MAX);
+    Printer printer = {caller, stream, text, .arguments = arguments};
+    while (*printer.format) {
+        size_t plain = strcspn(printer.format, "%");
+        fwrite(printer.format, 1, plain, stream);
+        printer.format += plain;
+        if (*printer.format)
+            print_conversion(&printer);
+    }
+    free(text);
+    return printer.used;
+}

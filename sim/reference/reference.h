@@ -1,0 +1,13 @@
+/*
+ * The reference executor: one instruction, for one warp after another, lane by lane. What an
+ * instruction means is written here and in the tables of sim/isa, and nowhere else. Begin with
+ * execute.c.
+ */
+#ifndef SIM_REFERENCE_REFERENCE_H
+#define SIM_REFERENCE_REFERENCE_H
+
+#include "sim/machine/executor.h"
+
+extern const Executor reference_executor;
+
+#endif

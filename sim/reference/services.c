@@ -1,0 +1,93 @@
+/* The C library of a kernel: printf, assert, malloc and free. Blocks take turns at these. */
+#include "sim/exec/problems.h"
+#include "sim/reference/execute.h"
+#include "sim/reference/printf.h"
+
+#include <stdlib.h>
+
+static uint64_t argument(const Caller *caller, unsigned index) {
+    return lane_value(caller->gang, &caller->instruction->in[index], caller->lane);
+}
+
+static FILE *opened(FILE **stream, char **text, size_t *bytes) {
+    if (!*stream)
+        *stream = open_memstream(text, bytes);
+    if (!*stream)
+        fatal("out of memory");
+    return *stream;
+}
+
+static void note_for_caller(const Caller *caller, ProblemKind kind, uint64_t address) {
+    Lanes lanes = lanes_only(caller->lane);
+    note_problem(caller->gang, &lanes, (Problem){kind, caller->instruction, .address = address});
+}
+
+static uint64_t serve_printf(const Caller *caller) {
+    Grid *grid = slot_of(caller->gang)->grid;
+    FILE *stream = opened(&grid->output, &grid->result.output, &grid->result.output_bytes);
+    return (uint64_t)device_printf(caller, stream, argument(caller, 0), argument(caller, 1));
+}
+
+static uint64_t serve_assert(const Caller *caller) {
+    Grid *grid = slot_of(caller->gang)->grid;
+    Dim3 block = caller->gang->block->position,
+         thread = thread_position(caller->gang, caller->lane);
+    char *condition = read_string(caller, argument(caller, 0), SIZE_MAX);
+    char *file = read_string(caller, argument(caller, 1), SIZE_MAX);
+    char *function = read_string(caller, argument(caller, 3), SIZE_MAX);
+    fprintf(opened(&grid->assertions, &grid->result.assertions, &grid->assertion_bytes),
+            "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file,
+            (unsigned)argument(caller, 2), function, block.x, block.y, block.z, thread.x, thread.y,
+            thread.z, condition);
+    free(condition);
+    free(file);
+    free(function);
+    note_for_caller(caller, PROBLEM_ASSERT, 0);
+    return 0;
+}
+
+static uint64_t serve_malloc(const Caller *caller) {
+    Gang *gang = caller->gang;
+    Allocation *allocation =
+        memory_allocate(gang->block->machine->memory, MEMORY_HEAP, argument(caller, 0));
+    if (!allocation)
+        return 0;
+    allocation->line = caller->instruction->source;
+    NOTIFY(slot_of(gang), heap, gang, caller->instruction, caller->lane, allocation);
+    return allocation->address;
+}
+
+static uint64_t serve_free(const Caller *caller) {
+    Gang *gang = caller->gang;
+    Memory *memory = gang->block->machine->memory;
+    uint64_t address = argument(caller, 0);
+    if (!address)
+        return 0;
+    Allocation *allocation = memory_nearest(memory, address);
+    if (allocation && allocation->address == address && allocation->kind == MEMORY_HEAP &&
+        !allocation->freed) {
+        NOTIFY(slot_of(gang), heap, gang, caller->instruction, caller->lane, allocation);
+        memory_free(memory, allocation);
+    } else {
+        note_for_caller(caller, PROBLEM_BAD_FREE, address);
+    }
+    return 0;
+}
+
+const Instruction *execute_service(Gang *gang, const Instruction *instruction) {
+    static uint64_t (*const services[])(const Caller *) = {[SERVICE_PRINTF] = serve_printf,
+                                                           [SERVICE_MALLOC] = serve_malloc,
+                                                           [SERVICE_FREE] = serve_free,
+                                                           [SERVICE_ASSERT] = serve_assert};
+    BlockSlot *slot = slot_of(gang);
+    if (!slot_take_turn(slot))
+        return gang_set_aside(gang, instruction, PATH_READY);
+    slot->changes++;
+    EACH_LANE(lane, &gang->active) {
+        uint64_t result = services[instruction->variant](&(Caller){gang, instruction, lane});
+        if (instruction->outputs)
+            set_lane_value(gang, &instruction->out[0], lane, result);
+    }
+    return grid_stopped(slot->grid) ? gang_set_aside(gang, instruction, PATH_READY)
+                                    : instruction + 1;
+}

@@ -2,12 +2,13 @@
 #include "cli/compiler/clang.h"
 #include "cli/compiler/compile.h"
 #include "cli/compiler/messages.h"
+#include "cli/compiler/rule.h"
+#include "cli/editor.h"
 #include "cli/system/files.h"
 #include "cli/system/installation.h"
 #include "config.h"
 #include "sim/options/options.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,8 +17,7 @@ static void print_help(void) {
          "Compiles .cu, .cpp and .c files, and links objects, into a program that runs on cusim.\n"
          "The flags are nvcc's, in their short and long forms: make NVCC=cusim-cc\n");
     build_print_flags(stdout);
-    puts("  --print-toolkit               name a folder that stands in for /usr/local/cuda\n\n"
-         "Flags that tune NVIDIA's own tools, such as -Xptxas and -maxrregcount, have no effect.\n"
+    puts("\nFlags that tune NVIDIA's own tools, such as -maxrregcount, have no effect.\n"
          "The program runs alone, with its options in " OPTIONS_VARIABLE ", or under `cusim run`.");
 }
 
@@ -29,16 +29,30 @@ static void print_version(void) {
          ", V" CUDA_RELEASE_MAJOR "." CUDA_RELEASE_MINOR ".0");
 }
 
-static bool answer_question(const char *word) {
-    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+static void print_architectures(unsigned questions) {
+    bool virtual = questions & ASKS_VIRTUAL_ARCHITECTURES,
+         real = questions & ASKS_REAL_ARCHITECTURES;
+    for (const unsigned *known = known_architectures; *known; known++) {
+        if (virtual && real)
+            printf("arch=compute_%u,code=sm_%u\n", *known, *known);
+        else
+            printf("%s_%u\n", real ? "sm" : "compute", *known);
+    }
+}
+
+static void answer_question(const Build *build) {
+    if (build->questions & ASKS_HELP)
         print_help();
-    else if (strcmp(word, "--version") == 0 || strcmp(word, "-V") == 0)
+    else if (build->questions & ASKS_VERSION)
         print_version();
-    else if (strcmp(word, "--print-toolkit") == 0)
+    else if (build->questions & ASKS_TOOLKIT)
         puts(installation()->toolkit);
+    else if (build->questions & ASKS_CLANGD_CONFIG)
+        print_clangd_config(build);
+    else if (build->questions & ASKS_COMPILE_COMMANDS)
+        print_compile_commands(build);
     else
-        return false;
-    return true;
+        print_architectures(build->questions);
 }
 
 /* CMake learns from nvcc -v where the toolkit is, and how to link without nvcc. */
@@ -51,64 +65,16 @@ static void describe_toolkit(const Build *build) {
     fprintf(stderr, "#$ nvcc \"-L%s/lib64\" -lcudadevrt -lcudart_static\n", top);
 }
 
-static char *with_extension(const char *path, const char *extension) {
-    return format_text("%.*s%s", (int)(path_extension(path) - path), path, extension);
-}
-
-static void print_for_make(FILE *stream, const char *path) {
-    for (; *path; path++)
-        fprintf(stream, "%s%c", *path == '$' ? "$" : strchr(" #", *path) ? "\\" : "", *path);
-}
-
-static bool is_listed(const Build *build, const char *path) {
-    Words libraries = library_directories();
-    char *real = realpath(path, NULL);
-    bool listed = true;
-    EACH(directory, libraries)
-        listed &= !build->dependencies.user_only || !real || !starts_with(real, *directory);
-    free(real);
-    words_free(&libraries);
-    return listed;
-}
-
-static void print_rule(FILE *stream, const Build *build, const char *target, const Words *inputs) {
-    if (build->dependencies.target)
-        fputs(build->dependencies.target, stream);
-    else
-        print_for_make(stream, target);
-    fputc(':', stream);
-    EACH(input, *inputs)
-        if (is_listed(build, *input)) {
-            fputs(" \\\n    ", stream);
-            print_for_make(stream, *input);
-        }
-    fputc('\n', stream);
-    EACH(input, *inputs)
-        if (build->dependencies.phony && !words_contain(&build->files, *input) &&
-            is_listed(build, *input)) {
-            print_for_make(stream, *input);
-            fputs(":\n", stream);
-        }
-}
-
-static void write_rule(const Build *build, const char *target, const Words *inputs) {
-    if (!build->dependencies.wanted)
-        return;
-    char *beside = with_extension(target, ".d");
-    const char *path = build->dependencies.file           ? build->dependencies.file
-                       : build->goal == GOAL_DEPENDENCIES ? build->output
-                                                          : beside;
-    FILE *stream = path ? fopen(path, "we") : stdout;
-    if (stream)
-        print_rule(stream, build, target, inputs);
-    if (!stream || (path && fclose(stream) != 0))
-        fatal("cannot write %s: %s", path, strerror(errno));
-    free(beside);
+/* Where a result goes that -o does not name. The caller frees it. */
+static char *default_path(const Build *build, const char *name) {
+    const char *directory = build->output_directory;
+    return directory ? format_text("%s/%s", directory, name) : copy_text(name);
 }
 
 static bool make_from_source(const Build *build, const char *source) {
-    char *name = with_extension(path_name(source), build->goal == GOAL_PTX ? ".ptx" : ".o");
-    const char *output = build->output && build->goal != GOAL_DEPENDENCIES ? build->output : name;
+    char *name = path_with_extension(path_name(source), build->goal == GOAL_PTX ? ".ptx" : ".o");
+    bool is_named = build->output && build->goal != GOAL_DEPENDENCIES;
+    char *output = is_named ? copy_text(build->output) : default_path(build, name);
     Words inputs = {0};
     bool done =
         build->goal == GOAL_PREPROCESSED ? preprocess_source(build, source, build->output, &inputs)
@@ -117,6 +83,7 @@ static bool make_from_source(const Build *build, const char *source) {
     if (done)
         write_rule(build, output, &inputs);
     words_free(&inputs);
+    free(output);
     free(name);
     return done;
 }
@@ -131,8 +98,9 @@ static bool make_from_each_source(const Build *build) {
     }
     if (sources == 0)
         fatal("there is no source file to compile");
-    if (sources > 1 && build->output)
-        fatal("-o names one file, but %zu sources are compiled separately", sources);
+    if (sources > 1 && (build->output || build->dependencies.file))
+        fatal("%s names one file, but %zu sources are compiled separately",
+              build->output ? "-o" : "-MF", sources);
     EACH(file, build->files)
         if (build_language(build, *file) != LANGUAGE_LINKED && !make_from_source(build, *file))
             return false;
@@ -141,8 +109,11 @@ static bool make_from_each_source(const Build *build) {
 
 static bool archive_objects(const Build *build, const Words *objects, const char *output) {
     Words command = {0};
-    remove(output);
-    WORDS_ADD(&command, "ar", "rcs", "--", output);
+    if (!build->dry_run)
+        remove(output);
+    WORDS_ADD(&command, build->archiver.program ? build->archiver.program : "ar", "rcs");
+    words_extend(&command, &build->archiver.flags);
+    WORDS_ADD(&command, "--", output);
     words_extend(&command, objects);
     return tool_run(build, &command);
 }
@@ -152,7 +123,7 @@ static bool make_from_all(const Build *build, const char *output) {
     Words objects = {0}, inputs = {0};
     bool done = compile_files(build, &scratch, &objects, &inputs) &&
                 (build->goal == GOAL_ARCHIVE ? archive_objects(build, &objects, output)
-                                             : link_objects(build, &objects, output, &inputs));
+                                             : link_objects(build, &objects, output, NULL));
     if (done)
         write_rule(build, output, &inputs);
     words_free(&objects);
@@ -161,7 +132,7 @@ static bool make_from_all(const Build *build, const char *output) {
     return done;
 }
 
-/* The runtime links device code when it loads it, so this step of nvcc's has nothing to add. */
+/* The final link brings device code together, so this step of nvcc's has nothing to add. */
 static bool make_empty_object(const Build *build, const char *output) {
     Words command = {0};
     WORDS_ADD(&command, installation()->clang, "-c", "-x", "c", "/dev/null", "-o", output);
@@ -179,24 +150,39 @@ static void protect_inputs(const Build *build) {
     free(output);
 }
 
-static bool make_goal(const Build *build) {
-    const char *output = build->output;
-    switch (build->goal) {
+static _Noreturn void run_result(const Build *build, const char *program) {
+    Words command = {0};
+    words_adopt(&command, absolute_path(program));
+    words_extend(&command, &build->run_arguments);
+    process_exec(command.items[0], &command, NULL);
+}
+
+/* Null if each source has a result of its own. */
+static const char *default_output(Goal goal) {
+    switch (goal) {
     case GOAL_PROGRAM:
-        return make_from_all(build, output ? output : "a.out");
+    case GOAL_PARTIAL_LINK:
+        return "a.out";
     case GOAL_ARCHIVE:
-        return make_from_all(build, output ? output : "a.a");
+        return "a.a";
     case GOAL_DEVICE_LINK:
-        return make_empty_object(build, output ? output : "a_dlink.o");
+        return "a_dlink.o";
     default:
-        return make_from_each_source(build);
+        return NULL;
     }
 }
 
-static _Noreturn void run_result(const Build *build) {
-    Words command = {0};
-    words_adopt(&command, absolute_path(build->output ? build->output : "a.out"));
-    process_exec(command.items[0], &command, NULL);
+static bool make_goal(const Build *build) {
+    if (!default_output(build->goal))
+        return make_from_each_source(build);
+    char *output =
+        build->output ? copy_text(build->output) : default_path(build, default_output(build->goal));
+    bool done = build->goal == GOAL_DEVICE_LINK ? make_empty_object(build, output)
+                                                : make_from_all(build, output);
+    if (done && build->run && build->goal == GOAL_PROGRAM && !build->dry_run)
+        run_result(build, output);
+    free(output);
+    return done;
 }
 
 /* The device comes from the same variable that the program will read. */
@@ -216,19 +202,22 @@ static Build read_build(char **arguments) {
     return build;
 }
 
-int main(int argc, char **argv) {
-    for (int i = 1; i < argc; i++)
-        if (answer_question(argv[i]))
-            return EXIT_SUCCESS;
-    Build build = read_build(argv + (argc > 0));
-    if (build.verbose)
-        describe_toolkit(&build);
-    require_files(&build);
+static bool carry_out(const Build *build) {
+    if (build->questions) {
+        answer_question(build);
+        return true;
+    }
+    if (build->verbose)
+        describe_toolkit(build);
+    require_files(build);
     require_compiler();
-    protect_inputs(&build);
-    bool done = make_goal(&build);
-    if (done && build.run && build.goal == GOAL_PROGRAM)
-        run_result(&build);
+    protect_inputs(build);
+    return make_goal(build);
+}
+
+int main(int argc, char **argv) {
+    Build build = read_build(argv + (argc > 0));
+    bool done = carry_out(&build);
     build_free(&build);
     return done ? EXIT_SUCCESS : EXIT_CANNOT_RUN;
 }

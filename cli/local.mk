@@ -5,7 +5,11 @@ libcli_la_SOURCES = \
 	cli/system/installation.c cli/system/installation.h \
 	cli/system/process.c cli/system/process.h \
 	cli/compiler/build.h cli/compiler/flags.c cli/compiler/flags.def \
-	cli/compiler/cache.c cli/compiler/cache.h \
+	cli/compiler/host_flags.c cli/compiler/host_flags.h \
+	cli/compiler/implied.c cli/compiler/implied.h cli/compiler/lists.c cli/compiler/lists.h \
+	cli/compiler/cache.c cli/compiler/cache.h cli/compiler/cached.c cli/compiler/cached.h \
+	cli/compiler/lookups.c cli/compiler/lookups.h \
+	cli/compiler/manifest.c cli/compiler/manifest.h cli/compiler/rule.c cli/compiler/rule.h \
 	cli/compiler/clang.c cli/compiler/clang.h \
 	cli/compiler/compile.c cli/compiler/compile.h cli/compiler/link.c \
 	cli/compiler/dialect.c cli/compiler/dialect.h \
@@ -23,13 +27,14 @@ cusim_SOURCES += cli/cusim.c cli/commands.def cli/commands.h cli/run.c cli/devic
 	cli/outputs.c cli/outputs.h cli/program.c cli/program.h cli/supervise.c cli/supervise.h
 
 bin_PROGRAMS += cusim-cc
-cusim_cc_SOURCES = cli/cusim-cc.c
+cusim_cc_SOURCES = cli/cusim-cc.c cli/editor.c cli/editor.h
 cusim_cc_LDADD = libcli.la libsim.la
 
 if HAVE_COMPILER
 pkglibexec_PROGRAMS = cusim-ir
 endif
-cusim_ir_SOURCES = cli/ir/copies.c cli/ir/device.c cli/ir/host.c cli/ir/ir.c cli/ir/ir.h \
+cusim_ir_SOURCES = cli/ir/symbols.c \
+	cli/ir/copies.c cli/ir/device.c cli/ir/host.c cli/ir/ir.c cli/ir/ir.h \
 	cli/ir/lines.c cli/ir/locals.c cli/ir/lower.c cli/ir/main.c cli/ir/managed.c \
 	cli/ir/back_end.c cli/ir/conversions.c cli/ir/fuse.c cli/ir/parameters.c cli/ir/target.h \
 	cli/ir/constants.c cli/ir/unoptimised.c cli/ir/variables.c cli/ir/watch.c

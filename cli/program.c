@@ -1,8 +1,7 @@
 #include "cli/program.h"
 
 #include "cli/binary.h"
-#include "cli/compiler/clang.h"
-#include "cli/compiler/compile.h"
+#include "cli/compiler/cached.h"
 #include "cli/outputs.h"
 #include "cli/system/files.h"
 #include "cli/system/installation.h"
@@ -40,49 +39,14 @@ int program_take(Program *program, char *const *words) {
     return used;
 }
 
-static char *build_into_cache(const Build *build, const Words *recipe) {
-    Scratch scratch = scratch_create();
-    const char *product = scratch_path(&scratch, "program");
-    Words objects = {0}, inputs = {0};
-    char *path = NULL;
-    if (compile_files(build, &scratch, &objects, &inputs) &&
-        link_objects(build, &objects, product, &inputs))
-        path = cache_store(recipe, &inputs, &scratch, product);
-    words_free(&objects);
-    words_free(&inputs);
-    scratch_remove(&scratch);
-    if (!path)
-        outputs_fail("the program does not compile");
-    return path;
-}
-
-/* All that decides the program, but for the contents of files. */
-static Words recipe_of(const Build *build) {
-    Words recipe = clang_command(build, LANGUAGE_CUDA, HOST);
-    const Words *lists[] = {&build->files, &build->search, &build->device, &build->linker};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        words_adopt(&recipe, words_join(lists[i]));
-    words_adopt(&recipe, absolute_path("."));
-    words_adopt(&recipe,
-                format_text("%d %d %d", build->checked, build->optimised, build->language));
-    return recipe;
-}
-
 static void compile_program(Program *program, Build *build) {
-    if (build->goal != GOAL_PROGRAM || build->shared || build->output)
-        fatal("a program that is run is not kept; cusim-cc takes -o, -c and the like");
-    require_files(build);
-    require_compiler();
     const Options *options = &program->options;
     build->gpu = options->device;
     build->checked = options->check_all;
     build->optimised = options->profile || !options->check_all;
-    Words recipe = recipe_of(build), inputs = {0};
-    program->executable = cache_find(&recipe, &inputs);
+    program->executable = cached_program(build);
     if (!program->executable)
-        program->executable = build_into_cache(build, &recipe);
-    words_free(&inputs);
-    words_free(&recipe);
+        outputs_fail("the program does not compile");
     const char *first = build->files.items[0];
     program->name = format_text("%s%.*s", strchr(first, '/') ? "" : "./",
                                 (int)(path_extension(first) - first), first);

@@ -23,7 +23,9 @@ install_steps += install-toolkit
 uninstall_steps += uninstall-toolkit
 toolkit = $(DESTDIR)$(pkglibdir)
 toolkit_runtimes = libcudart.so libcudart_static.a libcudadevrt.a libculibos.a libcuda.so \
-	libcurand.so libnvToolsExt.so libcusim.so.0
+	libcurand.so libcurand_static.a libnvToolsExt.so libcusim.so.0
+toolkit_blas = libcublas.so libcublas_static.a libcublasLt.so libcublasLt_static.a \
+	libcusim-cublas.so.0
 
 install-toolkit:
 	$(AM_V_at)$(MKDIR_P) "$(toolkit)/bin" "$(toolkit)/lib64"
@@ -33,8 +35,9 @@ install-toolkit:
 		ln -sf ../../libcusim.so.0 "$(toolkit)/lib64/$$name" || exit; \
 	done
 if HAVE_CBLAS
-	$(AM_V_at)ln -sf ../../libcusim-cublas.so.0 "$(toolkit)/lib64/libcublas.so"
-	$(AM_V_at)ln -sf ../../libcusim-cublas.so.0 "$(toolkit)/lib64/libcusim-cublas.so.0"
+	$(AM_V_at)for name in $(toolkit_blas); do \
+		ln -sf ../../libcusim-cublas.so.0 "$(toolkit)/lib64/$$name" || exit; \
+	done
 endif
 	$(AM_V_at)$(MKDIR_P) "$(toolkit)/nvvm/libdevice"
 

@@ -13,7 +13,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #define SCRATCH_PREFIX "scratch-"
 
@@ -82,40 +81,22 @@ void scratch_remove(Scratch *scratch) {
     words_free(&scratch->paths);
 }
 
-typedef XXH128_hash_t Hash;
-
-static void mix(Hash *hash, const void *bytes, size_t size) {
-    Hash both[] = {*hash, XXH3_128bits(bytes, size)};
-    *hash = XXH3_128bits(both, sizeof both);
-}
-
-static void mix_text(Hash *hash, const char *text) {
-    mix(hash, text, text ? strlen(text) : 0);
-}
-
-static void mix_file(Hash *hash, const char *path) {
-    size_t size = 0;
-    char *bytes = file_read(path, &size);
-    mix_text(hash, path);
-    mix(hash, bytes, bytes ? size + 1 : 0);
-    free(bytes);
-}
-
-/* Every recipe also depends on the tools, and on the variables that tell clang where to look. */
+/* Every recipe also depends on the tools, and on the variables that clang and the linker heed. */
 static Hash hash_recipe(const Words *recipe) {
-    static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
-                                            "LIBRARY_PATH"};
+    static const char *const variables[] = {
+        "CPATH",       "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",   "LIBRARY_PATH",
+        "LD_RUN_PATH", "COMPILER_PATH",  "CCC_OVERRIDE_OPTIONS", "SOURCE_DATE_EPOCH"};
     Hash hash = {0};
     struct stat clang = {0};
     stat(installation()->clang, &clang);
-    mix(&hash, &clang.st_mtim, sizeof clang.st_mtim);
-    mix_text(&hash, installation()->clang);
-    mix_file(&hash, installation()->compiler);
-    mix_file(&hash, installation()->ir_tool);
+    hash_mix(&hash, &clang.st_mtim, sizeof clang.st_mtim);
+    hash_mix(&hash, &clang.st_size, sizeof clang.st_size);
+    hash_mix_text(&hash, installation()->clang);
+    hash_mix_text(&hash, installation()->compiler);
     for (size_t i = 0; i < COUNT_OF(variables); i++)
-        mix_text(&hash, getenv(variables[i]));
+        hash_mix_text(&hash, getenv(variables[i]));
     EACH(word, *recipe)
-        mix_text(&hash, *word);
+        hash_mix_text(&hash, *word);
     return hash;
 }
 
@@ -123,32 +104,49 @@ static char *path_of(Hash hash) {
     return format_text("%s/%016" PRIx64 "%016" PRIx64, cache(), hash.high64, hash.low64);
 }
 
-static Hash with_inputs(Hash hash, const Words *inputs) {
-    mix_text(&hash, "product");
-    EACH(input, *inputs)
-        mix_file(&hash, *input);
+/* Null if there is no such entry. The time of modification says when one was last used. */
+static char *read_entry(Hash name, size_t *size) {
+    char *path = path_of(name), *bytes = file_read(path, size);
+    utimensat(AT_FDCWD, path, NULL, 0);
+    free(path);
+    return bytes;
+}
+
+/* A program that has lost the permission to run is damaged too. */
+static Hash hash_product(const char *path) {
+    Hash hash = hash_file(path);
+    bool runs = access(path, X_OK) == 0;
+    hash_mix(&hash, &runs, sizeof runs);
     return hash;
 }
 
-/* The time of modification says when an entry was last used. False if there is no such entry. */
-static bool touch(const char *path) {
-    return utimensat(AT_FDCWD, path, NULL, 0) == 0;
+static char *sound_product(Hash key) {
+    Hash name;
+    size_t size = 0;
+    char *bytes = read_entry(key, &size), *path = NULL;
+    /* The key stands before the name, so that the pointer of another build is not followed. */
+    if (size == 2 * sizeof name && memcmp(bytes, &key, sizeof key) == 0) {
+        memcpy(&name, bytes + sizeof key, sizeof name);
+        path = path_of(name);
+    }
+    free(bytes);
+    if (path && utimensat(AT_FDCWD, path, NULL, 0) == 0 && XXH128_isEqual(hash_product(path), name))
+        return path;
+    free(path);
+    return NULL;
 }
 
 char *cache_find(const Words *recipe, Words *inputs) {
-    Hash hash = hash_recipe(recipe);
-    Words listed = {0};
-    char *list = path_of(hash), *product = NULL;
-    if (touch(list) && file_read_lines(list, &listed))
-        product = path_of(with_inputs(hash, &listed));
-    if (product && touch(product)) {
-        words_merge(inputs, &listed);
-    } else {
-        free(product);
-        product = NULL;
-    }
-    free(list);
-    words_free(&listed);
+    Hash key = hash_recipe(recipe);
+    Manifest manifest = {0};
+    manifest.bytes = read_entry(key, &manifest.size);
+    if (!manifest.bytes)
+        return NULL;
+    manifest_mix_state(&manifest, &key);
+    char *product = sound_product(key);
+    if (product && inputs)
+        manifest_list_read(&manifest, inputs);
+    free(manifest.bytes);
     return product;
 }
 
@@ -199,38 +197,30 @@ static void trim_cache(void) {
     free(entries.items);
 }
 
-static bool changed_since(const Words *files, struct timespec time) {
-    struct stat status;
-    EACH(file, *files)
-        if (stat(*file, &status) != 0 || !S_ISREG(status.st_mode) ||
-            (status.st_ctim.tv_sec == time.tv_sec ? status.st_ctim.tv_nsec > time.tv_nsec
-                                                  : status.st_ctim.tv_sec > time.tv_sec))
-            return true;
-    return false;
-}
-
 static void move_into_cache(const char *from, const char *to) {
     if (rename(from, to) != 0)
         fatal("cannot write in the cache %s: %s", cache(), strerror(errno));
 }
 
-static void store_list(Hash hash, const Words *inputs, Scratch *scratch) {
-    const char *draft = scratch_path(scratch, "inputs");
-    char *list = path_of(hash), *text = words_interleave(inputs, "\n");
-    file_write_text(draft, text);
-    move_into_cache(draft, list);
-    free(text);
-    free(list);
+static void write_entry(Hash name, const void *bytes, size_t size, Scratch *scratch) {
+    const char *draft = scratch_path(scratch, "entry");
+    char *path = path_of(name);
+    file_write(draft, bytes, size);
+    move_into_cache(draft, path);
+    free(path);
 }
 
-char *cache_store(const Words *recipe, const Words *inputs, Scratch *scratch, const char *product) {
+char *cache_store(const Words *recipe, const Origins *origins, Scratch *scratch,
+                  const char *product) {
     trim_cache();
-    Hash hash = hash_recipe(recipe), whole = with_inputs(hash, inputs);
-    /* What an edit overtook may hold either version, so it gets a name that no search will ask. */
-    if (changed_since(inputs, scratch->created))
-        mix_text(&whole, scratch->directory);
-    char *path = path_of(whole);
+    Hash name = hash_product(product), first = hash_recipe(recipe), key = first;
+    char *path = path_of(name);
     move_into_cache(product, path);
-    store_list(hash, inputs, scratch);
+    Manifest manifest = {0};
+    if (manifest_create(&manifest, origins, scratch->created, &key)) {
+        write_entry(key, (Hash[]){key, name}, 2 * sizeof(Hash), scratch);
+        write_entry(first, manifest.bytes, manifest.size, scratch);
+    }
+    free(manifest.bytes);
     return path;
 }

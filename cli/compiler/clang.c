@@ -1,5 +1,6 @@
 #include "cli/compiler/clang.h"
 
+#include "cli/compiler/implied.h"
 #include "cli/ir/target.h"
 #include "cli/system/files.h"
 #include "cli/system/installation.h"
@@ -43,13 +44,12 @@ static void add_leniency(Words *command, Language language) {
                   "-Wno-dynamic-exception-spec", "-Wno-pass-failed", "-Wno-error=parentheses");
 }
 
-static void add_cuda(Words *command, const Build *build) {
+static void add_cuda(Words *command) {
     WORDS_ADD(command, "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
               "--cuda-gpu-arch=" DEVICE_PROCESSOR, "-Wno-unknown-cuda-version", "-Xclang",
               "-target-sdk-version=11.0", "-Xclang", "-fcuda-allow-variadic-functions",
               "-D__CUDACC__=1", "-D__CUDACC_EXTENDED_LAMBDA__=1",
               "-D__CUDACC_RELAXED_CONSTEXPR__=1");
-    words_adopt(command, format_text("-D__CUDA_ARCH_LIST__=%u0", build_architecture(build)));
 }
 
 static void add_device(Words *command, const Build *build) {
@@ -58,7 +58,6 @@ static void add_device(Words *command, const Build *build) {
     words_adopt(command, format_text("-D__CUDA_ARCH__=%u0", build_architecture(build)));
     if (build->openmp)
         words_add(command, "-D_OPENMP=201511");
-    words_extend(command, &build->device);
 }
 
 static void add_host(Words *command, const Build *build, Language language) {
@@ -95,11 +94,12 @@ Words clang_command(const Build *build, Language language, Side side) {
         words_adopt(&command, format_text("-std=gnu++%s", too_old ? "11" : year));
     }
     if (language == LANGUAGE_CUDA)
-        add_cuda(&command, build);
+        add_cuda(&command);
     if (side == DEVICE)
         add_device(&command, build);
     else
         add_host(&command, build, language);
+    add_implied_flags(&command, build, language, side);
     words_extend(&command, &build->common);
     return command;
 }

@@ -6,6 +6,8 @@
 
 #include "cli/compiler/clang.h"
 #include "cli/compiler/dialect.h"
+#include "cli/compiler/implied.h"
+#include "cli/compiler/lookups.h"
 #include "cli/compiler/messages.h"
 #include "cli/system/files.h"
 #include "cli/system/installation.h"
@@ -20,7 +22,7 @@
 
 #define PRELUDE "cuda_runtime.h"
 
-enum { MOST_ATTEMPTS = 16 };
+enum { MOST_ATTEMPTS = 16, LONGEST_STEM = 200 };
 
 /* One run of clang's front end. The two of a CUDA source run on a thread each. */
 typedef struct Pass {
@@ -43,20 +45,22 @@ static void include_prelude(Words *command) {
 static char *precompile_prelude(const Build *build, const Words *recipe, Words *inputs) {
     Scratch scratch = scratch_create();
     const char *product = scratch_path(&scratch, "prelude"), *list = scratch_path(&scratch, "list");
-    Words command = {0}, headers = {0};
+    Words command = {0};
+    Origins origins = {0};
     words_extend(&command, recipe);
     include_prelude(&command);
     clang_list_headers(&command, list);
     WORDS_ADD(&command, "-S", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "/dev/null",
               "-o", product);
     char *messages = NULL, *path = NULL;
-    if (process_collect(tool_start(build, &command), &messages) == 0) {
-        clang_read_headers(list, &headers);
-        path = cache_store(recipe, &headers, &scratch, product);
-        words_merge(inputs, &headers);
+    if (process_collect(tool_start(build, &command), &messages) == 0 && !build->dry_run) {
+        clang_read_headers(list, &origins.read);
+        note_header_lookups(&origins, recipe);
+        path = cache_store(recipe, &origins, &scratch, product);
+        words_merge(inputs, &origins.read);
     }
     free(messages);
-    words_free(&headers);
+    origins_free(&origins);
     words_free(&command);
     scratch_remove(&scratch);
     return path;
@@ -154,22 +158,39 @@ static bool join_sides(const Pass passes[SIDES], const char *bitcode, const char
         words_add(&command, "--relocatable");
     if (is_alone(build))
         words_add(&command, "--alone");
+    add_implied_tuning(&command, build);
     return tool_run(build, &command);
 }
 
-/* The bitcode is optimised already, but a sanitizer is one more pass over it. */
+static bool instruments(const char *flag) {
+    return starts_with(flag, "-fsanitize") || starts_with(flag, "-fno-sanitize") ||
+           starts_with(flag, "-finstrument") || strcmp(flag, "-pg") == 0;
+}
+
+/* The bitcode is optimised already, but a sanitizer or a profiler is one more pass over it. */
 static bool generate_object(const Build *build, const char *bitcode, const char *object) {
     Words command = {0};
     WORDS_ADD(&command, installation()->clang, "-c", "-fPIC", "-fno-crash-diagnostics", bitcode,
               "-o", object);
     size_t plain = command.count;
     EACH(flag, build->host)
-        if (starts_with(*flag, "-fsanitize") || starts_with(*flag, "-fno-sanitize"))
+        if (instruments(*flag))
             words_add(&command, *flag);
     if (command.count == plain)
         WORDS_ADD(&command, "-Xclang", "-disable-llvm-passes");
     words_adopt(&command, format_text("-O%s", host_level(build)));
     return tool_run(build, &command);
+}
+
+/* Null unless -keep asks for it. */
+static char *kept_ptx(const Build *build, const char *source) {
+    if (!build->keep.wanted)
+        return NULL;
+    char *stem = path_stem(source);
+    char *path =
+        format_text("%s/%s.ptx", build->keep.directory ? build->keep.directory : ".", stem);
+    free(stem);
+    return path;
 }
 
 bool compile_source(const Build *build, const char *source, const char *output, Words *inputs) {
@@ -189,33 +210,45 @@ bool compile_source(const Build *build, const char *source, const char *output, 
     words_add(&passes[HOST].inputs, source);
     const char *joined = scratch_path(&scratch, "joined.bc");
     bool only_ptx = build->goal == GOAL_PTX;
+    char *kept = kept_ptx(build, source);
     bool done = run_front_end(passes, &translation, inputs) &&
-                join_sides(passes, joined, only_ptx ? output : NULL) &&
+                join_sides(passes, joined, only_ptx ? output : kept) &&
                 (only_ptx || generate_object(build, joined, output));
     for (Side side = HOST; side < SIDES; side++) {
         words_free(&passes[side].inputs);
         free(passes[side].messages);
     }
+    free(kept);
     translation_free(&translation);
     scratch_remove(&scratch);
     return done;
 }
 
-bool preprocess_source(const Build *build, const char *source, const char *output, Words *inputs) {
+static bool preprocess_side(const Build *build, const char *source, Side side, const char *output,
+                            Words *inputs) {
     Scratch scratch = scratch_create();
     const char *list = scratch_path(&scratch, "list");
     Language language = build_language(build, source);
-    Words command = clang_command(build, language, language == LANGUAGE_CUDA ? DEVICE : HOST);
+    Words command = clang_command(build, language, side);
     if (language == LANGUAGE_CUDA)
         include_prelude(&command);
     words_extend(&command, &build->search);
     clang_list_headers(&command, list);
     WORDS_ADD(&command, "-E", source, "-o", output ? output : "-");
     bool done = tool_run(build, &command);
-    words_add(inputs, source);
     clang_read_headers(list, inputs);
     scratch_remove(&scratch);
     return done;
+}
+
+/* As under nvcc, the text is the device's, but the host may include other files. */
+bool preprocess_source(const Build *build, const char *source, const char *output, Words *inputs) {
+    words_add(inputs, source);
+    if (build_language(build, source) != LANGUAGE_CUDA)
+        return preprocess_side(build, source, HOST, output, inputs);
+    return preprocess_side(build, source, DEVICE, output, inputs) &&
+           (!build->dependencies.wanted ||
+            preprocess_side(build, source, HOST, "/dev/null", inputs));
 }
 
 typedef struct Queue {
@@ -243,7 +276,7 @@ bool compile_files(const Build *build, Scratch *scratch, Words *objects, Words *
     size_t count = build->files.count;
     for (size_t i = 0; i < count; i++) {
         const char *file = build->files.items[i];
-        char *name = format_text("%s-%zu.o", path_name(file), i + 1);
+        char *name = format_text("%.*s-%zu.o", LONGEST_STEM, path_name(file), i + 1);
         bool is_source = build_language(build, file) != LANGUAGE_LINKED;
         words_add(objects, is_source ? scratch_path(scratch, name) : file);
         free(name);

@@ -17,6 +17,7 @@ bool preprocess_source(const Build *build, const char *source, const char *outpu
 /* Compiles the sources in parallel. `objects` gains, in order, one file for each of the build's. */
 bool compile_files(const Build *build, Scratch *scratch, Words *objects, Words *inputs);
 
-bool link_objects(const Build *build, const Words *objects, const char *output, Words *inputs);
+/* Unless it is null, `list` becomes a rule for make that names the files that were linked. */
+bool link_objects(const Build *build, const Words *objects, const char *output, const char *list);
 
 #endif

@@ -1,6 +1,8 @@
 /* Reads nvcc's flags, and those of gcc that nvcc hands on, into a Build. */
 #include "cli/compiler/build.h"
 
+#include "cli/compiler/host_flags.h"
+#include "cli/compiler/lists.h"
 #include "cli/system/files.h"
 
 #include <ctype.h>
@@ -29,14 +31,6 @@ static void replace(char **field, const char *value) {
     *field = copy_text(value);
 }
 
-static bool is_one_of(const char *word, const char *choices) {
-    size_t length = strlen(word);
-    for (const char *at = choices; length && (at = strstr(at, word)); at++)
-        if ((at == choices || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-            return true;
-    return false;
-}
-
 static bool expect(Use use, const char *choices) {
     return is_one_of(use.value, choices) ||
            fail(use.error, "%s takes one of: %s; not '%s'", use.name, choices, use.value);
@@ -46,16 +40,19 @@ static bool is_true(Use use) {
     return expect(use, "true false") && strcmp(use.value, "true") == 0;
 }
 
-/* nvcc's lists are separated by commas or spaces, and a backslash keeps a comma. */
-static Words list_of(Use use) {
-    char *line = copy_text(use.value);
-    for (char *at = line; *at; at++)
-        if (*at == ',' && (at == line || at[-1] != '\\'))
-            *at = ' ';
-    Words list = {0};
-    words_split(&list, line, use.error);
-    free(line);
-    return list;
+static Choice choice_of(Use use) {
+    return is_true(use) ? CHOICE_TRUE : CHOICE_FALSE;
+}
+
+static bool take_words(Build *build, const Words *words, Error *error);
+
+/* Does an action once for each item, and frees the items. */
+static void for_items(Use use, Words items, void (*action)(Use use)) {
+    for (size_t i = 0; i < items.count && !*use.error->text; i++) {
+        use.value = items.items[i];
+        action(use);
+    }
+    words_free(&items);
 }
 
 static void ignore(Use use) {
@@ -63,7 +60,7 @@ static void ignore(Use use) {
 }
 
 static void refuse(Use use) {
-    fail(use.error, "%s", use.argument);
+    fail(use.error, "%s %s", use.name, use.argument);
 }
 
 /* clang-format off */
@@ -72,19 +69,54 @@ static void goal_device_link(Use use) { use.build->goal = GOAL_DEVICE_LINK; }
 static void goal_archive(Use use) { use.build->goal = GOAL_ARCHIVE; }
 static void goal_ptx(Use use) { use.build->goal = GOAL_PTX; }
 static void goal_preprocessed(Use use) { use.build->goal = GOAL_PREPROCESSED; }
+static void goal_partial_link(Use use) { use.build->goal = GOAL_PARTIAL_LINK; }
+static void ask_help(Use use) { use.build->questions |= ASKS_HELP; }
+static void ask_version(Use use) { use.build->questions |= ASKS_VERSION; }
+static void ask_toolkit(Use use) { use.build->questions |= ASKS_TOOLKIT; }
+static void ask_virtual(Use use) { use.build->questions |= ASKS_VIRTUAL_ARCHITECTURES; }
+static void ask_real(Use use) { use.build->questions |= ASKS_REAL_ARCHITECTURES; }
+static void ask_clangd(Use use) { use.build->questions |= ASKS_CLANGD_CONFIG; }
+static void ask_commands(Use use) { use.build->questions |= ASKS_COMPILE_COMMANDS; }
 static void set_output(Use use) { replace(&use.build->output, use.value); }
+static void set_output_directory(Use use) { replace(&use.build->output_directory, use.value); }
 static void set_relocatable(Use use) { use.build->relocatable = is_true(use); }
 static void set_shared(Use use) { use.build->shared = true; }
 static void set_run(Use use) { use.build->run = true; }
 static void set_debug(Use use) { use.build->debug = true; }
 static void set_verbose(Use use) { use.build->verbose = true; }
+static void set_dry_run(Use use) { use.build->dry_run = use.build->verbose = true; }
+static void set_keep(Use use) { use.build->keep.wanted = true; }
+static void set_keep_directory(Use use) { replace(&use.build->keep.directory, use.value); }
+static void set_archiver(Use use) { replace(&use.build->archiver.program, use.value); }
+static void set_fast_maths(Use use) { use.build->maths.fast = true; }
+static void set_fusing(Use use) { use.build->maths.fuse = choice_of(use); }
+static void set_flushing(Use use) { use.build->maths.flush = choice_of(use); }
+static void set_division(Use use) { use.build->maths.exact_division = choice_of(use); }
+static void set_root(Use use) { use.build->maths.exact_root = choice_of(use); }
 static void set_dependency_file(Use use) { replace(&use.build->dependencies.file, use.value); }
 static void set_dependency_target(Use use) { replace(&use.build->dependencies.target, use.value); }
 static void set_dependency_phony(Use use) { use.build->dependencies.phony = true; }
 static void add_common(Use use) { words_add(&use.build->common, use.argument); }
-static void add_include(Use use) { WORDS_ADD(&use.build->search, "-include", use.value); }
+static void add_gcc_flag(Use use) { host_flag_add(use.build, use.argument); }
+static void add_run_arguments(Use use) { list_words(use.value, &use.build->run_arguments, use.error); }
+static void add_archiver_flags(Use use) { list_words(use.value, &use.build->archiver.flags, use.error); }
+static void check_machine(Use use) { expect(use, "64"); }
 
 /* clang-format on */
+
+static void add_common_value(Use use) {
+    words_adopt(&use.build->common, format_text("%s%s", use.argument, use.value));
+}
+
+static void add_common_if_true(Use use) {
+    if (is_true(use))
+        add_common(use);
+}
+
+static void goal_whole_objects(Use use) {
+    goal_objects(use);
+    use.build->relocatable = false;
+}
 
 static void goal_relocatable(Use use) {
     goal_objects(use);
@@ -135,11 +167,16 @@ static bool holds(const char *directory, const char *file) {
 }
 
 /* Makefiles name the toolkit's headers, which would hide ours if NVIDIA's are installed. */
-static void add_directory(Use use) {
-    if (!holds(use.value, "cuda_runtime_api.h"))
+static void add_search_path(Use use) {
+    if (!holds(use.value, "cuda_runtime_api.h") && !holds(use.value, "cuda/__cccl_config"))
         WORDS_ADD(&use.build->search, use.argument, use.value);
 }
 
+static void add_search_paths(Use use) {
+    for_items(use, list_paths(use.value), add_search_path);
+}
+
+/* A macro that cuda_runtime.h or a standard header may test must be defined before them. */
 static void add_macro(Use use) {
     static const char *const reserved[] = {"_", "NDEBUG", "CUDA_", "CUSIM_"};
     Words *flags = &use.build->search;
@@ -149,16 +186,39 @@ static void add_macro(Use use) {
     WORDS_ADD(flags, use.argument, use.value);
 }
 
+static void add_macros(Use use) {
+    for_items(use, list_macros(use.value), add_macro);
+}
+
 static void add_library_path(Use use) {
     words_adopt(&use.build->linker, format_text("-L%s", use.value));
 }
 
+static void add_library_paths(Use use) {
+    for_items(use, list_paths(use.value), add_library_path);
+}
+
 /* What cusim has of NVIDIA's libraries is in libcusim. The rest fails at its header. */
+static const char built_in[] =
+    "cuda cudart cudart_static cudadevrt culibos cublas cublas_static cublasLt cublasLt_static "
+    "curand curand_static nvToolsExt nvtx3interop cufft cusparse cusolver cudnn nvrtc cusim";
+
+/* A build system that has found NVIDIA's toolkit names its libraries by their paths. */
+static bool is_nvidia_library(const char *file) {
+    const char *name = path_name(file), *stem = name + strlen("lib");
+    if (!starts_with(name, "lib") || name == file || !is_linker_input(file))
+        return false;
+    char *library = format_text("%.*s", (int)strcspn(stem, "."), stem);
+    bool is_archive = strcmp(path_extension(file), ".a") == 0;
+    bool known = is_one_of(library, built_in) && (!is_archive || strstr(library, "_static") ||
+                                                  is_one_of(library, "cudadevrt culibos"));
+    free(library);
+    return known;
+}
+
 static void add_libraries(Use use) {
-    static const char built_in[] =
-        "cuda cudart cudart_static cudadevrt culibos cublas cublas_static cublasLt curand "
-        "curand_static nvToolsExt nvtx3interop cufft cusparse cusolver cudnn nvrtc cusim";
-    Words names = list_of(use);
+    Words names = {0};
+    list_words(use.value, &names, use.error);
     EACH(name, names) {
         if (is_one_of(*name, "gomp omp"))
             use.build->openmp = true;
@@ -168,6 +228,8 @@ static void add_libraries(Use use) {
     words_free(&names);
 }
 
+const unsigned known_architectures[] = {75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121, 0};
+
 static void add_architecture(Use use) {
     const char *name = strstr(use.value, "arch=") ? strstr(use.value, "arch=") + 5 : use.value;
     const char *number = name + strcspn(name, "_");
@@ -175,10 +237,19 @@ static void add_architecture(Use use) {
         PUSH(use.build->architectures, (unsigned)strtoul(number + 1, NULL, 10));
     else if (!is_one_of(name, "native all all-major"))
         fail(use.error, "%s names no architecture such as sm_90: '%s'", use.name, use.value);
+    for (const unsigned *known = known_architectures; starts_with(name, "all") && *known; known++)
+        if (strcmp(name, "all") == 0 || known == known_architectures || *known % 10 == 0)
+            PUSH(use.build->architectures, *known);
 }
 
-static void set_contraction(Use use) {
-    words_add(&use.build->device, is_true(use) ? "-ffp-contract=fast" : "-ffp-contract=off");
+/* Of the assembler's flags, only this one changes a result. */
+static void take_assembler_flags(Use use) {
+    Words flags = {0};
+    list_words(use.value, &flags, use.error);
+    for (size_t i = 0; i < flags.count && !*use.error->text; i++)
+        if (starts_with(flags.items[i] + strspn(flags.items[i], "-"), "fmad"))
+            build_take(use.build, flags.items + i, use.error);
+    words_free(&flags);
 }
 
 static void set_default_stream(Use use) {
@@ -187,57 +258,63 @@ static void set_default_stream(Use use) {
 }
 
 static void add_linker_flags(Use use) {
-    Words flags = list_of(use);
+    Words flags = {0};
+    list_words(use.value, &flags, use.error);
     EACH(flag, flags)
         WORDS_ADD(&use.build->linker, "-Xlinker", *flag);
     words_free(&flags);
 }
 
-static void add_host_flag(Build *build, const char *flag) {
-    if (starts_with(flag, "-fopenmp")) {
-        build->openmp = true;
-    } else if (starts_with(flag, "-Wl,") || is_one_of(flag, "-rdynamic -pie -no-pie -s")) {
-        words_add(&build->linker, flag);
-    } else if (!starts_with(flag, "-Werror")) {
-        words_add(&build->host, flag);
-        build->warnings |= starts_with(flag, "-W") && !starts_with(flag, "-Wno-");
-        if (starts_with(flag, "-f") || starts_with(flag, "--"))
-            words_add(&build->linker, flag);
+/* One of gcc's flags, which knows no lists. Returns how many words it used. */
+static int take_host_flag(Use use, char *const *words) {
+    const char *flag = words[0];
+    if (starts_with(flag, "-D") || starts_with(flag, "-U")) {
+        use.argument = flag[1] == 'D' ? "-D" : "-U";
+        use.value = flag[2] ? flag + 2 : words[1];
+        if (use.value)
+            add_macro(use);
+        else
+            fail(use.error, "%s needs a value: %s NAME", flag, flag);
+        return flag[2] ? 1 : 2;
     }
+    bool is_ours = (flag[0] == '-' && flag[1] && strchr("ILlOM", flag[1])) || *flag == '@' ||
+                   starts_with(flag, "-std=") || starts_with(flag, "-isystem") ||
+                   is_one_of(flag, "-g -shared -include -m32");
+    int used = is_ours ? build_take(use.build, words, use.error) : 0;
+    return used ? used : host_flag_take(use.build, words, use.error);
 }
 
-/* The host's preprocessor also reads device code, so flags for it count for both. */
 static void add_host_flags(Use use) {
-    Words flags = list_of(use);
-    for (size_t i = 0; i < flags.count && !*use.error->text;) {
-        const char *flag = flags.items[i];
-        bool is_ours = (flag[0] == '-' && flag[1] && strchr("DUILlOM", flag[1])) ||
-                       starts_with(flag, "-std=") ||
-                       is_one_of(flag, "-g -shared -isystem -include");
-        int used = is_ours ? build_take(use.build, flags.items + i, use.error) : 0;
-        if (used == 0)
-            add_host_flag(use.build, flag);
-        i += used > 0 ? (size_t)used : 1;
-    }
+    Words flags = {0};
+    list_words(use.value, &flags, use.error);
+    for (size_t i = 0; i < flags.count && !*use.error->text;)
+        i += (size_t)take_host_flag(use, flags.items + i);
     words_free(&flags);
 }
 
 static void read_options_file(Use use) {
     static unsigned depth;
     Words words = {0};
-    char *text = file_read(use.value, NULL);
+    size_t size = 0;
+    char *text = file_read(use.value, &size);
     if (!text)
         fail(use.error, "cannot read %s: %s", use.value, strerror(errno));
+    else if (strlen(text) != size)
+        fail(use.error, "%s is not plain text; if it is UTF-16, save it as UTF-8", use.value);
     else if (depth == DEEPEST_OPTIONS_FILE)
         fail(use.error, "%s: options files nest more than %d deep", use.value,
              DEEPEST_OPTIONS_FILE);
-    else if (words_split(&words, text + (starts_with(text, "\xEF\xBB\xBF") ? 3 : 0), use.error)) {
+    else if (list_file_words(text, &words, use.error)) {
         depth++;
-        build_take_all(use.build, &words, use.error);
+        take_words(use.build, &words, use.error);
         depth--;
     }
     words_free(&words);
     free(text);
+}
+
+static void read_options_files(Use use) {
+    for_items(use, list_paths(use.value), read_options_file);
 }
 
 static const Flag table[] = {
@@ -270,11 +347,6 @@ static const Flag *flag_in(const char *word, const char **value) {
     return NULL;
 }
 
-static bool is_host_flag(const char *word) {
-    return (word[1] && strchr("fWmg", word[1])) ||
-           is_one_of(word, "-pthread -pedantic -pipe -rdynamic -pie -no-pie -pg -s");
-}
-
 /* gcc's -O and -Werror take no value; nvcc's do. */
 static bool stands_alone(char *const *words) {
     if (strcmp(words[0], "-O") == 0)
@@ -287,17 +359,19 @@ int build_take(Build *build, char *const *words, Error *error) {
     const char *word = words[0];
     Use use = {.build = build, .error = error};
     *error->text = '\0';
-    if (*word != '-') {
-        words_add(&build->files, word);
+    if (*word == '@' && !file_exists(word)) {
+        use.value = word + 1;
+        read_options_file(use);
+        return *error->text ? -1 : 1;
+    }
+    if (*word != '-') { /* clang would take a name that begins with @ for an options file */
+        if (!is_nvidia_library(word))
+            words_adopt(&build->files, format_text("%s%s", *word == '@' ? "./" : "", word));
         return 1;
     }
     const Flag *flag = flag_in(word, &use.value);
-    if (!flag) {
-        if (!is_host_flag(word))
-            return 0;
-        add_host_flag(build, word);
-        return 1;
-    }
+    if (!flag)
+        return is_host_flag(word) ? host_flag_take(build, words, error) : 0;
     if (stands_alone(words))
         use.value = word[1] == 'O' ? "1" : "all-warnings";
     bool separate = flag->value && !use.value;
@@ -313,7 +387,7 @@ int build_take(Build *build, char *const *words, Error *error) {
     return *error->text ? -1 : 1 + separate;
 }
 
-bool build_take_all(Build *build, const Words *words, Error *error) {
+static bool take_words(Build *build, const Words *words, Error *error) {
     for (size_t i = 0; i < words->count;) {
         int used = build_take(build, words->items + i, error);
         if (used == 0)
@@ -323,6 +397,20 @@ bool build_take_all(Build *build, const Words *words, Error *error) {
         i += (size_t)used;
     }
     return true;
+}
+
+static bool take_variable(Build *build, const char *name, Error *error) {
+    const char *line = getenv(name);
+    Words words = {0};
+    Error cause;
+    bool taken = !line || (words_split(&words, line, &cause) && take_words(build, &words, &cause));
+    words_free(&words);
+    return taken || fail(error, "%s: %s", name, cause.text);
+}
+
+bool build_take_all(Build *build, const Words *words, Error *error) {
+    return take_variable(build, "NVCC_PREPEND_FLAGS", error) && take_words(build, words, error) &&
+           take_variable(build, "NVCC_APPEND_FLAGS", error);
 }
 
 bool is_linker_input(const char *file) {
@@ -336,10 +424,10 @@ Language build_language(const Build *build, const char *file) {
         return LANGUAGE_LINKED;
     if (build->language != LANGUAGE_LINKED)
         return build->language;
-    return is_one_of(extension, ".cu .CU")                      ? LANGUAGE_CUDA
-           : is_one_of(extension, ".cpp .cc .cxx .c++ .C .CPP") ? LANGUAGE_CXX
-           : is_one_of(extension, ".c")                         ? LANGUAGE_C
-                                                                : LANGUAGE_LINKED;
+    return is_one_of(extension, ".cu .CU")                          ? LANGUAGE_CUDA
+           : is_one_of(extension, ".cpp .cc .cxx .c++ .C .CPP .ii") ? LANGUAGE_CXX
+           : is_one_of(extension, ".c .i")                          ? LANGUAGE_C
+                                                                    : LANGUAGE_LINKED;
 }
 
 unsigned build_architecture(const Build *build) {
@@ -360,13 +448,16 @@ void build_print_flags(FILE *stream) {
 }
 
 void build_free(Build *build) {
-    Words *lists[] = {&build->files, &build->search, &build->common,
-                      &build->host,  &build->device, &build->linker};
+    Words *lists[] = {&build->files,  &build->search,        &build->common,        &build->host,
+                      &build->linker, &build->run_arguments, &build->archiver.flags};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         words_free(lists[i]);
     free(build->output);
+    free(build->output_directory);
     free(build->standard);
     free(build->level);
+    free(build->keep.directory);
+    free(build->archiver.program);
     free(build->architectures.items);
     free(build->dependencies.file);
     free(build->dependencies.target);

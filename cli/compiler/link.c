@@ -6,37 +6,45 @@
 
 #include <stdlib.h>
 
-/* A static library is copied into the program, so the cache must notice when it changes. */
-static void note_archives(const Words *flags, Words *inputs) {
-    EACH(library, *flags)
-        EACH(directory, *flags) {
-            if (!starts_with(*library, "-l") || !starts_with(*directory, "-L"))
-                continue;
-            char *path = format_text("%s/lib%s.a", *directory + 2, *library + 2);
-            if (file_exists(path) && !words_contain(inputs, path))
-                words_add(inputs, path);
-            free(path);
-        }
+/* As under nvcc, libraries may need each other in any order. Not every linker nests groups. */
+static void add_inputs(Words *command, const Build *build, const Words *objects) {
+    bool groups = true;
+    EACH(flag, build->linker)
+        groups &= !strstr(*flag, "-start-group");
+    if (groups)
+        words_add(command, "-Wl,--start-group");
+    words_extend(command, objects);
+    words_extend(command, &build->linker);
+    if (groups)
+        words_add(command, "-Wl,--end-group");
 }
 
-bool link_objects(const Build *build, const Words *objects, const char *output, Words *inputs) {
+static void add_runtime(Words *command) {
     const char *libraries = installation()->libraries;
+    char *cublas = format_text("%s/libcusim-cublas.so", libraries);
+    if (file_exists(cublas)) /* a CBLAS is slow to load */
+        WORDS_ADD(command, "-Wl,--as-needed", cublas);
+    free(cublas);
+    /* Even a program that never calls the library has its record written by it. */
+    WORDS_ADD(command, "-Wl,--no-as-needed", "-lcusim", "-Xlinker", "-rpath", "-Xlinker",
+              libraries);
+}
+
+bool link_objects(const Build *build, const Words *objects, const char *output, const char *list) {
     Words command = {0};
     WORDS_ADD(&command, installation()->clang, "--driver-mode=g++", "-Qunused-arguments",
-              "-Wno-ignored-optimization-argument", "-pthread", "-o", output, "-L", libraries);
+              "-Wno-ignored-optimization-argument", "-pthread", "-o", output, "-L",
+              installation()->libraries);
+    if (list)
+        WORDS_ADD(&command, "-Xlinker", "--dependency-file", "-Xlinker", list);
     if (build->shared)
         words_add(&command, "-shared");
     if (build->openmp)
         words_add(&command, "-fopenmp");
-    words_extend(&command, objects);
-    words_extend(&command, &build->linker);
-    char *cublas = format_text("%s/libcusim-cublas.so", libraries);
-    if (file_exists(cublas)) /* a CBLAS is slow to load */
-        WORDS_ADD(&command, "-Wl,--as-needed", cublas);
-    free(cublas);
-    /* Even a program that never calls the library has its record written by it. */
-    WORDS_ADD(&command, "-Wl,--no-as-needed", "-lcusim", "-Xlinker", "-rpath", "-Xlinker",
-              libraries);
-    note_archives(&build->linker, inputs);
+    add_inputs(&command, build, objects);
+    if (build->goal == GOAL_PARTIAL_LINK)
+        WORDS_ADD(&command, "-r", "-nostdlib", "-no-pie");
+    else
+        add_runtime(&command);
     return tool_run(build, &command);
 }

@@ -8,6 +8,9 @@
 
 #define LACKS(what) "cusim does not have " what "; docs/compatibility.md lists what it has"
 
+/* How the linker's messages end the name of a symbol of device code. */
+#define DEVICE_SYMBOL "' in device code"
+
 /* Errors whose cause is not in the user's program. The first that matches is explained. */
 static const struct {
     const char *symptom, *advice;
@@ -22,6 +25,7 @@ static const struct {
     {"error: 'cuda/std/", "libcu++ comes from the package libcu++-dev"},
     {"error: 'omp.h'", "OpenMP needs the package libomp-" CUSIM_LLVM_MAJOR "-dev"},
     {"cannot find -lomp", "OpenMP needs the package libomp-" CUSIM_LLVM_MAJOR "-dev"},
+    {DEVICE_SYMBOL, "a kernel needs exactly one definition of each device function and variable"},
     {"undefined reference to `omp_", "OpenMP needs the flag -Xcompiler -fopenmp"},
     {"undefined reference to `__kmpc_", "OpenMP needs the flag -Xcompiler -fopenmp"},
     {"undefined reference to `cublas", "cuBLAS needs libopenblas-dev when cusim is configured"},
@@ -38,12 +42,27 @@ Captured tool_start(const Build *build, const Words *command) {
         fprintf(stderr, "%s\n", line);
         free(line);
     }
+    if (build->dry_run)
+        return process_capture(&(Words){.items = (char *[]){"true", NULL}, .count = 1});
     return process_capture(command);
+}
+
+/* The linker knows a device symbol by its marker (cli/ir/symbols.c). */
+static void name_device_symbols(char **messages) {
+    static const char *const spellings[] = {" [clone .device]'", ".device'"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        for (char *at; (at = strstr(*messages, spellings[i]));) {
+            char *plain = format_text("%.*s" DEVICE_SYMBOL "%s", (int)(at - *messages), *messages,
+                                      at + strlen(spellings[i]));
+            free(*messages);
+            *messages = plain;
+        }
 }
 
 bool tool_run(const Build *build, Words *command) {
     char *messages = NULL;
     int status = process_collect(tool_start(build, command), &messages);
+    name_device_symbols(&messages);
     tool_report(build, status, messages);
     free(messages);
     words_free(command);

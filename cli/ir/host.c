@@ -61,15 +61,6 @@ void report_discarded_results(Module module) {
     }
 }
 
-/* clang keeps the host's copy of a __device__ variable private, unless it links device code. */
-void export_shadows(Module host, Module device) {
-    EACH_GLOBAL(variable, device) {
-        Value shadow = LLVMGetNamedGlobal(host, name_of(variable));
-        if (shadow && !LLVMIsDeclaration(shadow) && LLVMGetLinkage(variable) == LLVMExternalLinkage)
-            LLVMSetLinkage(shadow, LLVMExternalLinkage);
-    }
-}
-
 static void register_first(Module module) {
     Value list = LLVMGetNamedGlobal(module, "llvm.global_ctors");
     Value old = LLVMGetInitializer(list);

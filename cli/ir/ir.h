@@ -116,8 +116,11 @@ char *build_optimised(Module source);
 
 /* host.c */
 void report_discarded_results(Module module);
-void export_shadows(Module host, Module device);
 void embed_image(Module module, const char *image, size_t size);
+
+/* symbols.c: the first runs on clang's output, the second once there is PTX to embed. */
+void settle_linkage(Module host, Module device, bool relocatable);
+void add_link_markers(Module host, Module device, const char *ptx, bool relocatable);
 
 /* unoptimised.c */
 void keep_unoptimised_meaning(Module module);

@@ -2,6 +2,7 @@
  * cusim-ir joins the two halves of a source file, which clang has left as unoptimised bitcode. It
  * is a program of its own so that a run served from the cache never loads LLVM.
  *
+ *   --tuning OPTION   one of LLVM's own options, for the device's code generator
  *   --host FILE       the host's bitcode       --checked, --optimised  which PTX to build
  *   --device FILE     the device's, if any     --level N        the host's optimisation level
  *   --output FILE     host bitcode, with PTX   --library DIR    headers that are not the user's
@@ -15,6 +16,7 @@
 #include <getopt.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
+#include <llvm-c/Support.h>
 #include <llvm/Config/llvm-config.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,6 +30,7 @@ typedef struct Request {
 static Request read_request(int argc, char **argv) {
     Request request = {.level = "0"};
     const struct option options[] = {
+        {"tuning", required_argument, NULL, 't'},
         {"host", required_argument, NULL, 'h'},
         {"device", required_argument, NULL, 'd'},
         {"output", required_argument, NULL, 'o'},
@@ -42,6 +45,9 @@ static Request read_request(int argc, char **argv) {
     };
     for (int found; (found = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         switch (found) {
+        case 't':
+            LLVMParseCommandLineOptions(2, (const char *[]){argv[0], optarg}, "");
+            break;
         case 'h':
             request.host = optarg;
             break;
@@ -115,6 +121,7 @@ static void add_device_code(Module host, Module device, const Request *request) 
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         for (const char *at = strings[i]; PUSH(image, *at), *at;)
             at++;
+    add_link_markers(host, device, *checked ? checked : optimised, request->relocatable);
     embed_image(host, image.items, image.count);
     if (request->ptx) {
         const char *ptx = request->optimised ? optimised : checked;
@@ -145,8 +152,8 @@ int main(int argc, char **argv) {
 
     Module host = read_module(request.host);
     Module device = request.device ? read_module(request.device) : NULL;
-    if (device && request.relocatable)
-        export_shadows(host, device);
+    if (device)
+        settle_linkage(host, device, request.relocatable);
     finish_host(host, &request); /* first, since the device's tuning of LLVM is global */
     if (device)
         add_device_code(host, device, &request);

@@ -70,6 +70,10 @@ char *path_stem(const char *path) {
     return format_text("%.*s", (int)(path_extension(path) - path_name(path)), path_name(path));
 }
 
+char *path_with_extension(const char *path, const char *extension) {
+    return format_text("%.*s%s", (int)(path_extension(path) - path), path, extension);
+}
+
 char *path_directory(const char *path) {
     int length = (int)(path_name(path) - path);
     return length ? format_text("%.*s", length > 1 ? length - 1 : 1, path) : copy_text(".");

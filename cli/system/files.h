@@ -18,6 +18,7 @@ bool file_read_lines(const char *path, Words *lines);
 const char *path_name(const char *path);      /* what follows the last slash */
 const char *path_extension(const char *path); /* with its dot, or empty */
 char *path_stem(const char *path);            /* the name without its extension */
+char *path_with_extension(const char *path, const char *extension);
 char *path_directory(const char *path);
 
 bool directory_create(const char *path); /* with its parents; private to the user */

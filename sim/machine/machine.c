@@ -85,11 +85,15 @@ static const Module *module_at(void *context, size_t index) {
     return module ? module : &nothing;
 }
 
+/* Each unit may hold an instance of an inline or template variable, and the first serves them all.
+ */
 const Symbol *linking_resolve(void *linking, const Symbol *symbol) {
+    bool is_variable = symbol->kind == SYMBOL_GLOBAL || symbol->kind == SYMBOL_CONSTANT;
+    bool searches = !symbol->defined || (symbol->weak && is_variable);
     const Module *module = NULL;
-    for (size_t index = 0; !symbol->defined && (module = module_at(linking, index)); index++) {
+    for (size_t index = 0; searches && (module = module_at(linking, index)); index++) {
         const Symbol *other = module_find(module, symbol->name);
-        if (other && other->defined && other->visible)
+        if (other && other->defined && (symbol->defined ? other->weak : other->visible))
             return other;
     }
     return symbol->defined ? symbol : NULL;

@@ -80,6 +80,7 @@ struct Symbol {
     const Module *module;
     bool defined; /* not merely declared, as .extern or a prototype */
     bool visible; /* to other modules */
+    bool weak;    /* others may define it too */
     bool managed;
     bool address_taken; /* of a function */
 

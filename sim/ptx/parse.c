@@ -215,8 +215,8 @@ static void parse_function(Parser *parser, Symbol model) {
 static void parse_definition(Parser *parser) {
     Lexer *lexer = &parser->lexer;
     Symbol model = {.defined = !lexer_accept(lexer, ".extern")};
-    model.visible = lexer_accept(lexer, ".visible") || lexer_accept(lexer, ".weak") ||
-                    lexer_accept(lexer, ".common");
+    model.weak = lexer_accept(lexer, ".weak");
+    model.visible = model.weak || lexer_accept(lexer, ".visible") || lexer_accept(lexer, ".common");
     if (parser_at_variable(parser)) {
         parse_variables(parser, model);
         return;

@@ -85,21 +85,69 @@ class Make(ProjectTest):
 
 
 class CMake(ProjectTest):
-    def test_the_cuda_language(self):
+    def build(self, *options):
         if not shutil.which("cmake"):
             self.skipTest("cmake is not installed")
+        self.execute("cmake", "-B", "my build", *options)
+        self.rebuild()
+
+    def rebuild(self):
+        return self.execute("cmake", "--build", "my build", env={"MAKEFLAGS": ""}).stdout
+
+    def output(self):
+        return self.execute("my build/app", env={"LD_LIBRARY_PATH": ""}).stdout
+
+    def check_rebuilding(self):
+        self.assertEqual(self.output(), OUTPUT)
+        self.assertNotIn("Building", self.rebuild())
+        self.write("my headers/extra.h", "#define EXTRA 100\n")
+        self.rebuild()
+        self.assertEqual(self.output(), "128\n")
+
+    def write_language_project(self, rest):
+        self.write("my headers/extra.h", "#define EXTRA 0\n")
+        self.write("scale.cu", "#include <extra.h>\n"
+                   + SOURCES["scale.cu"].replace("x * factor", "x * factor + EXTRA"))
         self.write("CMakeLists.txt", """
             cmake_minimum_required(VERSION 3.18)
             project(app LANGUAGES CXX CUDA)
-            find_package(CUDAToolkit REQUIRED)
-            add_executable(app main.cpp kernel.cu scale.cu)
-            set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+            set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+            add_library(scale STATIC scale.cu)
+            target_include_directories(scale PRIVATE "my headers")
+            add_executable(app main.cpp kernel.cu)
             target_compile_features(app PRIVATE cuda_std_17)
-            target_link_libraries(app CUDA::cudart)
+            """ + rest)
+
+    def test_makefiles(self):
+        self.write_language_project("""
+            set_source_files_properties(main.cpp PROPERTIES LANGUAGE CUDA)
+            target_link_libraries(app scale)
             """)
-        self.execute("cmake", "-B", "build", "-DCMAKE_CUDA_COMPILER=cusim-cc")
-        self.execute("cmake", "--build", "build", env={"MAKEFLAGS": ""})
-        self.assertEqual(self.execute("build/app").stdout, OUTPUT)
+        self.build("-DCMAKE_CUDA_COMPILER=cusim-cc", "-DCMAKE_BUILD_TYPE=Debug",
+                   "-DCMAKE_CUDA_ARCHITECTURES=70-real;80")
+        self.check_rebuilding()
+
+    def test_ninja_and_imported_targets(self):
+        if not shutil.which("ninja"):
+            self.skipTest("ninja is not installed")
+        self.write_language_project("""
+            find_package(CUDAToolkit REQUIRED)
+            target_link_libraries(app scale CUDA::cudart CUDA::curand_static)
+            """)
+        self.build("-GNinja", "-DCMAKE_CUDA_COMPILER=cusim-cc", "-DCMAKE_BUILD_TYPE=Release")
+        self.check_rebuilding()
+
+    def test_the_old_module(self):
+        self.write("CMakeLists.txt", """
+            cmake_minimum_required(VERSION 3.10)
+            project(app CXX)
+            find_package(CUDA REQUIRED)
+            set(CUDA_SEPARABLE_COMPILATION ON)
+            cuda_add_executable(app main.cpp kernel.cu scale.cu)
+            """)
+        self.build(f"-DCUDA_TOOLKIT_ROOT_DIR={self.toolkit}", "-DCUDA_USE_STATIC_CUDA_RUNTIME=OFF",
+                   "-DCMAKE_BUILD_TYPE=RelWithDebInfo")
+        self.assertEqual(self.output(), OUTPUT)
 
 
 class Installation(ProjectTest):

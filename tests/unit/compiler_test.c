@@ -23,18 +23,51 @@ START_TEST(flags_reach_the_right_tool) {
     Error error;
     ck_assert(parse("-Iinc --include-path=more -D N=1,2 -DNDEBUG -O3 --std c++14 -m64 -lineinfo "
                     "-Xptxas -v -Xcompiler '-Wall,-fopenmp -DH' -Xlinker -rpath,lib -L lib "
-                    "-lcudart,m -lcublas -fmad=false -o out a.cu b.o",
+                    "-lcudart,m -lcublas -fmad=false -o out a.cu b.o "
+                    "/cuda/libcudart_static.a /cuda/libcublas.so.13 mine/libcuda.a",
                     &build, &error));
-    assert_words(&build.files, "a.cu b.o");
+    assert_words(&build.files, "a.cu b.o mine/libcuda.a");
     assert_words(&build.search, "-I inc -I more -D N=1,2 -D H");
     assert_words(&build.common, "-D NDEBUG");
     assert_words(&build.host, "-Wall");
-    assert_words(&build.device, "-ffp-contract=off");
+    ck_assert_int_eq(build.maths.fuse, CHOICE_FALSE);
     assert_words(&build.linker, "-Xlinker -rpath -Xlinker lib -Llib -lm");
     ck_assert_str_eq(build.level, "3");
     ck_assert_str_eq(build.standard, "c++14");
     ck_assert_str_eq(build.output, "out");
     ck_assert(build.openmp);
+    build_free(&build);
+}
+
+/* A command line, and what it gives clang to search with. */
+static const char *const lists[][2] = {
+    {"-DA=1,B,C=3", "-D A=1 -D B -D C=3"},
+    {"'-DA=x\\,y' '-DB=\"x,y\"' '-DC=\\\"x\\\"'", "-D A=x,y -D B=\"x,y\" -D C=\"x\""},
+    {"'-DF(x,y)=g(x,y),G' '-DT=\"a\\n\"'", "-D F(x,y)=g(x,y) -D G -D T=\"a\\n\""},
+    {"--undefine-macro=A,B -D=C", "-U A -U B -D C"},
+    {"-Ia,b '-I\"c,d\"' -isystem=e,f -include g,h",
+     "-I a -I b -I c,d -isystem e -isystem f -include g -include h"},
+    {"-Xcompiler '\"-DA=x,y\",-iquote,q' -idirafter z", "-D A=x,y -iquote q -idirafter z"},
+};
+
+START_TEST(lists_are_split_as_nvcc_splits_them) {
+    Build build;
+    Error error;
+    ck_assert(parse(lists[_i][0], &build, &error));
+    assert_words(&build.search, lists[_i][1]);
+    build_free(&build);
+}
+
+START_TEST(gcc_flags_that_change_types_reach_both_sides) {
+    Build build;
+    Error error;
+    ck_assert(parse("-Xcompiler -fshort-wchar,-ffast-math,-flto,-march=native -pthread "
+                    "-Xcompiler '\"-Wl,-z,now\"' -Xptxas -v,--fmad=false",
+                    &build, &error));
+    assert_words(&build.common, "-fshort-wchar -march=native -pthread");
+    assert_words(&build.host, "-ffast-math");
+    assert_words(&build.linker, "-ffast-math -pthread -Wl,-z,now");
+    ck_assert_int_eq(build.maths.fuse, CHOICE_FALSE);
     build_free(&build);
 }
 
@@ -46,6 +79,7 @@ static const struct {
     {"-arch=sm_35", 35},
     {"-arch compute_70 -code sm_70", 70},
     {"-arch=native", 80},
+    {"-arch=all", 80},
     {"-arch=sm_90a", 80},
     {"-gencode arch=compute_60,code=sm_60 --generate-code=arch=compute_75,code=[compute_75,sm_75] "
      "-gencode=arch=compute_120,code=sm_120",
@@ -68,6 +102,8 @@ static const char *const mistakes[][2] = {
     {"-rdc=yes", "true false"},
     {"-arch=pascal", "no architecture"},
     {"-cubin", "machine code"},
+    {"-m 32", "64"},
+    {"@/nonexistent", "cannot read /nonexistent"},
     {"-Xcompiler \"'\"", "quote"},
     {"-optf /nonexistent", "cannot read /nonexistent"},
 };
@@ -113,6 +149,8 @@ Suite *test_suite(void) {
     Suite *suite = suite_create("compiler");
     TCase *tests = tcase_create("compiler");
     tcase_add_test(tests, flags_reach_the_right_tool);
+    tcase_add_test(tests, gcc_flags_that_change_types_reach_both_sides);
+    tcase_add_loop_test(tests, lists_are_split_as_nvcc_splits_them, 0, COUNT_OF(lists));
     tcase_add_loop_test(tests, the_newest_architecture_that_runs_is_chosen, 0,
                         COUNT_OF(architectures));
     tcase_add_loop_test(tests, mistakes_are_named, 0, COUNT_OF(mistakes));

@@ -49,19 +49,19 @@ CUSIM_BUILTINS2(CUSIM_DEFINE)
 #undef CUSIM_DEFINE
 
 #define CUSIM_DEFINE(name)                                                                         \
-    CUSIM_INSTRUCTION1(float, name##f, "lib." #name ".f32", float)                                 \
+    CUSIM_INSTRUCTION1(float, name##f, "lib." #name CUSIM_FTZ ".f32", float)                       \
     CUSIM_INSTRUCTION1(double, name, "lib." #name ".f64", double)
 CUSIM_ROUTINES1(CUSIM_DEFINE)
 CUSIM_EXTENSIONS1(CUSIM_DEFINE)
 #undef CUSIM_DEFINE
 
 #define CUSIM_DEFINE(name)                                                                         \
-    CUSIM_INSTRUCTION2(float, name##f, "lib." #name ".f32", float, float)                          \
+    CUSIM_INSTRUCTION2(float, name##f, "lib." #name CUSIM_FTZ ".f32", float, float)                \
     CUSIM_INSTRUCTION2(double, name, "lib." #name ".f64", double, double)
 CUSIM_ROUTINES2(CUSIM_DEFINE)
 #undef CUSIM_DEFINE
 
-CUSIM_INSTRUCTION1(float, rsqrtf, "rsqrt.approx.f32", float)
+CUSIM_INSTRUCTION1(float, rsqrtf, "rsqrt.approx" CUSIM_FTZ ".f32", float)
 CUSIM_INSTRUCTION1(double, rsqrt, "rsqrt.approx.f64", double)
 
 /* The rest, for one precision: `f` is the suffix of its names, `type` that of its instructions. */

@@ -14,22 +14,25 @@ typedef struct KnownKernel {
 
 struct Checker {
     Machine *machine;
+    bool filters;
     KeyTable kernel_numbers;
     VECTOR(KnownKernel *) kernels;
-    RaceFilter *filter;
-    uint64_t last_swept; /* no heap block up to this serial number is live */
+    VECTOR(LaunchCheck *) ended; /* kept for their filters' memory, which small launches reuse */
+    uint64_t last_swept;         /* no heap block up to this serial number is live */
+};
 
+struct LaunchCheck {
+    Checker *checker;
     KnownKernel *kernel;
     Watch watch;
+    RaceFilter *filter;
     Detector *detector; /* during its attempt, else null */
     Verdict verdict;
 };
 
-Checker *checker_create(Machine *machine, Journal *journal) {
+Checker *checker_create(Machine *machine, bool filters) {
     Checker *checker = allocate(1, sizeof *checker);
-    checker->machine = machine;
-    checker->watch.journal = journal;
-    checker->filter = filter_create(&checker->watch);
+    *checker = (Checker){.machine = machine, .filters = filters};
     return checker;
 }
 
@@ -38,12 +41,15 @@ void checker_destroy(Checker *checker) {
         analysis_free(&(*kernel)->analysis);
         free(*kernel);
     }
+    EACH(check, checker->ended) {
+        filter_destroy((*check)->filter);
+        free((void *)(*check)->watch.targets.allocations.items);
+        table_free(&(*check)->watch.disputed);
+        free(*check);
+    }
     free((void *)checker->kernels.items);
+    free((void *)checker->ended.items);
     table_free(&checker->kernel_numbers);
-    filter_destroy(checker->filter);
-    free((void *)checker->watch.targets.allocations.items);
-    table_free(&checker->watch.disputed);
-    verdict_clear(&checker->verdict);
     free(checker);
 }
 
@@ -58,75 +64,96 @@ static KnownKernel *known_kernel(Checker *checker, const Program *program) {
 }
 
 bool checker_can_undo(Checker *checker, const Program *program) {
-    return !known_kernel(checker, program)->analysis.may_talk_to_host &&
-           !(program->uses_heap && memory_used(checker->machine->memory, MEMORY_HEAP));
-}
-
-/* A kernel that uses the heap is undone only if the heap was empty. */
-void checker_undo(Checker *checker) {
     Memory *memory = checker->machine->memory;
-    journal_undo(checker->watch.journal);
-    while (checker->watch.analysis->program->uses_heap && memory_used(memory, MEMORY_HEAP)) {
-        Allocation *allocation = memory_by_serial(memory, ++checker->last_swept);
-        if (allocation->kind == MEMORY_HEAP && !allocation->freed)
-            memory_free(memory, allocation);
-    }
+    return !(known_kernel(checker, program)->analysis.may_talk_to_host &&
+             memory_shared_with_host(memory)) &&
+           !(program->uses_heap && memory_used(memory, MEMORY_HEAP));
 }
 
-void checker_begin(Checker *checker, const Launch *launch, bool once) {
-    Watch *watch = &checker->watch;
-    once |= launch->program->uses_heap || !checker_can_undo(checker, launch->program);
-    checker->kernel = known_kernel(checker, launch->program);
-    watch->final = once;
-    watch->stage = once || launch->program->uses_grid_barrier ? STAGE_DETECT : STAGE_FILTER;
-    table_clear(&watch->disputed);
-    watch->analysis = &checker->kernel->analysis;
-    watch->targets.all = once || checker->kernel->unpredictable;
+static LaunchCheck *new_check(Checker *checker) {
+    if (checker->ended.count)
+        return checker->ended.items[--checker->ended.count];
+    LaunchCheck *check = allocate(1, sizeof *check);
+    check->checker = checker;
+    check->filter = filter_create(&check->watch);
+    return check;
+}
+
+LaunchCheck *check_begin(Checker *checker, const Launch *launch, Journal *journal, bool once) {
+    const Program *program = launch->program;
+    LaunchCheck *check = new_check(checker);
+    Watch *watch = &check->watch;
+    check->kernel = known_kernel(checker, program);
+    watch->analysis = &check->kernel->analysis;
+    watch->journal = journal;
+    watch->final = once || program->uses_heap || watch->analysis->may_talk_to_host;
+    bool exact = watch->final || !checker->filters;
+    watch->stage = exact || program->uses_grid_barrier ? STAGE_DETECT : STAGE_FILTER;
+    watch->targets.all = exact || check->kernel->unpredictable;
     targets_predict(&watch->targets, watch->analysis, launch, checker->machine->memory);
+    return check;
 }
 
-Observer checker_attempt(Checker *checker, unsigned *jobs) {
-    verdict_clear(&checker->verdict);
-    atomic_store(&checker->watch.surprised, false);
-    checker->watch.outgrown = false;
-    Stage stage = checker->watch.stage;
-    if (stage != STAGE_FILTER)
+static bool is_filtering(const LaunchCheck *check) {
+    return check->watch.stage == STAGE_FILTER || check->watch.stage == STAGE_MAP;
+}
+
+Observer check_attempt(LaunchCheck *check, unsigned *jobs) {
+    verdict_clear(&check->verdict);
+    atomic_store(&check->watch.surprised, false);
+    check->watch.outgrown = false;
+    if (check->watch.stage != STAGE_FILTER)
         *jobs = 1;
-    if (stage == STAGE_FILTER || stage == STAGE_MAP)
-        return filter_begin(checker->filter);
-    checker->detector =
-        detector_create(&checker->watch, &checker->verdict, checker->machine->device->lockstep);
-    return detector_observer(checker->detector);
+    if (is_filtering(check))
+        return filter_begin(check->filter);
+    check->detector =
+        detector_create(&check->watch, &check->verdict, check->checker->machine->device->lockstep);
+    return detector_observer(check->detector);
 }
 
 static bool was_interrupted(const LaunchResult *result) {
     return !result->abandoned && result->failure && result->failure->kind == PROBLEM_INTERRUPTED;
 }
 
-static bool settles_the_launch(const Checker *checker) {
-    Stage stage = checker->watch.stage;
-    if (stage == STAGE_FILTER || stage == STAGE_MAP)
-        return filter_passed(checker->filter);
-    return !checker->watch.outgrown;
+static bool settles_the_launch(const LaunchCheck *check) {
+    return is_filtering(check) ? filter_passed(check->filter) : !check->watch.outgrown;
 }
 
-bool checker_retry(Checker *checker, const LaunchResult *result) {
-    if (checker->detector) {
-        detector_destroy(checker->detector);
-        checker->detector = NULL;
-        verdict_drop_early_reads(&checker->verdict);
+bool check_retry(LaunchCheck *check, const LaunchResult *result) {
+    if (check->detector) {
+        detector_destroy(check->detector);
+        check->detector = NULL;
+        verdict_drop_early_reads(&check->verdict);
     }
-    if (atomic_load(&checker->watch.surprised))
-        checker->kernel->unpredictable = checker->watch.targets.all = true;
-    else if (settles_the_launch(checker) || was_interrupted(result))
+    if (atomic_load(&check->watch.surprised))
+        check->kernel->unpredictable = check->watch.targets.all = true;
+    else if (settles_the_launch(check) || was_interrupted(result))
         return false;
     else
-        checker->watch.stage++;
-    checker_undo(checker);
-    journal_clear(checker->watch.journal);
+        check->watch.stage++;
+    check_undo(check);
+    journal_clear(check->watch.journal);
     return true;
 }
 
-const Verdict *checker_verdict(const Checker *checker) {
-    return &checker->verdict;
+/* A kernel that uses the heap is undone only if the heap was empty. */
+void check_undo(LaunchCheck *check) {
+    Checker *checker = check->checker;
+    Memory *memory = checker->machine->memory;
+    journal_undo(check->watch.journal);
+    while (check->watch.analysis->program->uses_heap && memory_used(memory, MEMORY_HEAP)) {
+        Allocation *allocation = memory_by_serial(memory, ++checker->last_swept);
+        if (allocation->kind == MEMORY_HEAP && !allocation->freed)
+            memory_free(memory, allocation);
+    }
+}
+
+const Verdict *check_verdict(const LaunchCheck *check) {
+    return &check->verdict;
+}
+
+void check_end(LaunchCheck *check) {
+    verdict_clear(&check->verdict);
+    table_clear(&check->watch.disputed);
+    PUSH(check->checker->ended, check);
 }

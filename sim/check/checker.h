@@ -5,10 +5,11 @@
  * writes are undone and it runs again on one worker, under the detector. Only the detector makes
  * findings, so they do not depend on the number of workers.
  *
- *     checker_begin(checker, &launch, false);
+ *     LaunchCheck *check = check_begin(checker, &launch, &journal, false);
  *     do
- *         run the launch, with what checker_attempt() asks for
- *     while (checker_retry(checker, &result));
+ *         run the launch, with what check_attempt() asks for
+ *     while (check_retry(check, &result));
+ *     read check_verdict(), commit and clear the journal, and call check_end()
  */
 #ifndef SIM_CHECK_CHECKER_H
 #define SIM_CHECK_CHECKER_H
@@ -17,28 +18,35 @@
 #include "sim/check/verdict/verdict.h"
 #include "sim/machine/machine.h"
 
+/* What is kept from launch to launch on one machine. */
 typedef struct Checker Checker;
 
-/* The journal is left holding the last attempt's writes, for the caller to commit or undo. */
-Checker *checker_create(Machine *machine, Journal *journal);
+/* Unless it `filters`, the checker takes no shortcut: the detector sees every access. */
+Checker *checker_create(Machine *machine, bool filters);
 void checker_destroy(Checker *checker);
 
-/* False if the kernel may talk to the host, or free heap blocks that are older than the launch. */
+/* False if the kernel could now talk to the host, or free heap blocks that are older than it. */
 bool checker_can_undo(Checker *checker, const Program *program);
 
-/* Takes back the last attempt's writes and allocations. */
-void checker_undo(Checker *checker);
+/* The checking of one launch. Several may be under way, each with a journal of its own. */
+typedef struct LaunchCheck LaunchCheck;
 
-/* With `once`, the first attempt is the last. */
-void checker_begin(Checker *checker, const Launch *launch, bool once);
+/*
+ * The journal is left holding the last attempt's writes. With `once`, the first attempt is the
+ * last, as it must be if anything may read the launch's writes before it ends.
+ */
+LaunchCheck *check_begin(Checker *checker, const Launch *launch, Journal *journal, bool once);
 
 /* Returns the observer for the next attempt, and lowers *jobs if it has to. */
-Observer checker_attempt(Checker *checker, unsigned *jobs);
+Observer check_attempt(LaunchCheck *check, unsigned *jobs);
 
 /* True if the attempt has been undone, and another is needed. */
-bool checker_retry(Checker *checker, const LaunchResult *result);
+bool check_retry(LaunchCheck *check, const LaunchResult *result);
 
-/* Valid until the next launch begins. */
-const Verdict *checker_verdict(const Checker *checker);
+/* Takes back the last attempt's writes and allocations. */
+void check_undo(LaunchCheck *check);
+
+const Verdict *check_verdict(const LaunchCheck *check);
+void check_end(LaunchCheck *check);
 
 #endif

@@ -22,5 +22,9 @@ check_PROGRAMS += tests/unit/filter_test
 tests_unit_filter_test_SOURCES = tests/unit/filter_test.c
 tests_unit_filter_test_LDADD = librig.la $(unit_libs)
 
+check_PROGRAMS += tests/unit/launch_test
+tests_unit_launch_test_SOURCES = tests/unit/launch_test.c
+tests_unit_launch_test_LDADD = librig.la $(unit_libs)
+
 dist_man_MANS += man/cusim-findings.7
 dist_doc_DATA += docs/checking.md

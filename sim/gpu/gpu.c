@@ -19,7 +19,7 @@ struct Gpu {
     const Options *options;
     Recorder *record;
     Profiler *profiler;
-    Journal journal;
+    Journal journal; /* of the one launch that runs at a time */
     Checker *checker;
     Tracer *tracer; /* null without --trace */
     SourceLines focus;
@@ -41,7 +41,7 @@ Gpu *gpu_create(Machine *machine, const Options *options, Recorder *record) {
     gpu->record = record;
     gpu->profiler = profiler_create(machine->device);
     journal_init(&gpu->journal);
-    gpu->checker = checker_create(machine, &gpu->journal);
+    gpu->checker = checker_create(machine, !options->reference);
     Error error;
     if (options->trace)
         gpu->tracer = thread_tracer_create(options->trace, &error);
@@ -65,22 +65,23 @@ Flavour gpu_flavour(const Gpu *gpu) {
 }
 
 /* One build of a kernel run to its end, and who watches it. */
-typedef struct Pass {
+typedef struct LaunchPass {
     const GpuLaunch *request;
     Launch launch;
     bool checks, traces, leaves_trail, times;
+    LaunchCheck *check;
     Profile *profile;
     LaunchResult result;
-} Pass;
+} LaunchPass;
 
-static Pass plan_pass(Gpu *gpu, const GpuLaunch *request, const Program *program) {
+static LaunchPass plan_pass(Gpu *gpu, const GpuLaunch *request, const Program *program) {
     const Options *options = gpu->options;
-    Pass pass = {.request = request,
-                 .launch = request->launch,
-                 .checks = options->check_all,
-                 .traces = gpu->tracer != NULL,
-                 .leaves_trail = request->wants_footprints && options->check_bounds,
-                 .times = options->profile || request->wants_duration};
+    LaunchPass pass = {.request = request,
+                       .launch = request->launch,
+                       .checks = options->check_all,
+                       .traces = gpu->tracer != NULL,
+                       .leaves_trail = request->wants_footprints && options->check_bounds,
+                       .times = options->profile || request->wants_duration};
     Launch *launch = &pass.launch;
     launch->program = program;
     launch->instruction_cycles = instruction_cycles;
@@ -99,19 +100,22 @@ static Pass plan_pass(Gpu *gpu, const GpuLaunch *request, const Program *program
     return pass;
 }
 
-static void discard_attempt(Pass *pass) {
+static void discard_profile(LaunchPass *pass) {
     if (pass->profile)
         profile_free(pass->profile);
     pass->profile = NULL;
-    launch_result_free(&pass->result);
-    pass->result = (LaunchResult){0};
 }
 
-static void attempt(Gpu *gpu, Pass *pass) {
+static void discard_attempt(LaunchPass *pass) {
+    discard_profile(pass);
+    launch_result_free(&pass->result);
+}
+
+static void attempt(Gpu *gpu, LaunchPass *pass) {
     Launch *launch = &pass->launch;
     Observer *observer = memset(launch->observers, 0, sizeof launch->observers);
     if (pass->checks)
-        *observer++ = checker_attempt(gpu->checker, &launch->jobs);
+        *observer++ = check_attempt(pass->check, &launch->jobs);
     if (pass->leaves_trail)
         *observer++ = trail_observer(&gpu->journal);
     if (pass->traces)
@@ -126,35 +130,42 @@ static void attempt(Gpu *gpu, Pass *pass) {
     launch_run(gpu->machine, launch, &pass->result);
 }
 
-static Scene scene_of(const Gpu *gpu, const Pass *pass) {
+static Scene scene_of(const Gpu *gpu, const LaunchPass *pass) {
     return (Scene){gpu->record, &pass->launch, pass->request->launched_at};
 }
 
-static void attempt_until_settled(Gpu *gpu, Pass *pass) {
+static void attempt_until_settled(Gpu *gpu, LaunchPass *pass) {
     if (pass->checks)
-        checker_begin(gpu->checker, &pass->launch, pass->traces);
+        pass->check = check_begin(gpu->checker, &pass->launch, &gpu->journal, pass->traces);
     attempt(gpu, pass);
-    while (pass->checks && checker_retry(gpu->checker, &pass->result)) {
+    while (pass->checks && check_retry(pass->check, &pass->result)) {
         discard_attempt(pass);
         attempt(gpu, pass);
     }
 }
 
 /* Runs it as often as the checker needs, and records the findings. */
-static void run_pass(Gpu *gpu, Pass *pass, GpuOutcome *outcome) {
+static void run_pass(Gpu *gpu, LaunchPass *pass, GpuOutcome *outcome) {
     attempt_until_settled(gpu, pass);
     Scene scene = scene_of(gpu, pass);
     report_problems(&scene, &pass->result);
     if (pass->checks) {
-        report_verdict(&scene, checker_verdict(gpu->checker));
+        report_verdict(&scene, check_verdict(pass->check));
         journal_commit(&gpu->journal);
     }
     if (pass->leaves_trail)
         collect_footprints(&gpu->journal, pass->launch.program, outcome);
 }
 
+static void end_pass(Gpu *gpu, LaunchPass *pass) {
+    discard_attempt(pass);
+    if (pass->check)
+        check_end(pass->check);
+    journal_clear(&gpu->journal);
+}
+
 /* Hands over what the program gets of a pass. */
-static void finish_pass(Gpu *gpu, Pass *pass, GpuOutcome *outcome) {
+static void finish_pass(Gpu *gpu, LaunchPass *pass, GpuOutcome *outcome) {
     LaunchResult *result = &pass->result;
     if (pass->profile)
         outcome->nanoseconds = profile_nanoseconds(pass->profile, result);
@@ -169,26 +180,47 @@ static void finish_pass(Gpu *gpu, Pass *pass, GpuOutcome *outcome) {
     outcome->output_bytes = result->output_bytes;
     outcome->assertions = result->assertions;
     result->output = result->assertions = NULL;
-    discard_attempt(pass);
-    journal_clear(&gpu->journal);
+    end_pass(gpu, pass);
 }
 
-/* The checked build gives the findings. It is undone, and the optimised one gives all else. */
+static void note_unoptimised_counters(Gpu *gpu, const Program *kernel) {
+    char *name = readable_name(kernel->name);
+    record_append(gpu->record, "notes",
+                  json_sprintf("Kernel %s %s, so it could run only once. That run was checked, and "
+                               "its counters are those of unoptimised code. --profile without "
+                               "--check gives the usual ones.",
+                               name,
+                               kernel->uses_heap ? "keeps memory from malloc between launches"
+                                                 : "may signal to the host while it runs"));
+    free(name);
+}
+
+/*
+ * The checked build gives the findings. It is undone, and the optimised one gives all else. If it
+ * cannot be undone, or leaves heap blocks whose state later checks will need, it gives everything.
+ */
 static void run_both(Gpu *gpu, const GpuLaunch *request, const Program *checked,
                      const Program *optimised, GpuOutcome *outcome) {
-    Pass first = plan_pass(gpu, request, checked);
-    first.times = false;
+    bool stands = !checker_can_undo(gpu->checker, checked);
+    LaunchPass first = plan_pass(gpu, request, checked);
+    first.times = stands || checked->uses_heap;
     run_pass(gpu, &first, outcome);
-    if (first.result.failure) {
+    stands |= checked->uses_heap && memory_used(gpu->machine->memory, MEMORY_HEAP);
+    if (stands)
+        note_unoptimised_counters(gpu, checked);
+    else if (first.result.failure)
+        discard_profile(&first);
+    if (stands || first.result.failure) {
         finish_pass(gpu, &first, outcome);
         return;
     }
-    discard_attempt(&first);
-    checker_undo(gpu->checker);
+    bool racy = check_verdict(first.check)->races.count;
+    check_undo(first.check);
+    end_pass(gpu, &first);
 
-    Pass second = plan_pass(gpu, request, optimised);
+    LaunchPass second = plan_pass(gpu, request, optimised);
     second.checks = second.traces = second.leaves_trail = false;
-    if (checker_verdict(gpu->checker)->races.count)
+    if (racy)
         second.launch.jobs = 1;
     attempt(gpu, &second);
     Scene scene = scene_of(gpu, &second);
@@ -210,13 +242,12 @@ static double rehearse(Gpu *gpu, const GpuLaunch *request, const Program *checke
     if (!optimised || optimised->stack_bytes >= checked->stack_bytes ||
         !checker_can_undo(gpu->checker, optimised))
         return 0;
-    Pass pass = plan_pass(gpu, request, optimised);
+    LaunchPass pass = plan_pass(gpu, request, optimised);
     pass.traces = pass.leaves_trail = false;
     attempt_until_settled(gpu, &pass);
     double nanoseconds = pass.result.failure ? 0 : profile_nanoseconds(pass.profile, &pass.result);
-    discard_attempt(&pass);
-    checker_undo(gpu->checker);
-    journal_clear(&gpu->journal);
+    check_undo(pass.check);
+    end_pass(gpu, &pass);
     return nanoseconds;
 }
 
@@ -230,12 +261,12 @@ bool gpu_launch(Gpu *gpu, const GpuLaunch *request, GpuOutcome *outcome, Error *
             machine_kernel(gpu->machine, request->unit, request->kernel, FLAVOUR_CHECKED, error);
     if (!checked)
         return false;
-    if (checked != program && checker_can_undo(gpu->checker, checked)) {
+    if (checked != program) {
         run_both(gpu, request, checked, program, outcome);
         return true;
     }
     outcome->nanoseconds = rehearse(gpu, request, program);
-    Pass pass = plan_pass(gpu, request, program);
+    LaunchPass pass = plan_pass(gpu, request, program);
     pass.times &= outcome->nanoseconds == 0;
     run_pass(gpu, &pass, outcome);
     finish_pass(gpu, &pass, outcome);

@@ -39,23 +39,24 @@ static const struct {
     [MEMORY_MANAGED] = {ROOM_MANAGED, 1},
 };
 
-typedef struct Entry {
+typedef struct BackedAllocation {
     Allocation allocation; /* first, so that one converts to the other */
     Backing backing;
-} Entry;
+} BackedAllocation;
 
-typedef struct Range {
+typedef struct AddressRange {
     size_t first, end, next; /* slots */
     Allocation *latest;
-} Range;
+} AddressRange;
 
 struct Memory {
     pthread_mutex_t lock; /* over everything but reads of `owners` */
     _Atomic(Allocation *) *owners;
-    Range device, shared;
+    AddressRange device, shared;
     void *elsewhere; /* a search tree of the live allocations outside both ranges */
-    VECTOR(Entry *) entries;
+    VECTOR(BackedAllocation *) entries;
     uint64_t used[ROOMS], size[ROOMS];
+    uint64_t reachable; /* the live allocations that the host can reach */
     uint64_t ceiling;
     bool hit_ceiling;
 };
@@ -64,8 +65,8 @@ Memory *memory_create(const Device *device) {
     Memory *memory = allocate(1, sizeof *memory);
     pthread_mutex_init(&memory->lock, NULL);
     memory->owners = allocate(SLOTS, sizeof *memory->owners); /* resident only where touched */
-    memory->device = (Range){.end = DEVICE_SLOTS};
-    memory->shared = (Range){.first = DEVICE_SLOTS, .end = SLOTS, .next = DEVICE_SLOTS};
+    memory->device = (AddressRange){.end = DEVICE_SLOTS};
+    memory->shared = (AddressRange){.first = DEVICE_SLOTS, .end = SLOTS, .next = DEVICE_SLOTS};
 
     uint64_t host_bytes = os_memory_bytes();
     memory->size[ROOM_DEVICE] = device->global_bytes;
@@ -130,7 +131,7 @@ static bool has_room(Memory *memory, MemoryKind kind, size_t size) {
 }
 
 /* Goes round the range like a clock's hand, so that a freed address rests as long as it can. */
-static bool find_slots(Memory *memory, Range *range, size_t count, size_t *first) {
+static bool find_slots(Memory *memory, AddressRange *range, size_t count, size_t *first) {
     size_t run = 0;
     for (size_t tried = 0; run < count; tried++) {
         if (tried > range->end - range->first + count)
@@ -147,11 +148,12 @@ static bool find_slots(Memory *memory, Range *range, size_t count, size_t *first
 }
 
 static Allocation *add_entry(Memory *memory, Allocation allocation, Backing backing) {
-    Entry *entry = allocate(1, sizeof *entry);
-    *entry = (Entry){allocation, backing};
+    BackedAllocation *entry = allocate(1, sizeof *entry);
+    *entry = (BackedAllocation){allocation, backing};
     PUSH(memory->entries, entry);
     entry->allocation.serial = memory->entries.count;
     memory->used[kinds[allocation.kind].room] += charge_for(allocation.kind, allocation.size);
+    memory->reachable += host_can_reach(&allocation);
     return &entry->allocation;
 }
 
@@ -163,7 +165,7 @@ static void add_elsewhere(Memory *memory, Allocation *allocation) {
 static Allocation *place(Memory *memory, MemoryKind kind, size_t size) {
     Allocation wanted = {.size = size, .kind = kind};
     bool shared = host_can_reach(&wanted);
-    Range *range = shared ? &memory->shared : &memory->device;
+    AddressRange *range = shared ? &memory->shared : &memory->device;
     size_t first, count = slots_for(size);
     if (!find_slots(memory, range, count, &first))
         return NULL;
@@ -215,7 +217,8 @@ void memory_free(Memory *memory, Allocation *allocation) {
             tdelete(allocation, &memory->elsewhere, compare_extents);
         memory->used[kinds[allocation->kind].room] -=
             charge_for(allocation->kind, allocation->size);
-        backing_release(&((Entry *)allocation)->backing);
+        memory->reachable -= host_can_reach(allocation);
+        backing_release(&((BackedAllocation *)allocation)->backing);
         free(allocation->shadow);
         free(allocation->residency);
         allocation->bytes = allocation->shadow = allocation->residency = NULL;
@@ -262,7 +265,8 @@ Allocation *memory_nearest(Memory *memory, uint64_t address) {
 
 Allocation *memory_by_serial(Memory *memory, uint64_t serial) {
     pthread_mutex_lock(&memory->lock);
-    Entry *entry = serial - 1 < memory->entries.count ? memory->entries.items[serial - 1] : NULL;
+    BackedAllocation *entry =
+        serial - 1 < memory->entries.count ? memory->entries.items[serial - 1] : NULL;
     pthread_mutex_unlock(&memory->lock);
     return entry ? &entry->allocation : NULL;
 }
@@ -272,6 +276,13 @@ uint64_t memory_used(Memory *memory, MemoryKind kind) {
     uint64_t used = memory->used[kinds[kind].room];
     pthread_mutex_unlock(&memory->lock);
     return used;
+}
+
+bool memory_shared_with_host(Memory *memory) {
+    pthread_mutex_lock(&memory->lock);
+    bool any = memory->reachable != 0;
+    pthread_mutex_unlock(&memory->lock);
+    return any;
 }
 
 void memory_set_heap_size(Memory *memory, uint64_t bytes) {

@@ -64,6 +64,9 @@ Allocation *memory_by_serial(Memory *memory, uint64_t serial);
 /* The bytes charged for live allocations of this kind and of the kinds that share its room. */
 uint64_t memory_used(Memory *memory, MemoryKind kind);
 
+/* Whether any live allocation is pinned, registered or managed. */
+bool memory_shared_with_host(Memory *memory);
+
 enum { DEFAULT_HEAP_BYTES = 8 << 20 };
 
 void memory_set_heap_size(Memory *memory, uint64_t bytes);

@@ -211,3 +211,50 @@ class Explore(CommandTest):
         for seeds in ("5", "9..2", "1..x", "-1..4", "0..99999999999999999999"):
             self.assert_refused(self.cusim("explore", "--seeds", seeds, "a.cu", status=None), seeds)
         self.assert_refused(self.cusim("explore", "--seed", "3", "a.cu", status=None), "--seeds")
+
+
+class BothBuilds(CommandTest):
+    """--profile --check finds what the default mode does, even in a kernel that cannot be undone."""
+
+    SOURCE = """
+        #include <cstdlib>
+        __device__ int *kept;
+        __global__ void signal(int *out) {
+            __shared__ int unset[32];
+            out[threadIdx.x] = unset[threadIdx.x] + 1;
+            __threadfence_system();
+        }
+        __global__ void keep() {
+            kept = (int *)malloc(8);
+            kept[0] = 1;
+        }
+        __global__ void use(int *out) {
+            out[0] = kept[0] + 1;
+            out[1] = kept[1] + 1;
+            free(kept);
+        }
+        int main(int argc, char **) {
+            int *out;
+            argc > 1 ? cudaMallocManaged(&out, 128) : cudaMalloc(&out, 128);
+            signal<<<1, 32>>>(out);
+            keep<<<1, 1>>>();
+            use<<<1, 1>>>(out);
+            cudaFree(out);
+        }
+        """
+
+    def test_no_check_is_dropped_and_unoptimised_counters_say_so(self):
+        self.execute("cusim-cc", self.write("both.cu", self.SOURCE), "-o", "both")
+        for arguments, noted in ([], ["keep", "use"]), (["managed"], ["keep", "signal", "use"]):
+            with self.subTest(arguments):
+                done, record = self.record("--profile", "--check", "both", "--", *arguments,
+                                           status=66)
+                self.assertEqual(marks_of(record["findings"], first_only=True),
+                                 {("uninitialized-read", 5), ("uninitialized-read", 14)})
+                self.assertEqual(sorted(note.split()[1] for note in record["notes"]), noted)
+                self.assertIn("Kernel keep keeps memory from malloc", done.stderr)
+                self.assertTrue(all(launch["metrics"] for launch in record["launches"]))
+
+    def test_an_unknown_executor_is_refused(self):
+        self.assert_refused(self.cusim("run", "--executor", "jit", "none.cu", status=None),
+                            "--executor takes fast or reference, not 'jit'")

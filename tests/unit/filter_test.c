@@ -10,6 +10,7 @@ typedef struct Checked {
     Rig rig;
     Journal journal;
     Checker *checker;
+    LaunchCheck *check;
     unsigned attempts;
 } Checked;
 
@@ -21,21 +22,22 @@ static void run(Checked *checked, const char *body, bool filled) {
     if (filled)
         shadow_copy(rig->buffer, 0, NULL, 0, rig->buffer->size);
     journal_init(&checked->journal);
-    checked->checker = checker_create(rig->machine, &checked->journal);
-    checker_begin(checked->checker, &rig->launch, false);
+    checked->checker = checker_create(rig->machine, true);
+    checked->check = check_begin(checked->checker, &rig->launch, &checked->journal, false);
     checked->attempts = 0;
     do {
         checked->attempts++;
         rig->launch.jobs = WORKERS;
-        rig->launch.observers[0] = checker_attempt(checked->checker, &rig->launch.jobs);
+        rig->launch.observers[0] = check_attempt(checked->check, &rig->launch.jobs);
         rig->launch.observers[1] = trail_observer(&checked->journal);
         rig_run(rig, BLOCKS, THREADS);
-    } while (checker_retry(checked->checker, &rig->result));
+    } while (check_retry(checked->check, &rig->result));
     journal_commit(&checked->journal);
 }
 
 static void finish(Checked *checked) {
     journal_clear(&checked->journal);
+    check_end(checked->check);
     checker_destroy(checked->checker);
     journal_free(&checked->journal);
     rig_close(&checked->rig);
@@ -61,7 +63,7 @@ START_TEST(a_correct_launch_runs_once) {
 START_TEST(a_race_between_far_blocks_is_found_and_undone) {
     Checked checked;
     run(&checked, INCREMENT "setp.eq.u32 %p0, %i, 65535; @%p0 st.global.u8 [%buffer+3], 9;", true);
-    const Verdict *verdict = checker_verdict(checked.checker);
+    const Verdict *verdict = check_verdict(checked.check);
     ck_assert_uint_eq(verdict->races.count, 1);
     ck_assert_uint_eq(verdict->races.items[0].offset, 3);
     ck_assert_uint_eq(verdict->races.items[0].parties[1].id.block, BLOCKS - 1);

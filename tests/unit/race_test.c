@@ -124,7 +124,8 @@ typedef struct Bench {
     Machine *machine;
     Journal journal;
     Checker *checker;
-    unsigned racy, screened, exonerated;
+    LaunchCheck *check;
+    unsigned racy, filtered, exonerated;
 } Bench;
 
 static void reset(Allocation *const *buffers, size_t count) {
@@ -137,13 +138,13 @@ static void reset(Allocation *const *buffers, size_t count) {
 /* Returns the number of attempts. */
 static unsigned run_checked(Bench *bench, Launch launch) {
     unsigned attempts = 0;
-    checker_begin(bench->checker, &launch, false);
+    bench->check = check_begin(bench->checker, &launch, &bench->journal, false);
     for (bool again = true; again; attempts++) {
         LaunchResult result = {0};
         launch.jobs = 2;
-        launch.observers[0] = checker_attempt(bench->checker, &launch.jobs);
+        launch.observers[0] = check_attempt(bench->check, &launch.jobs);
         launch_run(bench->machine, &launch, &result);
-        again = checker_retry(bench->checker, &result);
+        again = check_retry(bench->check, &result);
         launch_result_free(&result);
     }
     journal_clear(&bench->journal);
@@ -169,7 +170,7 @@ static void compare(Bench *bench, const Launch *launch, Allocation *const buffer
     reset(buffers, 3);
     unsigned attempts = run_checked(bench, *launch);
 
-    const Verdict *verdict = checker_verdict(bench->checker);
+    const Verdict *verdict = check_verdict(bench->check);
     bool racy = reference_found_race(reference);
     bool agree = racy == (verdict->races.count != 0);
     EACH(race, verdict->races)
@@ -181,16 +182,17 @@ static void compare(Bench *bench, const Launch *launch, Allocation *const buffer
                   launch->block.x, (unsigned)launch->seed, racy ? "a race" : "none");
     ck_assert_msg(!memcmp(expected, buffers[0]->bytes, DATA_BYTES), "checking changed the result");
     bench->racy += racy;
-    bench->screened += attempts == 1;
+    bench->filtered += attempts == 1;
     bench->exonerated += attempts > 1 && !racy;
     reference_destroy(reference);
+    check_end(bench->check);
 }
 
 START_TEST(random_kernels_agree_with_the_reference) {
     Error error;
     Bench bench = {.machine = machine_create(device_at(0), fast_executor(&error))};
     journal_init(&bench.journal);
-    bench.checker = checker_create(bench.machine, &bench.journal);
+    bench.checker = checker_create(bench.machine, true);
     Memory *memory = bench.machine->memory;
     Allocation *buffers[] = {memory_allocate(memory, MEMORY_GLOBAL, DATA_BYTES),
                              memory_allocate(memory, MEMORY_GLOBAL, FLAG_BYTES),
@@ -217,7 +219,7 @@ START_TEST(random_kernels_agree_with_the_reference) {
         compare(&bench, &launch, buffers, texts[i]);
     }
     ck_assert_uint_gt(bench.racy, KERNELS / 10);
-    ck_assert_uint_gt(bench.screened, KERNELS / 10);
+    ck_assert_uint_gt(bench.filtered, KERNELS / 10);
     ck_assert_uint_gt(bench.exonerated, KERNELS / 20);
     checker_destroy(bench.checker);
     journal_free(&bench.journal);

@@ -45,29 +45,31 @@ static void *carve(Journal *journal, size_t size) {
 
 JournalPage *journal_open_page(Journal *journal, Allocation *allocation, uint64_t offset) {
     Shadow *shadow = shadow_of(allocation);
-    _Atomic(JournalPage *) *slot = &shadow->pages[offset / PAGE_BYTES];
     offset -= offset % PAGE_BYTES;
     uint64_t rest = allocation->size - offset;
     uint32_t size = rest < PAGE_BYTES ? (uint32_t)rest : PAGE_BYTES;
     size_t bytes = sizeof(JournalPage) + cells_for(size) * sizeof(Cell);
 
     pthread_mutex_lock(&journal->lock);
-    JournalPage *page = atomic_load_explicit(slot, memory_order_relaxed);
+    JournalPage *page = journal_find_page(journal, shadow, offset);
     if (!page) {
         page = memset(carve(journal, bytes), 0, bytes);
+        page->journal = journal;
+        page->next = shadow_pages(shadow, offset);
         page->allocation = allocation;
         page->shadow = shadow;
         page->offset = offset;
         page->size = size;
         PUSH(journal->pages, page);
-        atomic_store_explicit(slot, page, memory_order_release);
+        atomic_store_explicit(&shadow->pages[offset / PAGE_BYTES], page, memory_order_release);
     }
     pthread_mutex_unlock(&journal->lock);
     return page;
 }
 
+/* Nothing has ever written it, so it need not be read. */
 static bool is_blank(const JournalPage *page) {
-    if (page->shadow->unwritten < page->size)
+    if (page->shadow->unwritten < page->size || shadow_pages(page->shadow, page->offset)->next)
         return false;
     for (size_t cell = 0; cell < cells_for(page->size); cell++)
         if (page->shadow->written[page->offset / CELL_BYTES + cell])
@@ -121,13 +123,12 @@ void journal_write(Journal *journal, JournalPage *page, uint64_t offset, uint64_
 
 uint64_t journal_undefined(const Shadow *shadow, uint64_t offset) {
     uint64_t undefined = shadow_unwritten(shadow, offset, CELL_BYTES);
-    JournalPage *page =
-        atomic_load_explicit(&shadow->pages[offset / PAGE_BYTES], memory_order_relaxed);
-    if (!page)
-        return undefined;
-    const Cell *cell = page_cell(page, offset);
-    undefined &= ~written_bytes(cell);
-    return page->undefined ? undefined | page->undefined[cell - page->cells] : undefined;
+    for (JournalPage *page = shadow_pages(shadow, offset); page; page = page->next) {
+        const Cell *cell = page_cell(page, offset);
+        undefined &= ~written_bytes(cell);
+        undefined |= page->undefined ? page->undefined[cell - page->cells] : 0;
+    }
+    return undefined;
 }
 
 static void undo_page(const JournalPage *page) {
@@ -168,11 +169,22 @@ void journal_commit(Journal *journal) {
             commit_page(*page);
 }
 
+static void unlink_page(const JournalPage *page) {
+    JournalPage *before = shadow_pages(page->shadow, page->offset);
+    if (before == page) {
+        atomic_store_explicit(&page->shadow->pages[page->offset / PAGE_BYTES], page->next,
+                              memory_order_relaxed);
+        return;
+    }
+    while (before->next != page)
+        before = before->next;
+    before->next = page->next;
+}
+
 void journal_clear(Journal *journal) {
     EACH(page, journal->pages)
         if (!(*page)->allocation->freed)
-            atomic_store_explicit(&(*page)->shadow->pages[(*page)->offset / PAGE_BYTES], NULL,
-                                  memory_order_relaxed);
+            unlink_page(*page);
     journal->pages.count = 0;
     journal->used = 0;
     keep_slabs(journal, SLABS_KEPT);

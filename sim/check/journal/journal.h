@@ -1,5 +1,5 @@
 /*
- * What the running launch has done to global memory, page by page: the bytes that it has touched,
+ * What one launch has done to global memory, page by page: the bytes that it has touched,
  * and what they held before, so that it can be undone and run again.
  */
 #ifndef SIM_CHECK_JOURNAL_JOURNAL_H
@@ -21,7 +21,11 @@ typedef enum Saving { PAGE_UNSAVED, PAGE_SAVING, PAGE_SAVED } Saving;
 typedef struct CellHistory CellHistory; /* sim/check/races/history.h */
 typedef struct Trail Trail;             /* sim/check/journal/trail.h */
 
+typedef struct Journal Journal;
+
 struct JournalPage {
+    const Journal *journal;
+    JournalPage *next; /* the same page, in the journal of another launch that is under way */
     Allocation *allocation;
     Shadow *shadow;
     uint64_t offset;
@@ -35,12 +39,12 @@ struct JournalPage {
     Cell cells[];
 };
 
-typedef struct Journal {
+struct Journal {
     pthread_mutex_t lock; /* taken when a page is first touched */
     VECTOR(JournalPage *) pages;
     VECTOR(uint8_t *) slabs;
     size_t used; /* bytes of the slabs */
-} Journal;
+};
 
 void journal_init(Journal *journal);
 void journal_free(Journal *journal);
@@ -48,11 +52,23 @@ void journal_free(Journal *journal);
 JournalPage *journal_open_page(Journal *journal, Allocation *allocation, uint64_t offset);
 void journal_save_page(Journal *journal, JournalPage *page);
 
+/* The first of the journals' pages that hold the offset, or null. */
+static inline JournalPage *shadow_pages(const Shadow *shadow, uint64_t offset) {
+    return atomic_load_explicit(&shadow->pages[offset / PAGE_BYTES], memory_order_acquire);
+}
+
+static inline JournalPage *journal_find_page(const Journal *journal, const Shadow *shadow,
+                                             uint64_t offset) {
+    JournalPage *page = shadow_pages(shadow, offset);
+    while (page && page->journal != journal)
+        page = page->next;
+    return page;
+}
+
 /* The page that holds the offset. Before a write, its contents are saved. Thread-safe. */
 static inline JournalPage *journal_page(Journal *journal, Allocation *allocation, Shadow *shadow,
                                         uint64_t offset, bool writing) {
-    JournalPage *page =
-        atomic_load_explicit(&shadow->pages[offset / PAGE_BYTES], memory_order_acquire);
+    JournalPage *page = journal_find_page(journal, shadow, offset);
     if (!page)
         page = journal_open_page(journal, allocation, offset);
     if (writing && atomic_load_explicit(&page->saving, memory_order_acquire) != PAGE_SAVED)
@@ -70,6 +86,8 @@ void *journal_allocate(Journal *journal, size_t size);
 /* For a launch on one thread. The offset is a cell's, and the sets have a bit for each byte. */
 void journal_write(Journal *journal, JournalPage *page, uint64_t offset, uint64_t bytes,
                    uint64_t undefined);
+
+/* The undefined bytes of a cell, after what every launch that is under way has written. */
 uint64_t journal_undefined(const Shadow *shadow, uint64_t offset);
 
 /* Puts back the bytes that were written, and no others: the host may be using their neighbours. */

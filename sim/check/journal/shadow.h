@@ -13,7 +13,7 @@ typedef struct JournalPage JournalPage; /* sim/check/journal/journal.h */
 typedef struct Shadow {
     uint64_t unwritten; /* bytes; while it is 0, `written` is out of date and is not consulted */
     uint64_t *written;  /* a bit for each byte */
-    _Atomic(JournalPage *) *pages; /* the running launch's; all null between launches */
+    _Atomic(JournalPage *) *pages; /* of the launches under way; all null between launches */
 } Shadow;
 
 /* Made at first use, on any thread. Only cudaMalloc and a kernel's malloc give unwritten bytes. */

@@ -1,6 +1,7 @@
 #include "runtime/core/ending.h"
 
 #include "runtime/core/monitor.h"
+#include "runtime/kernels/modules.h"
 #include "runtime/kernels/output.h"
 #include "runtime/memory/allocations.h"
 #include "runtime/memory/residency.h"
@@ -21,7 +22,7 @@
 enum { READERS_MILLISECONDS = 1000 };
 
 static pid_t process;
-static bool forked;
+static bool forked, leaks_checked;
 static atomic_bool first_thread_has_left;
 
 /* What the first thread to crash hands to the monitor. */
@@ -35,11 +36,34 @@ static struct {
     sem_t attended;
 } crash;
 
+static bool holds_memory(void) {
+    const Allocation *allocation = NULL;
+    for (uint64_t serial = 1; (allocation = memory_by_serial(runtime.memory, serial)); serial++)
+        if (!allocation->freed && !allocation->name)
+            return true;
+    return false;
+}
+
+/* After a kernel has failed, so does cudaFree, and there is nothing to check. */
+static void note_what_went_unchecked(void) {
+    if (runtime.options.check_bounds && !leaks_checked && !runtime.sticky && holds_memory())
+        record_blind_spot(runtime.record, "leaks",
+                          forked ? "a fork cannot tell its parent's memory from its own"
+                                 : "the program did not end well");
+    if (runtime.options.check_all && !modules_watch_host() && queue_issued())
+        record_blind_spot(runtime.record,
+                          "unset local variables, the bounds of local arrays, and the host's "
+                          "races with kernels",
+                          "nvcc built the program");
+}
+
 static int finish(int program_status) {
     static atomic_flag finished;
     monitor_hide_progress();
-    if (!atomic_flag_test_and_set(&finished))
+    if (!atomic_flag_test_and_set(&finished)) {
         residency_report_all();
+        note_what_went_unchecked();
+    }
     return recorder_finish(runtime.record, program_status);
 }
 
@@ -92,7 +116,8 @@ static void report_what_is_left(int status) {
     /* A program that gives up is not expected to tidy up, nor a fork after its parent. */
     bool excused = status != 0 || runtime.sticky || forked;
     output_report_unawaited(excused);
-    if (!excused && runtime.options.check_bounds)
+    leaks_checked = !excused && runtime.options.check_bounds;
+    if (leaks_checked)
         allocations_report_leaks();
 }
 

@@ -195,6 +195,9 @@ static void examine(const HostAccess *access, Shortcut *shortcut) {
         shortcut->words = trail_for(access);
         shortcut->visit = visit_for(access);
         leave_trail(shortcut, allocation->address + access->offset, access->size);
+    } else if (pending && runtime.options.check_all) {
+        record_unchecked(runtime.record, "races between the host and queued work",
+                         "the host made too many accesses without waiting");
     }
     if (pending && access->synchronises && !access->writes)
         queue_let_run(); /* the host may be spinning until the device changes it */
@@ -221,9 +224,18 @@ static void pass_over(uint64_t address, Shortcut *shortcut) {
     }
 }
 
+/* A callback runs in its stream's order, not in the host's. */
+static void note_access_by_callback(void) {
+    static atomic_bool noted;
+    if (runtime.options.check_all && !noted && !atomic_exchange(&noted, true))
+        record_blind_spot(runtime.record, "races of a stream's callback with other work",
+                          "its accesses are not followed");
+}
+
 static __attribute__((noinline)) void take_long_way(uint64_t address, uint64_t bytes, int how,
                                                     const void *site, Shortcut *shortcut) {
-    /* A callback runs in its stream's order, not in the host's. */
+    if (current_call.in_callback)
+        note_access_by_callback();
     if (current_call.in_callback || bytes == 0)
         return;
     API_ENTER("the host", site);

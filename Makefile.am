@@ -19,6 +19,7 @@ clean_steps =
 
 # The simulated GPU, which the library, the commands and the unit tests all link.
 libsim_la_SOURCES =
+nodist_libsim_la_SOURCES =
 libsim_la_LIBADD = $(JANSSON_LIBS) $(SLEEF_LIBS) -lm
 libcusim_la_SOURCES =
 libcusim_la_LIBADD = libsim.la $(ZSTD_LIBS)
@@ -27,6 +28,10 @@ libcusim_la_LDFLAGS = -Wl,-z,nodelete
 
 # What clang-tidy needs beyond the usual flags to compile any file.
 lint_flags =
+
+# $(call embed,NAME,FILES) prints C that defines NAME as the bytes of the files, and a zero.
+embed = echo 'const unsigned char $1[] = {' && (cd $(srcdir) && od -An -v -tu1 $2) | \
+	sed 's/[0-9][0-9]*/&,/g' && echo '0};'
 
 # The headers that users include, relative to runtime/include.
 user_headers =

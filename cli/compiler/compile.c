@@ -140,12 +140,9 @@ static bool is_alone(const Build *build) {
 
 static bool join_sides(const Pass passes[SIDES], const char *bitcode, const char *ptx) {
     const Build *build = passes[HOST].build;
-    Words command = {0}, libraries = library_directories();
+    Words command = {0};
     WORDS_ADD(&command, installation()->ir_tool, "--host", passes[HOST].bitcode, "--output",
               bitcode, "--level", host_level(build));
-    EACH(directory, libraries)
-        WORDS_ADD(&command, "--library", *directory);
-    words_free(&libraries);
     if (passes[DEVICE].language == LANGUAGE_CUDA)
         WORDS_ADD(&command, "--device", passes[DEVICE].bitcode);
     if (ptx)

@@ -62,7 +62,6 @@ LLVMTargetMachineRef machine_for(Module module, const char *processor, const cha
 void run_passes(Module module, LLVMTargetMachineRef machine, const char *passes);
 
 /* lines.c: which files are the user's, and locations that name only those. */
-void add_library_directory(const char *directory);
 bool is_library_function(Value function);
 void keep_user_lines(Module module);
 char *source_path(LLVMMetadataRef scope);

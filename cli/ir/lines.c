@@ -1,5 +1,7 @@
-/* Findings and counters name lines of the user's source, so no PTX line may lie in a library. */
+/* Findings and counters name lines of the user's source, so a library's code takes the line that
+ * calls it. Only a library's own kernels keep their files, for suppressions to go by. */
 #include "cli/ir/ir.h"
+#include "sim/base/users_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,22 +11,6 @@ typedef LLVMMetadataRef Metadata;
 
 /* Emits .loc and .file without DWARF sections. The C API passes the value on but has no name. */
 #define EMIT_DIRECTIVES_ONLY ((LLVMDWARFEmissionKind)(LLVMDWARFEmissionLineTablesOnly + 1))
-
-typedef struct KnownFile {
-    Metadata file;
-    bool in_library;
-    UT_hash_handle hh;
-} KnownFile;
-
-static Words library_directories;
-static KnownFile *known_files;
-
-void add_library_directory(const char *directory) {
-    char *real = realpath(directory, NULL);
-    if (real)
-        words_adopt(&library_directories, format_text("%s/", real));
-    free(real);
-}
 
 char *source_path(Metadata scope) {
     Metadata file = LLVMDIScopeGetFile(scope);
@@ -36,16 +22,13 @@ char *source_path(Metadata scope) {
     return format_text("%.*s/%.*s", (int)directory_length, directory, (int)name_length, name);
 }
 
-static bool lies_in_library(Metadata scope) {
-    char *path = source_path(scope);
-    char *real = realpath(path, NULL);
-    bool found = false;
-    EACH(directory, library_directories)
-        found |= real && strncmp(real, *directory, strlen(*directory)) == 0;
-    free(real);
-    free(path);
-    return found;
-}
+typedef struct KnownFile {
+    Metadata file;
+    bool in_library;
+    UT_hash_handle hh;
+} KnownFile;
+
+static KnownFile *known_files;
 
 static bool is_library_scope(Metadata scope) {
     Metadata file = scope ? LLVMDIScopeGetFile(scope) : NULL;
@@ -54,9 +37,11 @@ static bool is_library_scope(Metadata scope) {
     KnownFile *known = NULL;
     HASH_FIND_PTR(known_files, &file, known);
     if (!known) {
+        char *path = source_path(scope);
         known = allocate(1, sizeof *known);
-        *known = (KnownFile){.file = file, .in_library = lies_in_library(scope)};
+        *known = (KnownFile){.file = file, .in_library = !is_users_file(path)};
         HASH_ADD_PTR(known_files, file, known);
+        free(path);
     }
     return known->in_library;
 }
@@ -88,7 +73,26 @@ static void relocate_user_function(Value function) {
     }
 }
 
-/* A library's kernel is all line 0, but for the user's functors that were inlined into it. */
+static Metadata file_of(Metadata frame) {
+    return LLVMDIScopeGetFile(LLVMDILocationGetScope(frame));
+}
+
+/* A library's kernel is a wrapper around an algorithm, which is the outermost frame in another
+ * file. Null if the instruction has no line. */
+static Metadata algorithm_frame(Value instruction) {
+    Metadata algorithm = NULL, outer = NULL;
+    for (Metadata frame = LLVMInstructionGetDebugLoc(instruction); frame;
+         frame = LLVMDILocationGetInlinedAt(frame)) {
+        if (!LLVMDILocationGetLine(frame))
+            continue;
+        if (outer && file_of(outer) != file_of(frame))
+            algorithm = outer;
+        outer = frame;
+    }
+    return algorithm ? algorithm : outer;
+}
+
+/* The user's functors that were inlined into a library's kernel keep their lines. */
 static void relocate_library_function(Value function, LLVMDIBuilderRef builder, Metadata file) {
     const char *name = name_of(function);
     Metadata type = LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero);
@@ -98,6 +102,7 @@ static void relocate_library_function(Value function, LLVMDIBuilderRef builder, 
     LLVMSetSubprogram(function, scope);
     EACH_INSTRUCTION(instruction, function) {
         Metadata frame = user_frame(instruction);
+        frame = frame ? frame : algorithm_frame(instruction);
         LLVMInstructionSetDebugLoc(instruction,
                                    frame ? location(LLVMDILocationGetLine(frame),
                                                     LLVMDILocationGetColumn(frame),

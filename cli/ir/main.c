@@ -5,9 +5,8 @@
  *   --tuning OPTION   one of LLVM's own options, for the device's code generator
  *   --host FILE       the host's bitcode       --checked, --optimised  which PTX to build
  *   --device FILE     the device's, if any     --level N        the host's optimisation level
- *   --output FILE     host bitcode, with PTX   --library DIR    headers that are not the user's
+ *   --output FILE     host bitcode, with PTX   --alone          the program has no other code
  *   --ptx FILE        the last PTX built       --relocatable    other files may name our variables
- *   --alone           the program has no other code
  */
 #include "cli/ir/ir.h"
 #include "cli/system/files.h"
@@ -36,7 +35,6 @@ static Request read_request(int argc, char **argv) {
         {"output", required_argument, NULL, 'o'},
         {"ptx", required_argument, NULL, 'p'},
         {"level", required_argument, NULL, 'O'},
-        {"library", required_argument, NULL, 'l'},
         {"checked", no_argument, &request.checked, true},
         {"optimised", no_argument, &request.optimised, true},
         {"relocatable", no_argument, &request.relocatable, true},
@@ -62,9 +60,6 @@ static Request read_request(int argc, char **argv) {
             break;
         case 'O':
             request.level = optarg;
-            break;
-        case 'l':
-            add_library_directory(optarg);
             break;
         case '?':
             exit(EXIT_CANNOT_RUN);

@@ -65,8 +65,10 @@ int report_command(char **words) {
     note_modelled_clock(record);
     save_record(record, json, html);
     if (!html && !json) {
-        if (has_nothing_to_report(record))
+        if (has_nothing_to_report(record)) {
             puts("cusim: no findings. The run was not profiled, so there are no counters.");
+            all = true;
+        }
         (all ? report_print_all : report_print)(stdout, record);
     }
     json_decref(record);

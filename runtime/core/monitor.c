@@ -68,6 +68,9 @@ static bool kernel_is_running(void) {
 /* A running launch stops by itself, says where its warps are, and ends the run. A call may hold the
  * lock for good, since it writes what kernels have printed to a reader who may have stalled. */
 static void try_to_stop(bool grace_is_over) {
+    if (!monitor.control.interrupt && runtime.options.check_all && kernel_is_running())
+        record_unchecked(runtime.record, "races between the blocks of the last launch",
+                         "it was cut short");
     atomic_store(&monitor.control.interrupt, true);
     bool locked = pthread_mutex_trylock(&runtime.lock) == 0, in_kernel = kernel_is_running();
     if (grace_is_over || (locked && !in_kernel))

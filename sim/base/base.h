@@ -63,7 +63,7 @@ typedef struct Error {
 /* Fills in the error and returns false. */
 bool fail(Error *error, const char *format, ...) PRINTF_LIKE(2);
 
-/* A line of the user's source. Line 0 means unknown. */
+/* A line of the user's source. Line 0 means none: the file is then a library's, or null. */
 typedef struct SourceLine {
     const char *file;
     uint32_t line, column;

@@ -1,6 +1,7 @@
 #include "sim/events/recorder.h"
 
 #include "sim/events/uplink.h"
+#include "sim/record/lists.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -214,14 +215,11 @@ void record_append(Recorder *recorder, const char *field, json_t *value) {
 }
 
 void record_unchecked(Recorder *recorder, const char *what, const char *why) {
-    record_append(recorder, "unchecked",
-                  json_pack("{so so}", "what", json_text(what), "why", json_text(why)));
+    record_append(recorder, "unchecked", unchecked_entry(what, why, false));
 }
 
 void record_blind_spot(Recorder *recorder, const char *what, const char *why) {
-    record_append(
-        recorder, "unchecked",
-        json_pack("{so so sb}", "what", json_text(what), "why", json_text(why), "routine", true));
+    record_append(recorder, "unchecked", unchecked_entry(what, why, true));
 }
 
 bool record_failure(Recorder *recorder, const char *reason, const void *host_address) {

@@ -41,7 +41,7 @@ void record_append(Recorder *recorder, const char *field, json_t *value);
 void record_unchecked(Recorder *recorder, const char *what, const char *why);
 
 /* The same for a limit that correct programs meet too, and that is no fault of theirs. The report
- * prints it only if it has more to say, or if --check was given. */
+ * prints it only if it has more to say, or was asked for. */
 void record_blind_spot(Recorder *recorder, const char *what, const char *why);
 
 /* Says why the process cannot go on, at a host address or null; without one it allocates nothing.

@@ -53,6 +53,8 @@ static const Option table[] = {
     {"--fail-on", "KIND", LIST, FIELD(fail_on), "make a kind of warning an error"},
     {"--suppress", "KIND[:FILE[:LINE]]", LIST, FIELD(suppress), "do not report these findings"},
     {"--suppressions", "FILE", LIST, FIELD(suppression_files), "read such rules, one on a line"},
+    {"--no-default-suppressions", NULL, SWITCH, FIELD(no_default_suppressions),
+     "also report what Thrust and CUB do on purpose"},
     {"--limit", "'METRIC<=N'", LIST, FIELD(limits), "fail a launch whose counter exceeds N"},
     {"--compare", "EXPORT", TEXT, FIELD(compare),
      "set an ncu or nvprof export beside the counters"},
@@ -295,13 +297,15 @@ char *options_format(const Options *options) {
 
 bool options_shape_record(const Options *options) {
     return options->json || options->html || options->compare || options->fail_on.count ||
-           options->suppress.count || options->suppression_files.count || options->limits.count;
+           options->suppress.count || options->suppression_files.count || options->limits.count ||
+           options->no_default_suppressions;
 }
 
 Options options_for_program(const Options *options) {
     Options rest = *options;
     rest.json = rest.html = rest.compare = NULL;
     rest.fail_on = rest.suppress = rest.suppression_files = rest.limits = (Words){0};
+    rest.no_default_suppressions = false;
     return rest;
 }
 

@@ -34,6 +34,8 @@ typedef struct Options {
     uint64_t max_instructions; /* --max-instructions N; 0 is no limit */
     uint64_t max_memory;       /* --max-memory BYTES; 0 is no limit */
     double timeout;            /* --timeout SECONDS; 0 is no limit */
+
+    bool no_default_suppressions; /* --no-default-suppressions */
 } Options;
 
 void options_default(Options *options);

@@ -61,7 +61,7 @@ void refuse(Decoder *decoder, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    if (decoder->source.file)
+    if (decoder->source.line)
         fail(decoder->error, "%s:%u: %s", decoder->source.file, decoder->source.line, cause);
     else if (decoder->statement)
         fail(decoder->error, "PTX line %u: %s", decoder->statement->ptx_line, cause);

@@ -1,5 +1,7 @@
 #include "sim/ptx/module.h"
 
+#include "sim/base/users_file.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,18 +33,15 @@ static const char *file_path(const Module *module, uint32_t number) {
     return NULL;
 }
 
-static bool is_system_header(const char *path) {
-    return path && strstr(path, "/include/") &&
-           (!strncmp(path, "/usr/", 5) || !strncmp(path, "/opt/", 5) || strstr(path, "/targets/"));
-}
-
+/* The innermost line of the user's. A library's own code keeps its innermost file, and gets line 0.
+ */
 SourceLine module_source_line(const Module *module, const Location *location) {
-    if (!location)
-        return (SourceLine){0};
-    while (location->caller && is_system_header(file_path(module, location->file)))
-        location = location->caller;
-    const char *path = file_path(module, location->file);
-    return path ? (SourceLine){path, location->line, location->column} : (SourceLine){0};
+    for (const Location *frame = location; frame; frame = frame->caller) {
+        const char *path = file_path(module, frame->file);
+        if (path && frame->line && is_users_file(path))
+            return (SourceLine){path, frame->line, frame->column};
+    }
+    return (SourceLine){.file = location ? file_path(module, location->file) : NULL};
 }
 
 unsigned type_name_bytes(const char *word) {

@@ -23,6 +23,15 @@ bool finding_kind_is_error(FindingKind kind) {
     return kinds[kind].is_error;
 }
 
+const char *origin_name(ValueOrigin origin) {
+    static const char *const names[ORIGINS] = {[ORIGIN_GLOBAL] = "global",
+                                               [ORIGIN_SHARED] = "shared",
+                                               [ORIGIN_VARIABLE] = "variable",
+                                               [ORIGIN_STACK] = "stack",
+                                               [ORIGIN_SHUFFLE] = "shuffle"};
+    return names[origin];
+}
+
 bool finding_kind_named(const char *name, FindingKind *kind, Error *error) {
     for (*kind = 0; *kind < FINDING_KINDS; ++*kind)
         if (strcmp(name, kinds[*kind].name) == 0)
@@ -48,7 +57,8 @@ char *finding_key(const Finding *finding) {
     FILE *out = open_memstream(&key, &size);
     if (!out)
         fatal("out of memory");
-    fprintf(out, "%d", finding->kind);
+    fprintf(out, "%d %d %s", finding->kind, finding->origin,
+            finding->library ? finding->library : "");
     bool placed = false;
     EACH_PLACE(place, finding) {
         fprintf(out, "\n%s:%u %p", place->source.file ? place->source.file : "", place->source.line,
@@ -79,6 +89,8 @@ json_t *finding_draft(const Finding *finding) {
                               "count", (json_int_t)(finding->count ? finding->count : 1), "places",
                               places, "message", json_text(finding->message), "cure",
                               json_text(finding->cure), "kernel", json_text(kernel));
+    json_object_set_new(draft, "origin", json_text(origin_name(finding->origin)));
+    json_object_set_new(draft, "library", json_text(finding->library));
     json_object_update_missing_new(draft, finding->details);
     free(kernel);
     return draft;

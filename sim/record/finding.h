@@ -20,11 +20,24 @@ typedef struct Place {
 
 enum { MAX_PLACES = 4 };
 
+/* Where an undefined value comes from. */
+typedef enum ValueOrigin {
+    ORIGIN_NONE,
+    ORIGIN_GLOBAL,
+    ORIGIN_SHARED,
+    ORIGIN_VARIABLE, /* a local one of the user's */
+    ORIGIN_STACK,    /* local memory that has no name */
+    ORIGIN_SHUFFLE,
+    ORIGINS
+} ValueOrigin;
+
 typedef struct Finding {
     FindingKind kind;
-    const char *message;      /* what happened, in one sentence */
-    const char *cure;         /* may be null */
-    const char *kernel;       /* mangled; may be null */
+    const char *message; /* what happened, in one sentence */
+    const char *cure;    /* may be null */
+    const char *kernel;  /* mangled; may be null */
+    const char *library; /* the header in which the code lies, if it is not the user's */
+    ValueOrigin origin;
     Place places[MAX_PLACES]; /* up to the first with neither a file nor an address */
     uint64_t count;           /* 0 counts as 1 */
     json_t *details;          /* an object of further fields, or null; the record takes it over */
@@ -32,6 +45,7 @@ typedef struct Finding {
 
 const char *finding_kind_name(FindingKind kind);
 bool finding_kind_is_error(FindingKind kind);
+const char *origin_name(ValueOrigin origin); /* null for none */
 
 /* The error lists the kinds. */
 bool finding_kind_named(const char *name, FindingKind *kind, Error *error);

@@ -1,5 +1,6 @@
 #include "sim/record/findings.h"
 
+#include "sim/base/users_file.h"
 #include "sim/record/sources.h"
 
 #include <stdlib.h>
@@ -23,8 +24,7 @@ static void add_place(json_t *locations, const json_t *place, HostLines *host_li
     const char *role = text_field(place, "role");
     if (site) {
         add_location(locations, host_lines_find(host_lines, site), role, directory);
-        add_location(locations, host_lines_caller(host_lines, site), "called from here",
-                     directory);
+        add_location(locations, host_lines_caller(host_lines, site), "called from here", directory);
         return;
     }
     char *file = text_bytes(text_field(place, "file"));
@@ -34,27 +34,52 @@ static void add_place(json_t *locations, const json_t *place, HostLines *host_li
     free(file);
 }
 
+static json_t *finding_from(const json_t *draft, const Policy *policy, HostLines *host_lines,
+                            const char *directory) {
+    json_t *locations = json_array();
+    EACH_JSON(place, json_object_get(draft, "places")) {
+        add_place(locations, place, host_lines, directory);
+    }
+    const char *kind = text_field(draft, "kind");
+    json_t *finding =
+        json_pack("{ss ss so}", "kind", kind, "severity",
+                  policy_is_error(policy, kind) ? "error" : "warning", "locations", locations);
+    json_object_update_missing_new(finding, json_deep_copy(draft));
+    json_object_del(finding, "places");
+    return finding;
+}
+
+static void count_suppressed(json_t *tallies, const Suppression *rule, const json_t *finding) {
+    json_t *text = json_text(rule->rule), *tally = object_field(tallies, text_of(text));
+    json_object_set_new(tally, "rule", text);
+    if (rule->is_default)
+        json_object_set_new(tally, "default", json_true());
+    add_to_field(tally, "count", number_field(finding, "count"));
+}
+
 void findings_settle(json_t *record, const json_t *drafts, const Policy *policy,
                      HostLines *host_lines, const char *directory) {
-    json_t *shown = json_array(), *hidden = json_array();
+    json_t *shown = json_array(), *hidden = json_array(), *tallies = json_object();
     EACH_JSON(draft, drafts) {
-        json_t *locations = json_array();
-        EACH_JSON(place, json_object_get(draft, "places")) {
-            add_place(locations, place, host_lines, directory);
-        }
-        const char *kind = text_field(draft, "kind");
-        json_t *finding = json_pack("{ss ss so}", "kind", kind, "severity",
-                                    policy_is_error(policy, kind) ? "error" : "warning",
-                                    "locations", locations);
-        json_object_update_missing_new(finding, json_deep_copy(draft));
-        json_object_del(finding, "places");
-        json_array_append_new(policy_suppresses(policy, finding) ? hidden : shown, finding);
+        json_t *finding = finding_from(draft, policy, host_lines, directory);
+        const Suppression *rule = policy_suppression(policy, finding);
+        if (rule)
+            count_suppressed(tallies, rule, finding);
+        if (!rule || !rule->is_default)
+            json_array_append(rule ? hidden : shown, finding);
+        json_decref(finding);
     }
     json_object_set_new(record, "findings", findings_merge(shown));
     hidden = findings_merge(hidden);
     if (json_array_size(hidden))
         add_to_field(record, "suppressed", (double)json_array_size(hidden));
     json_decref(hidden);
+    const char *rule = NULL;
+    json_t *tally = NULL;
+    json_object_foreach(tallies, rule, tally) {
+        json_array_append(array_field(record, "suppressions"), tally);
+    }
+    json_decref(tallies);
 }
 
 static bool is_error(const json_t *finding) {

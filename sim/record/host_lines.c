@@ -1,8 +1,8 @@
 #include "sim/record/host_lines.h"
 
 #include "config.h"
+#include "sim/base/users_file.h"
 #include "sim/os/os.h"
-#include "sim/record/sources.h"
 
 #include <errno.h>
 #include <fcntl.h>

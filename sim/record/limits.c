@@ -26,8 +26,8 @@ typedef struct Limit {
     const Metric *metric;
     const Relation *relation;
     double value;
-    bool tested;
-    json_t *breaches; /* kernel -> its worst launch, and a count */
+    bool tested, measured; /* a launch came under it; one had the figure, which a ratio may lack */
+    json_t *breaches;      /* kernel -> its worst launch, and a count */
 } Limit;
 
 /* Labels are spelled with hyphens on a command line: bank-conflicts. */
@@ -167,13 +167,15 @@ static void report_untested(const Limit *limit, json_t *drafts) {
     char *message = format_text("the limit on %s was never tested: %s%s", limit->metric->label,
                                 limit->kernel ? "no kernel ran by the name of " : "no kernel ran",
                                 limit->kernel ? limit->kernel : "");
-    json_array_append_new(drafts, finding_draft(&(Finding){.kind = FINDING_LIMIT, .message = message}));
+    json_array_append_new(drafts,
+                          finding_draft(&(Finding){.kind = FINDING_LIMIT, .message = message}));
     free(message);
 }
 
 static void test_limit(Limit *limit, json_t *launch) {
     limit->tested = true;
     const json_t *figure = figure_in(limit, launch);
+    limit->measured |= figure != NULL;
     if (!figure || allows(limit, json_number_value(figure)))
         return;
     json_t *breach = object_field(limit->breaches, text_field(launch, "kernel"));
@@ -190,10 +192,15 @@ void limits_test(Limits *limits, json_t *launch) {
     }
 }
 
-void limits_report(const Limits *limits, json_t *drafts) {
+void limits_report(const Limits *limits, json_t *drafts, json_t *unchecked) {
     EACH(limit, *limits) {
         if (!limit->tested)
             report_untested(limit, drafts);
+        else if (!limit->measured)
+            json_array_append_new(
+                unchecked, json_pack("{so ss si}", "what",
+                                     json_sprintf("the limit on %s", limit->metric->label), "why",
+                                     "no launch did anything that it measures", "count", 1));
         const char *kernel = NULL;
         json_t *breach = NULL;
         json_object_foreach(limit->breaches, kernel, breach) {

@@ -38,3 +38,8 @@ void list_append(json_t *record, json_t *seen, const char *field, json_t *value)
         append_counted(array_field(record, field), object_field(seen, field), value);
     json_decref(value);
 }
+
+json_t *unchecked_entry(const char *what, const char *why, bool routine) {
+    return json_pack("{so so so*}", "what", json_text(what), "why", json_text(why), "routine",
+                     routine ? json_true() : NULL);
+}

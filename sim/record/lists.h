@@ -9,4 +9,7 @@
  * count, except on a timeline, which is cut short instead. `seen` starts as an empty object. */
 void list_append(json_t *record, json_t *seen, const char *field, json_t *value);
 
+/* An entry of the list "unchecked". */
+json_t *unchecked_entry(const char *what, const char *why, bool routine);
+
 #endif

@@ -8,6 +8,14 @@ libsim_la_SOURCES += \
 	sim/record/saved.h sim/record/sources.c sim/record/sources.h sim/record/state.h
 dist_doc_DATA += docs/record.md
 
+# Compiled in, so that no installation can be without it, and installed for people to read.
+dist_pkgdata_DATA = sim/record/default.suppressions
+nodist_libsim_la_SOURCES += sim/record/defaults.c
+CLEANFILES += sim/record/defaults.c
+sim/record/defaults.c: sim/record/default.suppressions
+	$(AM_V_GEN)$(MKDIR_P) sim/record && \
+	{ $(call embed,default_suppressions,sim/record/default.suppressions); } >$@.tmp && mv $@.tmp $@
+
 check_PROGRAMS += tests/unit/record_test
 tests_unit_record_test_SOURCES = tests/unit/record_test.c
 tests_unit_record_test_LDADD = $(unit_libs)

@@ -53,7 +53,8 @@ static void add_call_site(Record *record, Participant *from, uint64_t address,
 static json_t *with_site(const Participant *from, json_t *object) {
     uint64_t address = (uint64_t)integer_field(object, "host_address");
     if (json_object_del(object, "host_address") == 0)
-        json_object_set(object, "site", json_object_get(from->call_sites, number_key(address).text));
+        json_object_set(object, "site",
+                        json_object_get(from->call_sites, number_key(address).text));
     return object;
 }
 
@@ -85,7 +86,8 @@ static json_t *findings_of(Record *record, const Participant *from, bool has_end
 }
 
 /* Its lines are looked up now, while its files are sure to be the ones that it ran from. */
-static json_t *leave(Record *record, const Participant *from) {
+static json_t *leave(Record *record, Participant *from) {
+    from->has_left = true;
     if (record->profile)
         host_lines_resolve(record->host_lines);
     json_t *findings = findings_of(record, from, true);
@@ -138,7 +140,8 @@ static void append(Record *record, const Participant *from, const char *field, j
     json_t *first = json_object_get(value, "first_launch");
     if (first) {
         size_t index = launch_number(from, (uint64_t)json_integer_value(first));
-        json_integer_set(first, (json_int_t)(index < SIZE_MAX ? index : record->launches.list.count));
+        json_integer_set(first,
+                         (json_int_t)(index < SIZE_MAX ? index : record->launches.list.count));
     }
     list_append(record->fields, record->listed, field, json_incref(with_site(from, value)));
 }

@@ -7,37 +7,66 @@
 #include <stdlib.h>
 #include <string.h>
 
+extern const unsigned char default_suppressions[]; /* the file beside this one */
+
 static const char format_name[] = "cusim-suppressions";
 
-/* KIND[:FILE[:LINE]], which is cut up in place. */
-static bool add_suppression(Policy *policy, char *text, Error *error) {
-    Suppression suppression = {0};
-    char *file = text, *kind = trim_spaces(strsep(&file, ":"));
-    if (strcmp(kind, "*") != 0) {
-        FindingKind known = 0;
-        if (!finding_kind_named(kind, &known, error))
+/* These cut their text up in place. */
+
+static bool read_kind(Suppression *suppression, char *text, Error *error) {
+    char *origin = text, *name = trim_spaces(strsep(&origin, "/"));
+    FindingKind kind = 0;
+    if (strcmp(name, "*") != 0) {
+        if (!finding_kind_named(name, &kind, error))
             return false;
-        suppression.kind = finding_kind_name(known);
+        suppression->kind = finding_kind_name(kind);
     }
-    char *line = file ? strrchr(file, ':') : NULL;
+    for (ValueOrigin known = ORIGIN_NONE + 1; origin && known < ORIGINS; known++)
+        if (strcmp(trim_spaces(origin), origin_name(known)) == 0)
+            suppression->origin = origin_name(known);
+    return !origin || suppression->origin ||
+           fail(error,
+                "'%.80s' is not an origin; they are global, shared, variable, stack and shuffle",
+                origin);
+}
+
+/* Paths are compared as the record spells them. */
+static char *recorded_path(const char *path) {
+    json_t *name = json_text(starts_with(path, "./") ? path + strlen("./") : path);
+    char *text = copy_text(text_of(name));
+    json_decref(name);
+    return text;
+}
+
+static bool read_place(Suppression *suppression, char *file, Error *error) {
+    size_t length = strlen(file);
+    if (length > strlen("<>") && file[0] == '<' && file[length - 1] == '>') {
+        file[length - 1] = 0;
+        suppression->library = recorded_path(file + 1);
+        return true;
+    }
+    char *line = strrchr(file, ':');
     if (line) {
         *line++ = 0;
         char *end = NULL;
         long number = strtol(line, &end, 10);
         if (*end || number < 1 || number > INT32_MAX)
             return fail(error, "'%.80s' is not a line number; write KIND[:FILE[:LINE]]", line);
-        suppression.line = (uint32_t)number;
+        suppression->line = (uint32_t)number;
     }
-    if (file) {
-        file = trim_spaces(file);
-        if (strspn(file, "0123456789") == strlen(file))
-            return fail(error, "the file's name is missing; write KIND[:FILE[:LINE]]");
-        json_t *name = json_text(strncmp(file, "./", 2) == 0 ? file + 2 : file);
-        suppression.file = copy_text(text_of(name));
-        json_decref(name);
-    }
-    PUSH(policy->suppressions, suppression);
+    file = trim_spaces(file);
+    if (strspn(file, "0123456789") == strlen(file))
+        return fail(error, "the file's name is missing; write KIND[:FILE[:LINE]]");
+    suppression->file = recorded_path(file);
     return true;
+}
+
+static bool add_suppression(Policy *policy, char *text, Error *error) {
+    PUSH(policy->suppressions, (Suppression){.rule = copy_text(text)});
+    Suppression *suppression = &policy->suppressions.items[policy->suppressions.count - 1];
+    char *place = text, *kind = strsep(&place, ":");
+    return read_kind(suppression, kind, error) &&
+           (!place || read_place(suppression, trim_spaces(place), error));
 }
 
 static bool read_suppression_line(Policy *policy, char *text, Error *error) {
@@ -45,25 +74,38 @@ static bool read_suppression_line(Policy *policy, char *text, Error *error) {
         if (at == text || isspace((unsigned char)at[-1]))
             *at = 0;
     text = trim_spaces(text);
-    if (strncmp(text, format_name, strlen(format_name)) != 0)
+    if (!starts_with(text, format_name))
         return !*text || add_suppression(policy, text, error);
     const char *version = trim_spaces(text + strlen(format_name));
-    return strcmp(version, "1") == 0 ||
-           fail(error, "this cusim reads suppressions of version 1, not '%.20s'", version);
+    return strcmp(version, "1") == 0 || strcmp(version, "2") == 0 ||
+           fail(error, "this cusim reads suppressions of versions 1 and 2, not '%.20s'", version);
+}
+
+static bool read_suppressions(Policy *policy, char *text, const char *path, Error *error) {
+    for (size_t number = 1; text; number++) {
+        Error cause;
+        if (!read_suppression_line(policy, take_line(&text), &cause))
+            return fail(error, "%s:%zu: %s", path, number, cause.text);
+    }
+    return true;
 }
 
 static bool read_suppression_file(Policy *policy, const char *path, Error *error) {
     Input input;
     if (!input_read(&input, path, error))
         return false;
-    bool ok = strlen(input.text) == input.size || fail(error, "%s is not text", path);
-    char *rest = input.text;
-    for (size_t number = 1; ok && rest; number++) {
-        Error cause;
-        ok = read_suppression_line(policy, take_line(&rest), &cause) ||
-             fail(error, "%s:%zu: %s", path, number, cause.text);
-    }
+    bool ok = (strlen(input.text) == input.size || fail(error, "%s is not text", path)) &&
+              read_suppressions(policy, input.text, path, error);
     input_free(&input);
+    return ok;
+}
+
+static bool read_defaults(Policy *policy, Error *error) {
+    char *text = copy_text((const char *)default_suppressions);
+    bool ok = read_suppressions(policy, text, "default.suppressions", error);
+    free(text);
+    EACH(suppression, policy->suppressions)
+        suppression->is_default = true;
     return ok;
 }
 
@@ -71,6 +113,8 @@ bool policy_read(Policy *policy, const Options *options, Error *error) {
     *policy = (Policy){0};
     for (FindingKind kind = 0; kind < FINDING_KINDS; kind++)
         policy->is_error[kind] = finding_kind_is_error(kind);
+    if (!options->no_default_suppressions && !read_defaults(policy, error))
+        return false;
     Error cause;
     for (size_t i = 0; i < options->fail_on.count; i++) {
         FindingKind kind = 0;
@@ -94,7 +138,9 @@ bool policy_read(Policy *policy, const Options *options, Error *error) {
 
 void policy_free(Policy *policy) {
     EACH(suppression, policy->suppressions) {
+        free(suppression->rule);
         free(suppression->file);
+        free(suppression->library);
     }
     free(policy->suppressions.items);
 }
@@ -123,13 +169,24 @@ static bool names_a_location(const Suppression *suppression, const json_t *locat
     return false;
 }
 
-bool policy_suppresses(const Policy *policy, const json_t *finding) {
-    const json_t *locations = json_object_get(finding, "locations");
-    for (size_t i = 0; i < policy->suppressions.count; i++) {
-        const Suppression *suppression = &policy->suppressions.items[i];
-        if ((!suppression->kind || strcmp(suppression->kind, text_field(finding, "kind")) == 0) &&
-            (!suppression->file || names_a_location(suppression, locations)))
+static bool names_library(const char *pattern, const char *header) {
+    if (!*pattern || pattern[strlen(pattern) - 1] != '/')
+        return *header && same_file(pattern, header);
+    for (const char *at = strstr(header, pattern); at; at = strstr(at + 1, pattern))
+        if (at == header || at[-1] == '/')
             return true;
-    }
     return false;
+}
+
+static bool admits(const char *wanted, const json_t *finding, const char *field) {
+    return !wanted || strcmp(wanted, text_field(finding, field)) == 0;
+}
+
+const Suppression *policy_suppression(const Policy *policy, const json_t *finding) {
+    EACH(rule, policy->suppressions)
+        if (admits(rule->kind, finding, "kind") && admits(rule->origin, finding, "origin") &&
+            (!rule->file || names_a_location(rule, json_object_get(finding, "locations"))) &&
+            (!rule->library || names_library(rule->library, text_field(finding, "library"))))
+            return rule;
+    return NULL;
 }

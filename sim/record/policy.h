@@ -1,14 +1,18 @@
-/* What the user asked to be done with findings: --fail-on, --suppress and --suppressions. */
+/* What is to be done with findings: --fail-on, --suppress, --suppressions and the default ones. */
 #ifndef SIM_RECORD_POLICY_H
 #define SIM_RECORD_POLICY_H
 
 #include "sim/options/options.h"
 #include "sim/record/finding.h"
 
+/* KIND[/ORIGIN][:FILE[:LINE]], or KIND[/ORIGIN]:<LIBRARY>. What is null or 0 matches anything. */
 typedef struct Suppression {
-    const char *kind; /* null for any */
-    char *file;    /* null for any */
-    uint32_t line; /* 0 for any */
+    char *rule; /* as it was written */
+    bool is_default;
+    const char *kind, *origin;
+    char *file;
+    uint32_t line;
+    char *library; /* a header as it is included, or a folder with its slash */
 } Suppression;
 
 typedef struct Policy {
@@ -21,6 +25,8 @@ bool policy_read(Policy *policy, const Options *options, Error *error);
 void policy_free(Policy *policy);
 
 bool policy_is_error(const Policy *policy, const char *kind);
-bool policy_suppresses(const Policy *policy, const json_t *finding);
+
+/* The first rule that hides a finding of the record, or null. The default ones come first. */
+const Suppression *policy_suppression(const Policy *policy, const json_t *finding);
 
 #endif

@@ -59,8 +59,7 @@ void record_destroy(Record *record) {
 }
 
 void record_note_unchecked(Record *record, const char *what, const char *why) {
-    list_append(record->fields, record->listed, "unchecked",
-                json_pack("{ss so}", "what", what, "why", json_text(why)));
+    list_append(record->fields, record->listed, "unchecked", unchecked_entry(what, why, false));
 }
 
 static json_t *all_drafts(const Record *record) {
@@ -79,8 +78,9 @@ void record_note_stopped(Record *record, const char *message) {
     }
     json_decref(drafts);
     if (!said)
-        json_array_append_new(record->own_findings, finding_draft(&(Finding){
-                                                        .kind = FINDING_STOPPED, .message = message}));
+        json_array_append_new(
+            record->own_findings,
+            finding_draft(&(Finding){.kind = FINDING_STOPPED, .message = message}));
 }
 
 /* Turns the entry's "site" into a "location". A call made in a helper counts as its caller's. */
@@ -119,7 +119,16 @@ static void add_comparison(const Record *record, json_t *root) {
     json_decref(launches);
 }
 
+static void note_abrupt_endings(Record *record) {
+    EACH(participant, record->participants)
+        if (!(*participant)->has_left && strcmp(text_field(record->fields, "checks"), "none") != 0)
+            list_append(record->fields, record->listed, "unchecked",
+                        unchecked_entry("leaks and work that was never waited for",
+                                        "a process ended without calling exit", true));
+}
+
 json_t *record_conclude(Record *record, int program_status) {
+    note_abrupt_endings(record);
     json_t *root = json_copy(record->fields);
     /* Until the end, the distinct launches stand for them all. */
     json_object_set(root, "launches", record->launches.fields);
@@ -129,7 +138,9 @@ json_t *record_conclude(Record *record, int program_status) {
     }
     if (record->participants.count > 1)
         add_to_field(root, "processes", (double)record->participants.count);
-    limits_report(&record->limits, record->own_findings);
+    limits_report(&record->limits, record->own_findings, array_field(root, "unchecked"));
+    if (!json_array_size(json_object_get(root, "unchecked")))
+        json_object_del(root, "unchecked");
     json_t *drafts = all_drafts(record);
     findings_settle(root, drafts, &record->policy, record->host_lines, record->directory);
     json_decref(drafts);

@@ -181,6 +181,29 @@ static void add_findings(json_t *into, const json_t *from) {
     json_object_set_new(into, "findings", findings_merge(all));
 }
 
+static int compare_entries(const json_t *a, const json_t *b) {
+    static const char *const keys[] = {"rule", "what", "why"};
+    int order = 0;
+    for (size_t i = 0; i < COUNT_OF(keys) && order == 0; i++)
+        order = strcmp(text_field(a, keys[i]), text_field(b, keys[i]));
+    return order;
+}
+
+/* What any run left unchecked or suppressed, the search did. */
+static void add_counted(json_t *into, const json_t *from, const char *field) {
+    EACH_JSON(entry, json_object_get(from, field)) {
+        json_t *list = array_field(into, field), *sum = NULL;
+        EACH_JSON(known, list) {
+            sum = compare_entries(known, entry) == 0 ? known : sum;
+        }
+        if (sum)
+            add_to_field(sum, "count", number_field(entry, "count"));
+        else
+            json_array_append_new(list, json_deep_copy(entry));
+    }
+    sort_array(json_object_get(into, field), compare_entries);
+}
+
 static bool check_same_search(const json_t *into, const json_t *from, Error *error) {
     static const char *const fields[] = {"program", "device", "cusim", "clang"};
     if (!json_array_size(seeds_of(from)) || (json_object_size(into) && !seeds_of(into)))
@@ -205,6 +228,8 @@ bool record_merge(json_t *into, const json_t *from, Error *error) {
         add_outcome(outcomes, outcome);
     }
     add_findings(into, from);
+    add_counted(into, from, "unchecked");
+    add_counted(into, from, "suppressions");
     json_t *rest = json_deep_copy(from);
     json_object_update_recursive(object_field(into, "sources"), json_object_get(rest, "sources"));
     json_object_update_missing(exploration, json_object_get(rest, "exploration"));

@@ -11,22 +11,6 @@ static bool starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-bool is_users_file(const char *path) {
-    static const char *const prefixes[] = {"/usr/include/",      "/usr/lib", "/usr/bin/../",
-                                           "/bin/../",           "/lib/",    "/lib64/",
-                                           "/usr/local/include/"};
-    static const char *const parts[] = {"/include/cusim/", "/runtime/include/", "/include/c++/",
-                                        "/lib/clang/",     "-linux/include/",   "/include/thrust/",
-                                        "/include/cub/",   "/include/crt/"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_with(path, prefixes[i]))
-            return false;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (strstr(path, parts[i]))
-            return false;
-    return true;
-}
-
 const char *short_path(const char *path, const char *directory) {
     size_t length = strlen(directory);
     if (starts_with(path, directory) && path[length] == '/')

@@ -1,11 +1,8 @@
-/* The user's source files: which they are, what they are called, and the text to quote. */
+/* The user's source files: what they are called, and the text to quote. */
 #ifndef SIM_RECORD_SOURCES_H
 #define SIM_RECORD_SOURCES_H
 
 #include "sim/base/json.h"
-
-/* False for a file of cusim's, the CUDA toolkit's or the system's. */
-bool is_users_file(const char *path);
 
 /* The path as reports give it: relative if it lies in the directory. Points into `path`. */
 const char *short_path(const char *path, const char *directory);

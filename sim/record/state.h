@@ -16,6 +16,7 @@ struct Participant {
     size_t first_launch;     /* a forked process counts on from its parent's */
     VECTOR(size_t) launches; /* their numbers in the record */
     json_t *recent_fields[RECENT_FIELDS];
+    bool has_left;
 };
 
 struct Record {

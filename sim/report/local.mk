@@ -11,16 +11,12 @@ page_style = sim/report/page/style.css
 page_script = sim/report/page/elements.js sim/report/page/lanes.js sim/report/page/findings.js \
 	sim/report/page/kernels.js sim/report/page/timeline.js sim/report/page/main.js
 EXTRA_DIST += $(page_head) $(page_style) $(page_script)
-nodist_libsim_la_SOURCES = sim/report/page/embedded.c
+nodist_libsim_la_SOURCES += sim/report/page/embedded.c
 CLEANFILES += sim/report/page/embedded.c
 sim/report/page/embedded.c: $(page_head) $(page_style) $(page_script)
 	$(AM_V_GEN)$(MKDIR_P) sim/report/page && \
-	embed() { \
-	  echo "const unsigned char $$1[] = {"; shift; \
-	  (cd $(srcdir) && od -An -v -tu1 "$$@") | sed 's/[0-9][0-9]*/&,/g'; echo '0};'; \
-	} && \
-	{ embed page_head $(page_head); embed page_style $(page_style); \
-	  embed page_script $(page_script); } >$@.tmp && mv $@.tmp $@
+	{ $(call embed,page_head,$(page_head)) && $(call embed,page_style,$(page_style)) && \
+	  $(call embed,page_script,$(page_script)); } >$@.tmp && mv $@.tmp $@
 
 dist_doc_DATA += docs/reports.md
 imagesdir = $(docdir)/images

@@ -2,6 +2,7 @@
 
 #include "sim/isa/program.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -199,8 +200,25 @@ json_t *thread_details(Dim3 block, Dim3 thread) {
                      "thread", (int)thread.x, (int)thread.y, (int)thread.z);
 }
 
+const char *library_of(const Instruction *instruction) {
+    return instruction->source.line ? NULL : instruction->source.file;
+}
+
+/* Without -lineinfo, all that tells where nvcc's code came from is the namespace with a version in
+ * it, which Thrust and CUB put around their own. */
+static const char *library_of_kernel(const Program *kernel) {
+    const Instruction *first = block_start(kernel, kernel->entry);
+    if (first->source.file)
+        return library_of(first);
+    if (fnmatch("_ZN3cub[0-9][0-9]CUB_[0-9]*", kernel->name, 0) == 0)
+        return "cub/";
+    return fnmatch("_ZN6thrust[0-9][0-9]THRUST_[0-9]*", kernel->name, 0) == 0 ? "thrust/" : NULL;
+}
+
 void scene_report(const Scene *scene, Finding *finding) {
     finding->kernel = scene->launch->program->name;
+    if (finding->kind != FINDING_RACE) /* whose two accesses say where it lies */
+        finding->library = library_of_kernel(scene->launch->program);
     if (!place_is_known(&finding->places[0]))
         add_place(finding, (Place){.host_address = scene->launched_at, .role = "launched here"});
     record_finding(scene->record, finding);

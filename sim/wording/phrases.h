@@ -53,6 +53,9 @@ void add_place(Finding *finding, Place place);
 /* The "block" and "thread" fields of a finding's details. */
 json_t *thread_details(Dim3 block, Dim3 thread);
 
+/* The header in which an instruction lies, if that is not the user's; else null. */
+const char *library_of(const Instruction *instruction);
+
 /* Records a finding about the scene's kernel. */
 void scene_report(const Scene *scene, Finding *finding);
 

@@ -117,6 +117,7 @@ static void report_race(const Scene *scene, const Verdict *verdict, const Race *
         .kind = FINDING_RACE,
         .message = message.text,
         .cure = race_cure(race),
+        .library = library_of(first->instruction) ? library_of(second->instruction) : NULL,
         .count = race->count,
         .details = json_pack("{s:s, s:[oo], s:o}", "hazard", hazard_of(race), "threads",
                              identity(launch, first->id), identity(launch, second->id), "story",
@@ -147,11 +148,23 @@ static const char *memory_cure(const Region *region) {
            "sizes are in bytes, not elements.";
 }
 
+static ValueOrigin origin_of(const Misuse *misuse) {
+    const Region *region = &misuse->region;
+    if (misuse->origin->opcode == OP_COLLECTIVE)
+        return ORIGIN_SHUFFLE;
+    if (misuse->origin->opcode == OP_UNDEFINED)
+        return ORIGIN_VARIABLE;
+    if (region->space == SPACE_LOCAL)
+        return region->name && *region->name ? ORIGIN_VARIABLE : ORIGIN_STACK;
+    return region->space == SPACE_SHARED ? ORIGIN_SHARED : ORIGIN_GLOBAL;
+}
+
 static void report_misuse(const Scene *scene, const Verdict *verdict, const Misuse *misuse) {
     const Launch *launch = scene->launch;
     const Instruction *origin = misuse->origin;
     Phrase thread = who(launch, misuse->id), message;
     Finding finding = {.kind = FINDING_UNINITIALIZED_READ,
+                       .origin = origin_of(misuse),
                        .count = misuse->count,
                        .details = identity(launch, misuse->id)};
     Place source = {.source = origin->source, .role = "it is read here"};
@@ -186,31 +199,17 @@ static void report_misuse(const Scene *scene, const Verdict *verdict, const Misu
     scene_report(scene, &finding);
 }
 
-static bool is_named(const Program *kernel, const char *prefix) {
-    return strncmp(kernel->name, prefix, strlen(prefix)) == 0;
-}
-
-/* The kernels of Thrust and CUB compute on the unfilled end of a tile, and drop those results. */
-static bool is_librarys_scratch(const Program *kernel, const Misuse *misuse) {
-    return (is_named(kernel, "_ZN6thrust") || is_named(kernel, "_ZN3cub")) &&
-           misuse->origin->opcode != OP_UNDEFINED && misuse->region.space != SPACE_GLOBAL;
-}
-
-/* thrust::unique reads the key before each tile as the last tile is packed. No user can mend it. */
-static bool is_librarys_race(const Program *kernel) {
-    return is_named(kernel, "_ZN6thrust8cuda_cub4core13_kernel_agentINS0_8__unique") ||
-           is_named(kernel, "_ZN6thrust8cuda_cub4core13_kernel_agentINS0_15__unique_by_key");
-}
-
 void report_verdict(const Scene *scene, const Verdict *verdict) {
-    const Program *kernel = scene->launch->program;
     EACH(race, verdict->races)
-        if (!is_librarys_race(kernel))
-            report_race(scene, verdict, race);
+        report_race(scene, verdict, race);
     EACH(misuse, verdict->misuses)
-        if (!is_librarys_scratch(kernel, misuse))
-            report_misuse(scene, verdict, misuse);
-    if (verdict->incomplete && !verdict->races.count && !verdict->misuses.count)
-        record_append(scene->record, "notes",
-                      json_string("A launch was too long to be checked for races to its end."));
+        report_misuse(scene, verdict, misuse);
+    if (verdict->thinned)
+        record_blind_spot(scene->record, "some races on memory that very many warps touch",
+                          "the history of a kernel with fences keeps only 64 of their accesses");
+    if (verdict->incomplete)
+        record_unchecked(scene->record, "races and uninitialised data in the rest of a launch",
+                         verdict->races.count || verdict->misuses.count
+                             ? "it had long stopped showing new findings"
+                             : "it was too long");
 }

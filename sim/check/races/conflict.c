@@ -219,8 +219,12 @@ static uint64_t dispute(const CellVisit *visit, const AccessRecord *old, uint64_
     return raced;
 }
 
-static unsigned witnesses(const CellVisit *visit) {
-    return analysis_of(visit)->selective_order ? MANY_WITNESSES : FEW_WITNESSES;
+/* Where only barriers give order, a few witnesses stand for all. Otherwise each may matter. */
+static void keep_record(const CellVisit *visit, Touch touch, const AccessRecord *record) {
+    bool selective = analysis_of(visit)->selective_order;
+    bool thinned =
+        history_add(visit->history, touch, record, selective ? MANY_WITNESSES : FEW_WITNESSES);
+    visit->verdict->thinned |= thinned && selective;
 }
 
 static uint64_t conflicting_bytes(const CellVisit *visit, const AccessRecord *old) {
@@ -255,7 +259,7 @@ static Burial overwrite_stores(CellVisit *visit) {
         old->bytes &= ~(follows ? overlap : changed);
         if (!overwritten.bytes)
             continue;
-        history_add(visit->history, TOUCH_READ, &overwritten, witnesses(visit));
+        keep_record(visit, TOUCH_READ, &overwritten);
         burial.bytes |= overwritten.bytes;
         burial.time = old->time < burial.time ? old->time : burial.time;
     }
@@ -289,5 +293,5 @@ void visit_judge(CellVisit *visit) {
     if (touch != TOUCH_ATOMIC ||
         (analysis_of(visit)->block_scoped_atomics && visit->region->space != SPACE_SHARED))
         compare_with(visit, lists[TOUCH_ATOMIC], burial);
-    history_add(visit->history, touch, &visit->record, witnesses(visit));
+    keep_record(visit, touch, &visit->record);
 }

@@ -40,7 +40,7 @@ static uint32_t thin_out(AccessRecord *run, uint32_t length, unsigned witnesses)
     return witnesses;
 }
 
-static void compact(AccessRecords *list, unsigned witnesses) {
+static void compact(AccessRecords *list, unsigned witnesses, bool *thinned) {
     AccessRecord *items = list->items;
     uint32_t live = 0, kept = 0;
     for (uint32_t i = 0; i < list->count; i++)
@@ -53,32 +53,35 @@ static void compact(AccessRecords *list, unsigned witnesses) {
         for (; next < live && are_alike(&items[start], &items[next]); next++)
             if (!supersedes(&items[kept - 1], &items[next]))
                 items[kept++] = items[next];
+        *thinned |= kept - start > witnesses;
         kept = start + thin_out(items + start, kept - start, witnesses);
     }
     list->count = kept;
 }
 
-static AccessRecords *with_room(AccessRecords *list, unsigned witnesses) {
+static AccessRecords *with_room(AccessRecords *list, unsigned witnesses, bool *thinned) {
     if (!list) {
         list = allocate(1, sizeof *list + sizeof(AccessRecord));
         list->capacity = 1;
         return list;
     }
-    compact(list, witnesses);
+    compact(list, witnesses, thinned);
     if (list->count <= list->capacity / 2)
         return list;
     list->capacity *= 2;
     return reallocate(list, 1, sizeof *list + list->capacity * sizeof(AccessRecord));
 }
 
-void history_add(CellHistory *history, Touch touch, const AccessRecord *record,
+bool history_add(CellHistory *history, Touch touch, const AccessRecord *record,
                  unsigned witnesses) {
     AccessRecords *list = history->lists[touch];
+    bool thinned = false;
     if (!list || list->count == list->capacity)
-        list = history->lists[touch] = with_room(list, witnesses);
+        list = history->lists[touch] = with_room(list, witnesses, &thinned);
     list->items[list->count++] = *record;
     if (record->time > list->newest)
         list->newest = record->time;
+    return thinned;
 }
 
 void histories_free(CellHistory *histories, size_t count) {

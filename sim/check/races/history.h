@@ -63,8 +63,9 @@ static inline void history_forget(CellHistory *history, uint32_t time) {
 /*
  * Of the unordered records that one instruction leaves on the same bytes, only `witnesses` are sure
  * to be kept, among them two from different blocks and two from different warps if there are such.
+ * Returns whether any was given up.
  */
-void history_add(CellHistory *history, Touch touch, const AccessRecord *record, unsigned witnesses);
+bool history_add(CellHistory *history, Touch touch, const AccessRecord *record, unsigned witnesses);
 
 void histories_free(CellHistory *histories, size_t count);
 

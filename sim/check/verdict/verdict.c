@@ -27,7 +27,8 @@ Race *verdict_race(Verdict *verdict, const RaceParty parties[2]) {
 void verdict_add_misuse(Verdict *verdict, const Misuse *misuse) {
     EACH(known, verdict->misuses)
         if (same_line(known->origin, misuse->origin) && same_line(known->use, misuse->use) &&
-            known->origin->opcode == misuse->origin->opcode) {
+            known->origin->opcode == misuse->origin->opcode &&
+            known->region.space == misuse->region.space) {
             known->count++;
             return;
         }

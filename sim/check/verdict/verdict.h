@@ -89,6 +89,7 @@ typedef struct Verdict {
     VECTOR(Race) races;
     VECTOR(Misuse) misuses;
     bool incomplete; /* the launch was so long that checking stopped after the first findings */
+    bool thinned;    /* it gave up records of accesses that a later one might have raced with */
 } Verdict;
 
 /* The entry about these parties' lines. A new one has a count of 0. */

@@ -76,6 +76,9 @@ function summary() {
       record.device && (record.rules in rules ? `, whose counting rules ${rules[record.rules]}. ` : ". "),
       record.kernels.length > 0 && "~ marks an estimate; all times are modelled."),
     (record.notes ?? []).map((note) => remark("Note", note)),
+    (record.unchecked ?? []).map((entry) => remark("Not checked", `${entry.what}, since ${entry.why}.`)),
+    (record.suppressions ?? []).map((entry) => remark(entry.default ? "Suppressed by default" : "Suppressed",
+      `${counted(entry.count, "occurrence")}, by the rule ${entry.rule}`)),
   ];
 }
 

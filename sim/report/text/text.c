@@ -13,18 +13,36 @@ static void put_notes(Terminal *terminal, const json_t *notes) {
     }
 }
 
-/* A correct program gets not one word, so routine limits are told only beside something else. */
-static void put_unchecked(Terminal *terminal, const json_t *record, bool thorough) {
-    thorough |=
-        flag_field(record, "profile") || json_array_size(json_object_get(record, "findings"));
+static void put_excused(Terminal *terminal, const json_t *suppressions) {
+    double count = 0;
+    EACH_JSON(suppression, suppressions) {
+        count += flag_field(suppression, "default") ? number_field(suppression, "count") : 0;
+    }
+    if (count <= 0)
+        return;
+    begin_section(terminal);
+    put(terminal, STRONG, "cusim: not reported: ");
+    put_paragraph(
+        terminal, PLAIN, 2,
+        "%s %s that Thrust and CUB make on purpose; --no-default-suppressions shows them.",
+        figure_count(count).text, plural(count, "access", "accesses"));
+}
+
+/* A correct program gets not one word, so what is routine is told only beside something else. */
+static void put_unchecked(Terminal *terminal, const json_t *record) {
+    bool speaks = terminal->everything || flag_field(record, "profile") ||
+                  json_object_get(record, "exploration") ||
+                  json_array_size(json_object_get(record, "findings"));
     EACH_JSON(entry, json_object_get(record, "unchecked")) {
-        if (flag_field(entry, "routine") && !thorough)
+        if (flag_field(entry, "routine") && !speaks)
             continue;
         begin_section(terminal);
         put(terminal, STRONG, "cusim: not checked: ");
         put_paragraph(terminal, PLAIN, 2, "%s, since %s.", text_field(entry, "what"),
                       text_field(entry, "why"));
     }
+    if (speaks)
+        put_excused(terminal, json_object_get(record, "suppressions"));
 }
 
 static void put_mode(Terminal *terminal, const json_t *record) {
@@ -58,7 +76,7 @@ static void print(FILE *out, const json_t *record, bool everything) {
     put_comparison(&terminal, json_object_get(record, "comparison"));
     put_exploration(&terminal, json_object_get(record, "exploration"));
     put_notes(&terminal, json_object_get(record, "notes"));
-    put_unchecked(&terminal, record, everything);
+    put_unchecked(&terminal, record);
     put_findings(&terminal, record);
     put_mode(&terminal, record);
     put_failure(&terminal, record);

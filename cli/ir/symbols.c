@@ -179,10 +179,8 @@ static void add_constructor(Module host, Value function) {
         PUSH(entries, LLVMGetOperand(LLVMGetInitializer(old), (unsigned)i));
     if (old)
         LLVMDeleteGlobal(old);
-    LLVMContextRef context = LLVMGetModuleContext(host);
-    Value fields[] = {LLVMConstInt(LLVMInt32TypeInContext(context), UINT16_MAX, false), function,
-                      LLVMConstNull(byte_pointer())};
-    PUSH(entries, LLVMConstStructInContext(context, fields, COUNT_OF(fields), false));
+    Value fields[] = {integer(32, UINT16_MAX), function, LLVMConstNull(byte_pointer())};
+    PUSH(entries, LLVMConstStructInContext(context(), fields, COUNT_OF(fields), false));
     Value all = LLVMConstArray(LLVMTypeOf(*entries.items), entries.items, (unsigned)entries.count);
     Value list = LLVMAddGlobal(host, LLVMTypeOf(all), "llvm.global_ctors");
     LLVMSetInitializer(list, all);
@@ -199,18 +197,17 @@ static Value add_private(Module host, Value value, const char *name) {
 
 /* clang writes this only for a file that has kernels or variables. embed_image completes it. */
 static void add_registration(Module host) {
-    LLVMContextRef context = LLVMGetModuleContext(host);
-    Value zero = LLVMConstNull(LLVMInt32TypeInContext(context));
+    Value zero = integer(32, 0);
     Value fields[] = {zero, zero, add_private(host, zero, ""), LLVMConstNull(byte_pointer())};
     Value wrapper =
-        add_private(host, LLVMConstStructInContext(context, fields, COUNT_OF(fields), false),
+        add_private(host, LLVMConstStructInContext(context(), fields, COUNT_OF(fields), false),
                     "__cuda_fatbin_wrapper");
     Value function =
         LLVMAddFunction(host, "__cuda_module_ctor",
-                        LLVMFunctionType(LLVMVoidTypeInContext(context), NULL, 0, false));
+                        LLVMFunctionType(LLVMVoidTypeInContext(context()), NULL, 0, false));
     LLVMSetLinkage(function, LLVMInternalLinkage);
-    Builder builder = LLVMCreateBuilderInContext(context);
-    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, function, ""));
+    Builder builder = LLVMCreateBuilderInContext(context());
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context(), function, ""));
     Value handle =
         call_function(builder, host, "__cudaRegisterFatBinary", byte_pointer(), &wrapper, 1);
     /* Kept only so that a leak checker finds it. */

@@ -1,6 +1,6 @@
 #include "cli/binary.h"
 
-#include "runtime/libraries/fatbin.h"
+#include "runtime/image/fatbin.h"
 
 #include <elf.h>
 #include <errno.h>

@@ -1,20 +1,64 @@
-# The CUDA runtime API.
-libcusim_la_SOURCES += \
-	runtime/core/ending.c runtime/core/ending.h runtime/core/errors.c runtime/core/monitor.c \
-	runtime/core/monitor.h runtime/core/runtime.c runtime/core/runtime.h \
+# The CUDA runtime API. Each folder uses only those before it.
+# The objects are a library apart from the entry points, so that a unit test can link them.
+noinst_LTLIBRARIES += libruntime.la
+libcusim_la_LIBADD += libruntime.la
+libruntime_la_SOURCES = \
+	runtime/process/describe.c runtime/process/describe.h runtime/process/ending.c \
+	runtime/process/ending.h runtime/process/errors.c runtime/process/errors.h \
+	runtime/process/monitor.c runtime/process/monitor.h runtime/process/process.c \
+	runtime/process/process.h
+libruntime_la_SOURCES += \
+	runtime/context/context.h runtime/context/properties.c runtime/context/properties.h \
+	runtime/context/settings.c runtime/context/settings.h
+libruntime_la_SOURCES += \
+	runtime/queue/access.h runtime/queue/callbacks.c runtime/queue/callbacks.h \
 	runtime/queue/events.c runtime/queue/events.h runtime/queue/order.h runtime/queue/queue.c \
-	runtime/queue/per_thread.c \
 	runtime/queue/queue.h runtime/queue/streams.c runtime/queue/streams.h \
-	runtime/queue/timeline.c runtime/queue/timeline.h runtime/queue/work.h \
-	runtime/kernels/attributes.c runtime/kernels/launch.c runtime/kernels/modules.c \
-	runtime/kernels/modules.h runtime/kernels/output.c runtime/kernels/output.h \
-	runtime/memory/allocations.c runtime/memory/allocations.h runtime/memory/copies.c \
-	runtime/memory/pools.c runtime/memory/pools.h runtime/memory/residency.c \
-	runtime/memory/residency.h runtime/memory/transfers.c runtime/memory/transfers.h \
+	runtime/queue/timeline.c runtime/queue/timeline.h runtime/queue/work.h
+libruntime_la_SOURCES += \
+	runtime/graphs/capture.c runtime/graphs/capture.h runtime/graphs/exec.c \
+	runtime/graphs/exec.h runtime/graphs/graph.c runtime/graphs/graph.h \
+	runtime/graphs/update.c
+libruntime_la_SOURCES += \
+	runtime/managed/residency.c runtime/managed/residency.h
+libruntime_la_SOURCES += \
 	runtime/races/claims.c runtime/races/claims.h runtime/races/hazards.c \
-	runtime/races/hazards.h runtime/races/watch.c runtime/races/watch.h \
-	runtime/device/device.c runtime/device/properties.c
-libcusim_la_SOURCES += runtime/device/unsupported.c runtime/image.h runtime/inspect.c
+	runtime/races/hazards.h runtime/races/watch.c runtime/races/watch.h
+libruntime_la_SOURCES += \
+	runtime/modules/module.c runtime/modules/module.h runtime/modules/registry.c \
+	runtime/modules/registry.h
+libruntime_la_SOURCES += \
+	runtime/memory/allocations.c runtime/memory/allocations.h runtime/memory/pools.c \
+	runtime/memory/pools.h runtime/memory/transfers.c runtime/memory/transfers.h
+libruntime_la_SOURCES += \
+	runtime/textures/arrays.c runtime/textures/arrays.h runtime/textures/objects.c \
+	runtime/textures/objects.h runtime/textures/references.c runtime/textures/references.h \
+	runtime/textures/volumes.c runtime/textures/volumes.h
+libruntime_la_SOURCES += \
+	runtime/kernels/launch.c runtime/kernels/launch.h runtime/kernels/occupancy.c \
+	runtime/kernels/occupancy.h runtime/kernels/output.c runtime/kernels/output.h
+libruntime_la_SOURCES += \
+	runtime/devices/devices.c runtime/devices/devices.h
+libcusim_la_SOURCES += \
+	runtime/api/api.h runtime/api/arrays.c runtime/api/capture.c runtime/api/copies.c \
+	runtime/api/devices.c runtime/api/errors.c runtime/api/events.c runtime/api/execs.c \
+	runtime/api/graphs.c runtime/api/host_maths.c runtime/api/inspect.c runtime/api/kernels.c \
+	runtime/api/launch.c runtime/api/managed.c runtime/api/memory.c runtime/api/nodes.c \
+	runtime/api/per_thread.c runtime/api/pools.c runtime/api/properties.c \
+	runtime/api/registration.c runtime/api/streams.c runtime/api/textures.c \
+	runtime/api/unsupported.c
+
+# nvcc's binaries. The command reads them too, to say what is wrong with one before it starts.
+noinst_LTLIBRARIES += libfatbin.la
+libfatbin_la_SOURCES = runtime/image/fatbin.c runtime/image/fatbin.h runtime/image/image.h
+libfatbin_la_LIBADD = $(ZSTD_LIBS)
+libcusim_la_LIBADD += libfatbin.la
+cusim_SOURCES += cli/binary.c cli/binary.h
+cusim_LDADD += libfatbin.la
+
+check_PROGRAMS += tests/unit/fatbin_test
+tests_unit_fatbin_test_SOURCES = tests/unit/fatbin_test.c
+tests_unit_fatbin_test_LDADD = libfatbin.la $(unit_libs)
 
 user_headers += cusim.h cusim/per_thread.def cusim/unsupported.def
 dist_man_MANS += man/cusim.3
@@ -24,3 +68,7 @@ check_PROGRAMS += tests/unit/claims_test
 tests_unit_claims_test_SOURCES = tests/unit/claims_test.c runtime/races/claims.c
 tests_unit_claims_test_CPPFLAGS = $(AM_CPPFLAGS)
 tests_unit_claims_test_LDADD = $(unit_libs)
+
+check_PROGRAMS += tests/unit/context_test
+tests_unit_context_test_SOURCES = tests/unit/context_test.c
+tests_unit_context_test_LDADD = libruntime.la libfatbin.la $(unit_libs)

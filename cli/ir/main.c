@@ -10,7 +10,7 @@
  */
 #include "cli/ir/ir.h"
 #include "cli/system/files.h"
-#include "runtime/image.h"
+#include "runtime/image/image.h"
 
 #include <getopt.h>
 #include <llvm-c/BitReader.h>

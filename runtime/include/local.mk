@@ -4,7 +4,6 @@ user_headers += \
 	cusim/atomics.h cusim/barriers.h cusim/c_library.h cusim/device.h cusim/floating.h \
 	cusim/integer.h cusim/maths.h cusim/maths_overloads.h cusim/memory_access.h cusim/simd.h \
 	cusim/maths_host.h cusim/traits.h cusim/variables.h cusim/warp.h
-libcusim_la_SOURCES += runtime/host_maths.c
 
 # Half and bfloat16.
 user_headers += \

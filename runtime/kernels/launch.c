@@ -1,33 +1,17 @@
-/* From <<<>>> to the queue, and from the queue to the simulated GPU. */
-#include "runtime/core/monitor.h"
-#include "runtime/kernels/modules.h"
+#include "runtime/kernels/launch.h"
+
+#include "runtime/graphs/capture.h"
+#include "runtime/kernels/occupancy.h"
 #include "runtime/kernels/output.h"
-#include "runtime/libraries/graphs/capture.h"
-#include "runtime/libraries/textures/arrays.h"
+#include "runtime/managed/residency.h"
 #include "runtime/memory/allocations.h"
-#include "runtime/memory/residency.h"
-#include "runtime/queue/events.h"
-#include "runtime/queue/streams.h"
+#include "runtime/process/ending.h"
+#include "runtime/process/monitor.h"
 #include "runtime/queue/timeline.h"
 #include "runtime/races/hazards.h"
+#include "runtime/textures/references.h"
 
 #include <inttypes.h>
-
-/* The arguments of one launch may launch a kernel themselves, so configurations nest. */
-enum { MAX_NESTED_LAUNCHES = 16 };
-
-typedef struct Configuration {
-    dim3 grid, block;
-    size_t shared_bytes;
-    cudaStream_t stream;
-    const void *site;
-} Configuration;
-
-static _Thread_local struct {
-    Configuration pushed[MAX_NESTED_LAUNCHES];
-    size_t depth;
-    const void *site; /* of the <<<>>> whose stub is about to call cudaLaunchKernel */
-} chevrons;
 
 /* Running. */
 
@@ -54,7 +38,8 @@ static cudaError_t sticky_error_for(ProblemKind failure) {
 /* A word that nvcc's grid barrier counts in, after one that it does not use. Streams share none. */
 static uint64_t stream_workspace(Stream *stream) {
     if (!stream->workspace)
-        stream->workspace = memory_allocate(runtime.memory, MEMORY_VARIABLE, 2 * sizeof(uint32_t));
+        stream->workspace =
+            memory_allocate(stream->context->memory, MEMORY_VARIABLE, 2 * sizeof(uint32_t));
     if (!stream->workspace)
         return 0;
     if (!stream->workspace->name) /* so that, like a variable, it is no leak */
@@ -64,13 +49,14 @@ static uint64_t stream_workspace(Stream *stream) {
 }
 
 static GpuLaunch request_for(const Task *task) {
+    Context *context = task->context;
     const Work *work = &task->work;
-    const Kernel *kernel = work->launch.kernel;
+    const LoadedKernel *kernel = work->launch.kernel;
     LaunchShape shape = work->launch.shape;
     uint64_t blocks = dim3_volume(shape.grid);
     double start = timeline_kernel_start(task, blocks);
     return (GpuLaunch){
-        .unit = kernel->unit,
+        .unit = kernel->module->unit,
         .kernel = kernel->name,
         .launch = {.grid = shape.grid,
                    .block = shape.block,
@@ -78,24 +64,26 @@ static GpuLaunch request_for(const Task *task) {
                    .arguments = work->data,
                    .cooperative = shape.cooperative,
                    .workspace = shape.cooperative ? stream_workspace(task->stream) : 0,
-                   .stack_limit = (uint32_t)runtime.limits[cudaLimitStackSize],
-                   .start_cycle = (uint64_t)(start * 1e-6 * runtime.device->clock_khz),
+                   .stack_limit = (uint32_t)context->settings.limits[cudaLimitStackSize],
+                   .start_cycle = (uint64_t)(start * 1e-6 * context->device->clock_khz),
                    .control = monitor_begin_launch(kernel->name, blocks),
-                   .host_may_write = queue_host_may_write},
+                   .host_may_write = queue_host_may_write,
+                   .host_context = context},
         .record_index = task->record_index,
         .launched_at = work->site,
-        .wants_footprints = task->contended || residency_wants_footprints(),
-        .wants_duration = events_are_timing() || kernel->program->uses_clock,
+        .wants_footprints = task->contended || residency_wants_footprints(context),
+        .wants_duration = events_are_timing(context) || kernel->program->uses_clock,
     };
 }
 
 static void run_kernel(Task *task) {
+    Context *context = task->context;
     GpuLaunch request = request_for(task);
     GpuOutcome outcome;
     Error error;
-    pthread_mutex_unlock(&runtime.lock);
-    bool decoded = gpu_launch(runtime.gpu, &request, &outcome, &error);
-    pthread_mutex_lock(&runtime.lock);
+    pthread_mutex_unlock(&process.lock);
+    bool decoded = gpu_launch(context->gpu, &request, &outcome, &error);
+    pthread_mutex_lock(&process.lock);
     monitor_end_launch();
     if (!decoded)
         cannot_run("%s", error.text);
@@ -106,30 +94,32 @@ static void run_kernel(Task *task) {
     residency_kernel(task, &outcome);
     timeline_kernel(task, dim3_volume(request.launch.grid), outcome.nanoseconds);
     if (task->work.launch.kernel->program->uses_clock)
-        timeline_was_read();
+        timeline_was_read(context);
     if (outcome.failed)
-        runtime.sticky = sticky_error_for(outcome.failure);
+        context->sticky = sticky_error_for(outcome.failure);
     if (task->work.launch.kernel->program->uses_heap)
-        allocations_enforce_ceiling(task->work.site);
+        allocations_enforce_ceiling(context, task->work.site);
     gpu_outcome_free(&outcome);
 }
 
 /* Checking. */
 
-static cudaError_t check_size(const char *what, const char *unit, Dim3 size, Dim3 most) {
+static cudaError_t check_size(Context *context, const char *what, const char *unit, Dim3 size,
+                              Dim3 most) {
     const uint32_t sizes[] = {size.x, size.y, size.z}, limits[] = {most.x, most.y, most.z};
     for (size_t axis = 0; axis < COUNT_OF(sizes); axis++) {
         VALID(sizes[axis], "the %s has no %s: its %c is 0", what, unit, "xyz"[axis]);
         VALID(sizes[axis] <= limits[axis], "the %s has %u %s along %c, and the %s allows %u", what,
-              sizes[axis], unit, "xyz"[axis], runtime.device->name, limits[axis]);
+              sizes[axis], unit, "xyz"[axis], context -> device -> name, limits[axis]);
     }
     return cudaSuccess;
 }
 
-static cudaError_t check_shape(const Kernel *kernel, LaunchShape shape) {
-    const Device *device = runtime.device;
-    TRY(check_size("grid", "blocks", shape.grid, device->max_grid));
-    TRY(check_size("block", "threads", shape.block, device->max_block));
+static cudaError_t check_shape(const LoadedKernel *kernel, LaunchShape shape) {
+    Context *context = kernel->context;
+    const Device *device = context->device;
+    TRY(check_size(context, "grid", "blocks", shape.grid, device->max_grid));
+    TRY(check_size(context, "block", "threads", shape.block, device->max_block));
     uint64_t threads = dim3_volume(shape.block), bound = kernel->program->max_threads;
     VALID(threads <= device->threads_per_block,
           "a block has %" PRIu64 " threads, and the %s allows %u", threads, device->name,
@@ -139,8 +129,8 @@ static cudaError_t check_shape(const Kernel *kernel, LaunchShape shape) {
     return cudaSuccess;
 }
 
-static cudaError_t check_resources(const Kernel *kernel, LaunchShape shape) {
-    const Device *device = runtime.device;
+static cudaError_t check_resources(const LoadedKernel *kernel, LaunchShape shape) {
+    const Device *device = kernel->context->device;
     const Program *program = kernel->program;
     VALID(program->static_shared_bytes <= device->shared_bytes_per_block,
           "the kernel declares %u bytes of shared memory, and the %s allows %u",
@@ -161,11 +151,12 @@ static cudaError_t check_resources(const Kernel *kernel, LaunchShape shape) {
     return cudaSuccess;
 }
 
-static cudaError_t check_cooperation(const Kernel *kernel, LaunchShape shape) {
-    REQUIRE(runtime.device->major >= 6, cudaErrorNotSupported, "the %s has no cooperative launch",
-            runtime.device->name);
+static cudaError_t check_cooperation(const LoadedKernel *kernel, LaunchShape shape) {
+    Context *context = kernel->context;
+    REQUIRE(context->device->major >= 6, cudaErrorNotSupported, "the %s has no cooperative launch",
+            context->device->name);
     uint64_t resident =
-        (uint64_t)runtime.device->multiprocessors *
+        (uint64_t)context->device->multiprocessors *
         kernel_resident_blocks(kernel, (unsigned)dim3_volume(shape.block), shape.shared_bytes);
     REQUIRE(dim3_volume(shape.grid) <= resident, cudaErrorCooperativeLaunchTooLarge,
             "the grid has %" PRIu64 " blocks, and only %" PRIu64 " are resident at once",
@@ -173,7 +164,7 @@ static cudaError_t check_cooperation(const Kernel *kernel, LaunchShape shape) {
     return cudaSuccess;
 }
 
-cudaError_t work_kernel(Work *work, Kernel *kernel, LaunchShape shape, void **arguments) {
+cudaError_t work_kernel(Work *work, LoadedKernel *kernel, LaunchShape shape, void **arguments) {
     TRY(check_shape(kernel, shape));
     VALID(shape.shared_bytes <= INT_MAX, "the size of dynamic shared memory is negative");
     if (shape.cooperative)
@@ -183,8 +174,8 @@ cudaError_t work_kernel(Work *work, Kernel *kernel, LaunchShape shape, void **ar
     for (size_t i = 0; i < program->parameters.count; i++)
         VALID(arguments && arguments[i], "there is no pointer to the kernel's argument %zu", i + 1);
 
-    modules_usage()->printf |= program->uses_printf;
-    modules_usage()->heap |= program->uses_heap;
+    kernel->context->settings.printf_used |= program->uses_printf;
+    kernel->context->settings.heap_used |= program->uses_heap;
     uint8_t *bytes = allocate(program->parameter_bytes + 1, 1);
     for (size_t i = 0; i < program->parameters.count; i++)
         memcpy(bytes + program->parameters.items[i].offset, arguments[i],
@@ -195,124 +186,18 @@ cudaError_t work_kernel(Work *work, Kernel *kernel, LaunchShape shape, void **ar
                    .run = run_kernel,
                    .data = bytes,
                    .data_bytes = program->parameter_bytes + 1,
-                   .launch = {kernel, shape}};
+                   .launch = {kernel, shape, kernel->polls}};
     return cudaSuccess;
 }
 
-/* The API. */
-
-static cudaError_t launch(const void *function, LaunchShape shape, void **arguments,
-                          cudaStream_t handle) {
-    Kernel *kernel = NULL;
-    Stream *stream = NULL;
-    TRY(api_status());
-    TRY(references_refresh());
-    TRY(kernel_find(function, &kernel));
-    TRY(stream_find(handle, &stream));
+cudaError_t kernel_launch(LoadedKernel *kernel, LaunchShape shape, void **arguments,
+                          Stream *stream) {
+    TRY(references_refresh(stream->context));
     TRY(capture_admit(stream));
     Work work;
     cudaError_t status = work_kernel(&work, kernel, shape, arguments);
     if (status == cudaSuccess)
-        return queue_submit(stream, &work);
+        return issue(stream, &work);
     capture_spoil(stream);
     return status;
-}
-
-unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes,
-                                     cudaStream_t stream) {
-    API_QUERY;
-    if (chevrons.depth == MAX_NESTED_LAUNCHES)
-        cannot_run("launches are nested more than %d deep", MAX_NESTED_LAUNCHES);
-    chevrons.pushed[chevrons.depth++] =
-        (Configuration){grid, block, sharedBytes, stream, call_site()};
-    return 0;
-}
-
-CUSIM_API cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *sharedBytes,
-                                                 cudaStream_t *stream) {
-    if (chevrons.depth == 0) {
-        API_ENTER("the launch", __builtin_return_address(0));
-        *grid = *block = (dim3){0};
-        return refuse(cudaErrorMissingConfiguration, "the kernel is called without <<<>>>");
-    }
-    const Configuration *top = &chevrons.pushed[--chevrons.depth];
-    *grid = top->grid;
-    *block = top->block;
-    *sharedBytes = top->shared_bytes;
-    *stream = top->stream;
-    chevrons.site = top->site;
-    return cudaSuccess;
-}
-
-cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
-                             size_t sharedBytes, cudaStream_t stream) {
-    const void *site = chevrons.site;
-    chevrons.site = NULL;
-    API_QUERY;
-    if (site) {
-        current_call.name = "the launch";
-        current_call.site = site;
-    }
-    LaunchShape shape = {to_dim3(grid), to_dim3(block), (unsigned)sharedBytes, false};
-    cudaError_t status = launch(kernel, shape, arguments, stream);
-    if (status && site && !runtime.sticky)
-        errors_discard_latest(); /* <<<>>> has no result */
-    return status;
-}
-
-/* nvcc's stubs launch through a handle. Ours is the stub's own address. */
-CUSIM_API cudaError_t __cudaGetKernel(const void **handle, const void *kernel) {
-    *handle = kernel;
-    return cudaSuccess;
-}
-
-CUSIM_API cudaError_t __cudaLaunchKernel(const void *handle, dim3 grid, dim3 block,
-                                         void **arguments, size_t sharedBytes, cudaStream_t stream)
-    __attribute__((alias("cudaLaunchKernel")));
-
-cudaError_t cudaLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
-                                        size_t sharedBytes, cudaStream_t stream) {
-    API_QUERY;
-    return launch(kernel, (LaunchShape){to_dim3(grid), to_dim3(block), (unsigned)sharedBytes, true},
-                  arguments, stream);
-}
-
-static cudaError_t check_cluster(uint3 size) {
-    uint64_t blocks = dim3_volume((Dim3){size.x, size.y, size.z});
-    REQUIRE(blocks || !(size.x | size.y | size.z), cudaErrorInvalidClusterSize,
-            "the cluster has no blocks");
-    if (blocks > 1)
-        cannot_run("thread block clusters are not supported");
-    return cudaSuccess;
-}
-
-static cudaError_t apply_attribute(const cudaLaunchAttribute *attribute, LaunchShape *shape) {
-    enum { LAST_ATTRIBUTE = 17 };
-
-    switch (attribute->id) {
-    case cudaLaunchAttributeCooperative:
-        shape->cooperative = attribute->val.cooperative;
-        return cudaSuccess;
-    case cudaLaunchAttributeClusterDimension:
-        return check_cluster(attribute->val.clusterDim);
-    case cudaLaunchAttributeAccessPolicyWindow:
-        return check_access_window(&attribute->val.accessPolicyWindow);
-    default: /* the others only bear on when a kernel may start and on how the cache treats it */
-        VALID((unsigned)attribute->id <= LAST_ATTRIBUTE &&
-                  attribute->id != cudaLaunchAttributeSynchronizationPolicy,
-              "a launch has no attribute %d", attribute->id);
-        return cudaSuccess;
-    }
-}
-
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
-                                void **arguments) {
-    API_QUERY;
-    NEED(config);
-    VALID(config->attrs || !config->numAttrs, "the list of attributes is null");
-    LaunchShape shape = {to_dim3(config->gridDim), to_dim3(config->blockDim),
-                         (unsigned)config->dynamicSmemBytes, false};
-    for (unsigned i = 0; i < config->numAttrs; i++)
-        TRY(apply_attribute(&config->attrs[i], &shape));
-    return launch(kernel, shape, arguments, config->stream);
 }

@@ -1,10 +1,10 @@
 #include "runtime/kernels/output.h"
 
-typedef struct Text {
+typedef struct HeldText {
     FILE *stream; /* null while it is empty */
     char *bytes;
     size_t size;
-} Text;
+} HeldText;
 
 /* The latest task that one line of the program issued into one stream. */
 typedef struct Loose {
@@ -16,40 +16,43 @@ typedef struct Loose {
     bool printed; /* and the text is still held back */
 } Loose;
 
-static Text printed, assertions;
-static VECTOR(Loose) loose;
+typedef struct HeldOutput {
+    HeldText printed, assertions;
+    VECTOR(Loose) loose;
+} HeldOutput;
 
-static void add_text(Text *text, const char *bytes, size_t size) {
+static void add_text(HeldText *text, const char *bytes, size_t size) {
     if (!text->stream)
         text->stream = open_memstream(&text->bytes, &text->size);
     if (!text->stream || fwrite(bytes, 1, size, text->stream) < size)
         fatal("out of memory for what kernels print");
 }
 
-static void write_text(Text *text, FILE *destination) {
+static void write_text(HeldText *text, FILE *destination) {
     if (!text->stream)
         return;
     fclose(text->stream);
     fwrite(text->bytes, 1, text->size, destination);
     free(text->bytes);
-    *text = (Text){0};
+    *text = (HeldText){0};
 }
 
-static bool was_awaited(const Loose *task) {
-    return task->number <= order_at(queue_host_order(), task->slot);
+static bool was_awaited(Context *context, const Loose *task) {
+    return task->number <= order_at(queue_host_order(context), task->slot);
 }
 
 static Loose *note(const Task *task) {
+    HeldOutput *output = task->context->output;
     const Work *work = &task->work;
-    EACH(earlier, loose) {
+    EACH(earlier, output->loose) {
         if (earlier->site == work->site && earlier->slot == task->stream->slot) {
             earlier->number = task->number;
             return earlier;
         }
     }
-    PUSH(loose, (Loose){work->site, work->name, work->kind == WORK_KERNEL, task->stream->slot,
-                        task->number, false});
-    return &loose.items[loose.count - 1];
+    PUSH(output->loose, (Loose){work->site, work->name, work->kind == WORK_KERNEL,
+                                task->stream->slot, task->number, false});
+    return &output->loose.items[output->loose.count - 1];
 }
 
 /* Nothing is lost with a fill, and cudaMemset does not look as if it were queued. */
@@ -60,23 +63,25 @@ void output_note_unawaited(const Task *task) {
 
 void output_keep(const Task *task, const GpuOutcome *outcome) {
     if (outcome->output_bytes) {
-        add_text(&printed, outcome->output, outcome->output_bytes);
+        add_text(&task->context->output->printed, outcome->output, outcome->output_bytes);
         note(task)->printed = true;
     }
     if (outcome->assertions)
-        add_text(&assertions, outcome->assertions, strlen(outcome->assertions));
+        add_text(&task->context->output->assertions, outcome->assertions,
+                 strlen(outcome->assertions));
 }
 
-void output_flush(void) {
-    write_text(&printed, stdout);
-    write_text(&assertions, stderr);
+void output_flush(Context *context) {
+    HeldOutput *output = context->output;
+    write_text(&output->printed, stdout);
+    write_text(&output->assertions, stderr);
     size_t kept = 0;
-    EACH(task, loose) {
+    EACH(task, output->loose) {
         task->printed = false;
-        if (!was_awaited(task))
-            loose.items[kept++] = *task;
+        if (!was_awaited(context, task))
+            output->loose.items[kept++] = *task;
     }
-    loose.count = kept;
+    output->loose.count = kept;
 }
 
 static void report(const Loose *task) {
@@ -85,7 +90,7 @@ static void report(const Loose *task) {
         format_text("the program ends without waiting for %s%s%s", task->is_kernel ? "kernel " : "",
                     name, task->printed ? ", so what it prints is lost" : "");
     record_finding(
-        runtime.record,
+        process.record,
         &(Finding){.kind = FINDING_MISSING_SYNC,
                    .message = message,
                    .cure = "Call cudaDeviceSynchronize() before the program ends.",
@@ -96,10 +101,19 @@ static void report(const Loose *task) {
     free(name);
 }
 
-void output_report_unawaited(bool gave_up) {
-    if (!runtime.options.check_bounds)
+void output_report_unawaited(Context *context, bool gave_up) {
+    if (!process.options.check_bounds)
         return;
-    EACH(task, loose)
-        if (task->printed || !(gave_up || was_awaited(task)))
+    EACH(task, context->output->loose)
+        if (task->printed || !(gave_up || was_awaited(context, task)))
             report(task);
+}
+
+void output_start(Context *context) {
+    context->output = allocate(1, sizeof(HeldOutput));
+}
+
+void output_end(Context *context) {
+    free(context->output->loose.items);
+    free(context->output);
 }

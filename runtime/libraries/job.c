@@ -1,7 +1,7 @@
-#include "runtime/core/runtime.h"
-
-#include "runtime/libraries/graphs/capture.h"
 #include "runtime/libraries/job.h"
+
+#include "runtime/api/api.h"
+#include "runtime/graphs/capture.h"
 #include "runtime/memory/transfers.h"
 #include "runtime/queue/timeline.h"
 
@@ -26,7 +26,7 @@ typedef struct Ticket {
 
 static void run_job(Task *task) {
     const Ticket *ticket = task->work.data;
-    const Device *device = runtime.device;
+    const Device *device = task->context->device;
     Job job = {task, 0};
     ticket->run(&job, ticket->data);
     double operations_per_ns =
@@ -38,9 +38,9 @@ static void run_job(Task *task) {
 
 cudaError_t cusim_job_submit(const JobRequest *request) {
     API_ENTER(request->name, request->caller);
-    TRY(api_status());
+    TRY(context_status(context));
     Stream *stream = NULL;
-    TRY(stream_find(request->stream, &stream));
+    TRY(stream_find(context, request->stream, &stream));
     if (request->waits)
         TRY(capture_refuse_in(stream));
     Work work = {.kind = WORK_LIBRARY,
@@ -52,7 +52,7 @@ cudaError_t cusim_job_submit(const JobRequest *request) {
     ticket->run = request->run;
     ticket->operations = request->operations;
     memcpy(ticket->data, request->data, request->data_bytes);
-    TRY(queue_submit(stream, &work));
+    TRY(issue(stream, &work));
     return request->waits ? queue_wait_for_stream(stream) : cudaSuccess;
 }
 
@@ -64,7 +64,7 @@ static void report(const Job *job, const Area *area, FindingKind kind, const All
     Finding finding = {kind, message, cure, .places = {{.host_address = work->site}}, .count = 1};
     if (allocation)
         add_allocation_places(&finding, allocation);
-    record_finding(runtime.record, &finding);
+    record_finding(process.record, &finding);
     free(message);
 }
 
@@ -75,10 +75,11 @@ static bool lies_within(const Area *area, uint64_t room) {
 
 /* Null after a finding. */
 static Allocation *holder_of(const Job *job, const Area *area) {
+    Context *context = job->task->context;
     uint64_t address = (uintptr_t)area->pointer;
-    Allocation *allocation = memory_find(runtime.memory, address);
+    Allocation *allocation = memory_find(context->memory, address);
     if (!allocation) {
-        Allocation *nearest = memory_nearest(runtime.memory, address);
+        Allocation *nearest = memory_nearest(context->memory, address);
         if (nearest || !address)
             report(job, area, FINDING_OUT_OF_BOUNDS, nearest,
                    address ? "which is outside every allocation" : "which is null",
@@ -86,7 +87,7 @@ static Allocation *holder_of(const Job *job, const Area *area) {
         else
             report(job, area, FINDING_HOST_POINTER_ON_DEVICE, NULL, "which is in the host's memory",
                    "Pass a pointer from cudaMalloc, after copying the data there.");
-        runtime.sticky = cudaErrorIllegalAddress;
+        context->sticky = cudaErrorIllegalAddress;
     } else if (allocation->freed) {
         report(job, area, FINDING_USE_AFTER_FREE, allocation, "which has been freed",
                "Free memory after its last use.");
@@ -94,7 +95,7 @@ static Allocation *holder_of(const Job *job, const Area *area) {
         char *what = format_text("which is not aligned to %zu bytes", area->alignment);
         report(job, area, FINDING_MISALIGNED, allocation, what, "Start at an even element.");
         free(what);
-        runtime.sticky = cudaErrorMisalignedAddress;
+        context->sticky = cudaErrorMisalignedAddress;
     } else if (!lies_within(area, allocation->address + allocation->size - address)) {
         char *what = format_text("which takes %zu bytes from offset %zu of %s",
                                  (area->rows - 1) * area->pitch + area->width,
@@ -120,10 +121,10 @@ void *cusim_job_reach(Job *job, const Area *area) {
            rows = dense || !area->pitch ? 1 : area->rows;
     for (uint64_t row = 0, offset = start; row < rows; row++, offset += area->pitch) {
         if ((area->use & (USE_READ | USE_PARTLY)) == USE_READ)
-            uninitialised |= !gpu_is_written(runtime.gpu, allocation, offset, width);
+            uninitialised |= !gpu_is_written(job->task->context->gpu, allocation, offset, width);
         task_touch(job->task, allocation, offset, width, area->use & USE_WRITE);
         if (area->use & USE_WRITE)
-            gpu_note_write(runtime.gpu, allocation, offset, NULL, 0, width);
+            gpu_note_write(job->task->context->gpu, allocation, offset, NULL, 0, width);
     }
     if (uninitialised)
         report(job, area, FINDING_UNINITIALIZED_READ, allocation,
@@ -135,10 +136,10 @@ void *cusim_job_reach(Job *job, const Area *area) {
 
 void cusim_job_refuse(const char *name, const void *caller, const char *reason) {
     API_ENTER(name, caller);
-    if (!runtime.options.check_bounds)
+    if (!process.options.check_bounds)
         return;
     char *message = format_text("%s does nothing: %s", name, reason);
-    record_finding(runtime.record,
+    record_finding(process.record,
                    &(Finding){FINDING_API_ERROR, message,
                               "Check the status that every call returns.",
                               .places = {{.host_address = call_site()}}, .count = 1});

@@ -12,12 +12,12 @@
 
 #include <stdbool.h>
 
-typedef enum Use {
+typedef enum AreaUse {
     USE_READ = 1,
     USE_WRITE = 2,
     USE_UPDATE = USE_READ | USE_WRITE,
     USE_PARTLY = 4, /* a flag: some of it is skipped, and so may be uninitialised */
-} Use;
+} AreaUse;
 
 /* Rows of `width` bytes, `pitch` apart. */
 typedef struct Area {

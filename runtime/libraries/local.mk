@@ -2,24 +2,8 @@
 libsim_la_SOURCES += sim/maths/xorwow.c sim/maths/xorwow.h
 
 libcusim_la_SOURCES += \
-	runtime/libraries/graphs/capture.c runtime/libraries/graphs/capture.h \
-	runtime/libraries/graphs/exec.c runtime/libraries/graphs/graph.c \
-	runtime/libraries/graphs/graph.h runtime/libraries/graphs/nodes.c \
-	runtime/libraries/textures/arrays.c runtime/libraries/textures/arrays.h \
-	runtime/libraries/textures/objects.c runtime/libraries/job.c runtime/libraries/job.h \
-	runtime/libraries/random.c runtime/libraries/ranges.c
-
-# nvcc's binaries. The command reads them too, to say what is wrong with one before it starts.
-noinst_LTLIBRARIES += libfatbin.la
-libfatbin_la_SOURCES = runtime/libraries/fatbin.c runtime/libraries/fatbin.h
-libfatbin_la_LIBADD = $(ZSTD_LIBS)
-libcusim_la_LIBADD += libfatbin.la
-cusim_SOURCES += cli/binary.c cli/binary.h
-cusim_LDADD += libfatbin.la
-
-check_PROGRAMS += tests/unit/fatbin_test
-tests_unit_fatbin_test_SOURCES = tests/unit/fatbin_test.c
-tests_unit_fatbin_test_LDADD = libfatbin.la $(unit_libs)
+	runtime/libraries/job.c runtime/libraries/job.h runtime/libraries/nvtx.c \
+	runtime/libraries/random.c
 
 user_headers += \
 	library_types.h cusim/arrays.h cusim/graphs.h cusim/surface_access.h cusim/texture_fetch.h \

@@ -43,13 +43,13 @@ struct curandGenerator_st {
 
 typedef enum Distribution { BITS, UNIFORM, NORMAL, LOG_NORMAL, POISSON } Distribution;
 
-typedef struct Order {
+typedef struct RandomOrder {
     Distribution distribution;
     void *output;
     size_t count, value_bytes;
     double mean, deviation;
     Settings settings;
-} Order;
+} RandomOrder;
 
 /* The state that one turn draws from. */
 typedef struct Source {
@@ -107,11 +107,11 @@ static double draw_fraction(Source *source, bool wide) {
     return wide ? cusim_wide_fraction(low, draw_bits(source)) : cusim_fraction(low);
 }
 
-static size_t values_per_turn(const Order *order) {
+static size_t values_per_turn(const RandomOrder *order) {
     return order->distribution == NORMAL || order->distribution == LOG_NORMAL ? 2 : 1;
 }
 
-static void draw_normal_pair(Source *source, const Order *order, double *values) {
+static void draw_normal_pair(Source *source, const RandomOrder *order, double *values) {
     bool wide = order->value_bytes == sizeof(double);
     double radius = order->deviation * sqrt(-2 * log(draw_fraction(source, wide)));
     double angle = 2 * M_PI * draw_fraction(source, wide);
@@ -121,7 +121,7 @@ static void draw_normal_pair(Source *source, const Order *order, double *values)
         values[i] = exp(values[i]);
 }
 
-static void fill(const Order *order, void *output) {
+static void fill(const RandomOrder *order, void *output) {
     Settings settings = order->settings;
     Source source = {.settings = &settings, .value_words = order->value_bytes / sizeof(unsigned)};
     bool wide = order->value_bytes == sizeof(double);
@@ -148,7 +148,7 @@ static void fill(const Order *order, void *output) {
 }
 
 static void run(Job *job, const void *data) {
-    const Order *order = data;
+    const RandomOrder *order = data;
     /* A lane stores the values of its turn at once. */
     size_t stored = order->value_bytes * (order->settings.lanes ? values_per_turn(order) : 1);
     Area area = {"output",  order->output, order->count * order->value_bytes, 1, 0,
@@ -159,7 +159,7 @@ static void run(Job *job, const void *data) {
 }
 
 static curandStatus_t generate(curandGenerator_t generator, const char *name, const void *caller,
-                               Order order) {
+                               RandomOrder order) {
     if (!generator)
         return CURAND_STATUS_NOT_INITIALIZED;
     Settings *settings = &generator->settings;
@@ -184,7 +184,7 @@ static curandStatus_t generate(curandGenerator_t generator, const char *name, co
 
 #define GENERATE(distribution, mean, deviation)                                                    \
     generate(generator, __func__, __builtin_return_address(0),                                     \
-             (Order){distribution, output, count, sizeof *output, mean, deviation, {0}})
+             (RandomOrder){distribution, output, count, sizeof *output, mean, deviation, {0}})
 
 curandStatus_t curandGenerate(curandGenerator_t generator, unsigned *output, size_t count) {
     return GENERATE(BITS, 0, 0);

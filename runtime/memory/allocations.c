@@ -1,8 +1,9 @@
 #include "runtime/memory/allocations.h"
 
-#include "runtime/kernels/modules.h"
-#include "runtime/libraries/graphs/capture.h"
+#include "runtime/graphs/capture.h"
 #include "runtime/memory/pools.h"
+#include "runtime/modules/registry.h"
+#include "runtime/process/ending.h"
 #include "runtime/races/watch.h"
 #include "sim/os/os.h"
 
@@ -11,8 +12,7 @@
 #include <unistd.h>
 
 enum {
-    PITCH_ALIGNMENT = 512,
-    MAX_FENCED = 4096, /* each fence is a mapping of its own, and the kernel allows only so many */
+    MAX_FENCES = 4096,
     MALLOC_HEADER_BYTES = 16,
 };
 
@@ -31,13 +31,13 @@ static const char *freeing_function(MemoryKind kind) {
     }
 }
 
-void allocations_enforce_ceiling(const void *site) {
-    if (!memory_hit_ceiling(runtime.memory))
+void allocations_enforce_ceiling(Context *context, const void *site) {
+    if (!memory_hit_ceiling(context->memory))
         return;
     char *message =
         format_text("the program asks for more than the %" PRIu64 " bytes that --max-memory allows",
-                    runtime.options.max_memory);
-    record_finding(runtime.record, &(Finding){.kind = FINDING_STOPPED,
+                    process.options.max_memory);
+    record_finding(process.record, &(Finding){.kind = FINDING_STOPPED,
                                               .message = message,
                                               .places = {{.host_address = site}},
                                               .count = 1});
@@ -45,50 +45,49 @@ void allocations_enforce_ceiling(const void *site) {
     stop_run();
 }
 
-static void adopt(Allocation *allocation) {
+static void adopt(Context *context, Allocation *allocation, unsigned flags) {
     allocation->allocated_at = call_site();
-    if (host_can_reach(allocation))
-        watch_add(allocation);
+    allocation->flags = flags;
+    watch_add(context, allocation);
 }
 
 /* free() and delete read just before their pointer. This makes that a fault, which has a line. */
 static void fence_off(const Allocation *allocation) {
-    static unsigned fenced;
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    if (host_can_reach(allocation) && fenced++ < MAX_FENCED)
+    if (host_can_reach(allocation) && process.fences++ < MAX_FENCES)
         mprotect(allocation->bytes - page, page, PROT_NONE);
 }
 
-static uint64_t free_bytes(void) {
-    return runtime.device->global_bytes - memory_used(runtime.memory, MEMORY_GLOBAL);
+uint64_t free_bytes(Context *context) {
+    return context->device->global_bytes - memory_used(context->memory, MEMORY_GLOBAL);
 }
 
-cudaError_t allocation_create(MemoryKind kind, size_t size, Allocation **allocation) {
-    pools_make_room(size);
-    *allocation = memory_allocate(runtime.memory, kind, size);
-    allocations_enforce_ceiling(call_site());
-    REQUIRE(*allocation || kind != MEMORY_GLOBAL || size <= free_bytes(), cudaErrorMemoryAllocation,
-            "it asks for %zu bytes, and the %s has %" PRIu64 " free", size, runtime.device->name,
-            free_bytes());
+cudaError_t allocation_create(Context *context, MemoryKind kind, size_t size, unsigned flags,
+                              Allocation **allocation) {
+    pools_make_room(context, size);
+    *allocation = memory_allocate(context->memory, kind, size);
+    allocations_enforce_ceiling(context, call_site());
+    REQUIRE(*allocation || kind != MEMORY_GLOBAL || size <= free_bytes(context),
+            cudaErrorMemoryAllocation, "it asks for %zu bytes, and the %s has %" PRIu64 " free",
+            size, context->device->name, free_bytes(context));
     REQUIRE(*allocation, cudaErrorMemoryAllocation, "the host has no room for %zu bytes", size);
     fence_off(*allocation);
-    adopt(*allocation);
+    adopt(context, *allocation, flags);
     return cudaSuccess;
 }
 
-void allocation_destroy(Allocation *allocation, const void *site) {
+void allocation_destroy(Context *context, Allocation *allocation, const void *site) {
     if (allocation->freed)
         return;
     allocation->freed_at = site;
-    if (host_can_reach(allocation))
-        watch_remove(allocation);
-    pools_forget(allocation);
-    memory_free(runtime.memory, allocation);
+    watch_remove(context, allocation);
+    pools_forget(context, allocation);
+    memory_free(context->memory, allocation);
 }
 
-cudaError_t allocation_to_free(const void *pointer, const char *freed_with,
+cudaError_t allocation_to_free(Context *context, const void *pointer, const char *freed_with,
                                Allocation **allocation) {
-    Allocation *found = *allocation = memory_find(runtime.memory, (uintptr_t)pointer);
+    Allocation *found = *allocation = memory_find(context->memory, (uintptr_t)pointer);
     VALID(!symbol_is_known(pointer), "a __device__ or __constant__ variable is never freed");
     VALID(found, "the pointer does not come from CUDA; memory from malloc or new goes back through "
                  "free or delete");
@@ -106,11 +105,33 @@ cudaError_t allocation_to_free(const void *pointer, const char *freed_with,
     return cudaSuccess;
 }
 
-void allocations_reset(void) {
+cudaError_t allocation_register(Context *context, void *pointer, size_t size, unsigned flags) {
+    VALID(!memory_nearest(context->memory, (uintptr_t)pointer), "the memory comes from CUDA");
+    VALID(os_is_mapped(pointer, size, !(flags & cudaHostRegisterReadOnly)),
+          "the program does not own all of the memory, or cannot write to it");
+    Allocation *allocation = memory_register(context->memory, pointer, size);
+    REQUIRE(allocation, cudaErrorHostMemoryAlreadyRegistered, "some of it is registered already");
+    adopt(context, allocation, flags);
+    return cudaSuccess;
+}
+
+cudaError_t allocation_release(Context *context, const void *pointer, const char *freed_with) {
+    TRY(capture_refuse_unsafe(context));
+    if (!pointer)
+        return cudaSuccess;
     Allocation *allocation = NULL;
-    for (uint64_t serial = 1; (allocation = memory_by_serial(runtime.memory, serial)); serial++)
-        if (!allocation->name && !pools_have_lent(allocation))
-            allocation_destroy(allocation, call_site());
+    TRY(allocation_to_free(context, pointer, freed_with, &allocation));
+    TRY(queue_wait_for_device(context));
+    queue_pause(context);
+    allocation_destroy(context, allocation, call_site());
+    return cudaSuccess;
+}
+
+void allocations_reset(Context *context) {
+    Allocation *allocation = NULL;
+    for (uint64_t serial = 1; (allocation = memory_by_serial(context->memory, serial)); serial++)
+        if (!allocation->name && !pools_have_lent(context, allocation))
+            allocation_destroy(context, allocation, call_site());
 }
 
 /* Findings. */
@@ -123,22 +144,22 @@ static void report_leak(const Allocation *allocation) {
                              right_way ? right_way : "free in a kernel");
     Finding finding = {.kind = FINDING_LEAK, .message = message, .cure = cure, .count = 1};
     add_allocation_places(&finding, allocation);
-    record_finding(runtime.record, &finding);
+    record_finding(process.record, &finding);
     free(cure);
     free(message);
 }
 
-void allocations_report_leaks(void) {
+void allocations_report_leaks(Context *context) {
     const Allocation *allocation = NULL;
-    for (uint64_t serial = 1; (allocation = memory_by_serial(runtime.memory, serial)); serial++)
+    for (uint64_t serial = 1; (allocation = memory_by_serial(context->memory, serial)); serial++)
         if (!allocation->freed && !allocation->name)
             report_leak(allocation);
 }
 
-void allocations_explain_fault(uint64_t address, const void *site) {
+bool allocations_explain_fault(Context *context, uint64_t address, const void *site) {
     Error text;
     Finding finding = {.message = text.text, .places = {{.host_address = site}}, .count = 1};
-    const Allocation *allocation = memory_nearest(runtime.memory, address);
+    const Allocation *allocation = memory_nearest(context->memory, address);
     if (allocation && !host_can_reach(allocation)) {
         finding.kind = FINDING_DEVICE_POINTER_ON_HOST;
         finding.cure = "The host reaches device memory only through CUDA: copy it with cudaMemcpy "
@@ -162,176 +183,10 @@ void allocations_explain_fault(uint64_t address, const void *site) {
         finding.places[0].host_address = call_site();
         fail(&text, "%s crashes on host memory that the program does not own", current_call.name);
     } else {
-        return;
+        return false;
     }
     if (allocation)
         add_allocation_places(&finding, allocation);
-    record_finding(runtime.record, &finding);
-}
-
-/* The API. */
-
-static cudaError_t allocate_for(void **pointer, MemoryKind kind, size_t size, unsigned flags) {
-    VALID(pointer, "the first argument is null; it must be the address of a pointer");
-    *pointer = NULL;
-    if (size == 0)
-        return cudaSuccess;
-    TRY(capture_refuse_unsafe());
-    Allocation *allocation = NULL;
-    TRY(allocation_create(kind, size, &allocation));
-    allocation->flags = flags;
-    *pointer = (void *)(uintptr_t)allocation->address;
-    return cudaSuccess;
-}
-
-/* Freeing waits for the device, so that no kernel loses its memory. */
-static cudaError_t release(const void *pointer, const char *freed_with) {
-    TRY(capture_refuse_unsafe());
-    if (!pointer)
-        return cudaSuccess;
-    Allocation *allocation = NULL;
-    TRY(allocation_to_free(pointer, freed_with, &allocation));
-    TRY(queue_wait_for_device());
-    queue_pause();
-    allocation_destroy(allocation, call_site());
-    return cudaSuccess;
-}
-
-cudaError_t cudaMalloc(void **pointer, size_t size) {
-    API_CALL;
-    return allocate_for(pointer, MEMORY_GLOBAL, size, 0);
-}
-
-cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
-    API_CALL;
-    NEED(pitch);
-    size_t rounded = round_up(width, PITCH_ALIGNMENT), size = 0;
-    *pitch = 0;
-    VALID(rounded >= width, "the width is negative, or far too large");
-    REQUIRE(!__builtin_mul_overflow(rounded, height, &size), cudaErrorMemoryAllocation,
-            "%zu rows of %zu bytes are too many", height, width);
-    *pitch = size ? rounded : 0;
-    return allocate_for(pointer, MEMORY_GLOBAL, size, 0);
-}
-
-cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent extent) {
-    API_CALL;
-    NEED(pointer);
-    size_t rows = 0;
-    REQUIRE(!__builtin_mul_overflow(extent.height, extent.depth, &rows), cudaErrorMemoryAllocation,
-            "%zu slices of %zu rows are too many", extent.depth, extent.height);
-    *pointer = (struct cudaPitchedPtr){.xsize = extent.width, .ysize = extent.height};
-    return cudaMallocPitch(&pointer->ptr, &pointer->pitch, extent.width, rows);
-}
-
-cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
-    API_CALL;
-    REQUIRE(runtime.device->major >= 3, cudaErrorNotSupported, "the %s has no managed memory",
-            runtime.device->name);
-    VALID(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost,
-          "the flags must be cudaMemAttachGlobal or cudaMemAttachHost");
-    return allocate_for(pointer, MEMORY_MANAGED, size, flags);
-}
-
-cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
-    API_CALL;
-    if (size)
-        KNOWN_FLAGS(flags,
-                    cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
-    return allocate_for(pointer, MEMORY_PINNED, size, flags & cudaHostAllocWriteCombined);
-}
-
-cudaError_t cudaMallocHost(void **pointer, size_t size) {
-    API_QUERY;
-    return cudaHostAlloc(pointer, size, cudaHostAllocDefault);
-}
-
-cudaError_t cudaFree(void *pointer) {
-    API_CALL;
-    return release(pointer, __func__);
-}
-
-cudaError_t cudaFreeHost(void *pointer) {
-    API_CALL;
-    return release(pointer, __func__);
-}
-
-cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags) {
-    API_CALL;
-    TRY(capture_refuse_unsafe());
-    NEED(pointer);
-    VALID(size && (uintptr_t)pointer + size > size, "it cannot register %zu bytes", size);
-    KNOWN_FLAGS(flags, cudaHostRegisterPortable | cudaHostRegisterMapped |
-                           cudaHostRegisterIoMemory | cudaHostRegisterReadOnly);
-    VALID(!memory_nearest(runtime.memory, (uintptr_t)pointer), "the memory comes from CUDA");
-    VALID(os_is_mapped(pointer, size, !(flags & cudaHostRegisterReadOnly)),
-          "the program does not own all of the memory, or cannot write to it");
-    Allocation *allocation = memory_register(runtime.memory, pointer, size);
-    REQUIRE(allocation, cudaErrorHostMemoryAlreadyRegistered, "some of it is registered already");
-    allocation->flags = flags;
-    adopt(allocation);
-    return cudaSuccess;
-}
-
-cudaError_t cudaHostUnregister(void *pointer) {
-    API_CALL;
-    NEED(pointer);
-    REQUIRE(memory_find(runtime.memory, (uintptr_t)pointer), cudaErrorHostMemoryNotRegistered,
-            "the memory is not registered");
-    return release(pointer, __func__);
-}
-
-static cudaError_t find_pinned(const void *pointer, const Allocation **allocation) {
-    *allocation = memory_find(runtime.memory, (uintptr_t)pointer);
-    VALID(*allocation && !(*allocation)->freed && host_can_reach(*allocation),
-          "the pointer is not to pinned memory");
-    return cudaSuccess;
-}
-
-cudaError_t cudaHostGetDevicePointer(void **onDevice, void *pointer, unsigned flags) {
-    API_CALL;
-    NEED(onDevice);
-    KNOWN_FLAGS(flags, 0);
-    const Allocation *allocation = NULL;
-    TRY(find_pinned(pointer, &allocation));
-    *onDevice = pointer;
-    return cudaSuccess;
-}
-
-cudaError_t cudaHostGetFlags(unsigned *flags, void *pointer) {
-    API_CALL;
-    NEED(flags);
-    const Allocation *allocation = NULL;
-    TRY(find_pinned(pointer, &allocation));
-    *flags = allocation->flags | cudaHostAllocMapped;
-    return cudaSuccess;
-}
-
-cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
-    API_CALL;
-    if (available)
-        *available = free_bytes();
-    if (total)
-        *total = runtime.device->global_bytes;
-    return cudaSuccess;
-}
-
-cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
-                                     const void *pointer) {
-    API_CALL;
-    NEED(attributes);
-    const Allocation *allocation = memory_find(runtime.memory, (uintptr_t)pointer);
-    void *address = (void *)pointer;
-    *attributes = (struct cudaPointerAttributes){.devicePointer = address, .hostPointer = address};
-    if (!allocation || allocation->freed || allocation->kind == MEMORY_HEAP) {
-        attributes->device = cudaInvalidDeviceId;
-        attributes->devicePointer = NULL;
-    } else if (!host_can_reach(allocation)) {
-        attributes->type = cudaMemoryTypeDevice;
-        attributes->hostPointer = NULL;
-    } else {
-        attributes->type =
-            allocation->kind == MEMORY_MANAGED ? cudaMemoryTypeManaged : cudaMemoryTypeHost;
-    }
-    return cudaSuccess;
+    record_finding(process.record, &finding);
+    return true;
 }

@@ -1,9 +1,10 @@
 #include "runtime/memory/transfers.h"
 
-#include "runtime/kernels/modules.h"
-#include "runtime/libraries/graphs/capture.h"
-#include "runtime/memory/residency.h"
+#include "runtime/graphs/capture.h"
+#include "runtime/managed/residency.h"
+#include "runtime/modules/registry.h"
 #include "runtime/queue/timeline.h"
+#include "runtime/races/hazards.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,13 +12,13 @@
 enum { STAGING_BYTES = 64 * 1024 };
 
 /* One end of a copy or fill. */
-typedef struct End {
+typedef struct CopyEnd {
     Pitched place;
     Allocation *allocation; /* null for pageable memory */
-} End;
+} CopyEnd;
 
-static End end_at(Pitched place) {
-    return (End){place, memory_find(runtime.memory, place.address)};
+static CopyEnd end_at(Context *context, Pitched place) {
+    return (CopyEnd){place, memory_find(context->memory, place.address)};
 }
 
 static uint64_t volume(Box box) {
@@ -28,20 +29,20 @@ static uint64_t row_address(Pitched place, Box box, size_t row) {
     return place.address + row % box.rows * place.pitch + row / box.rows * place.slice_pitch;
 }
 
-static uint64_t row_offset(const End *end, Box box, size_t row) {
+static uint64_t row_offset(const CopyEnd *end, Box box, size_t row) {
     return row_address(end->place, box, row) - (end->allocation ? end->allocation->address : 0);
 }
 
-static uint8_t *row_bytes(const End *end, Box box, size_t row) {
+static uint8_t *row_bytes(const CopyEnd *end, Box box, size_t row) {
     uint64_t offset = row_offset(end, box, row);
     return end->allocation ? end->allocation->bytes + offset : (uint8_t *)(uintptr_t)offset;
 }
 
-static bool on_device(const End *end) {
+static bool on_device(const CopyEnd *end) {
     return end->allocation && !host_can_reach(end->allocation);
 }
 
-static bool is_managed(const End *end) {
+static bool is_managed(const CopyEnd *end) {
     return end->allocation && end->allocation->kind == MEMORY_MANAGED;
 }
 
@@ -57,12 +58,12 @@ static uint64_t reach_of(Pitched place, Box box) {
     return overflows ? UINT64_MAX : total;
 }
 
-static cudaError_t check_end(const char *which, Pitched place, Box box) {
+static cudaError_t check_end(Context *context, const char *which, Pitched place, Box box) {
     VALID(place.address, "the %s is null", which);
     uint64_t reach = reach_of(place, box);
-    const Allocation *allocation = memory_find(runtime.memory, place.address);
+    const Allocation *allocation = memory_find(context->memory, place.address);
     if (!allocation) {
-        allocation = memory_nearest(runtime.memory, place.address);
+        allocation = memory_nearest(context->memory, place.address);
         if (allocation)
             return refuse_about(allocation, cudaErrorInvalidValue, "the %s lies outside %s", which,
                                 describe_allocation(allocation).text);
@@ -84,7 +85,8 @@ static bool is_stand_in(Pitched place) {
     return symbol_is_known((const void *)(uintptr_t)place.address);
 }
 
-static cudaError_t check_direction(Pitched to, Pitched from, enum cudaMemcpyKind kind) {
+static cudaError_t check_direction(Context *context, Pitched to, Pitched from,
+                                   enum cudaMemcpyKind kind) {
     static const char *const names[] = {"HostToHost", "HostToDevice", "DeviceToHost",
                                         "DeviceToDevice"};
     bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
@@ -92,33 +94,34 @@ static cudaError_t check_direction(Pitched to, Pitched from, enum cudaMemcpyKind
     VALID(!(to_device && is_stand_in(to)) && !(from_device && is_stand_in(from)),
           "host code has no address for a __device__ or __constant__ variable; use "
           "cudaMemcpyToSymbol or cudaMemcpyFromSymbol");
-    VALID(!to_device || end_at(to).allocation,
+    VALID(!to_device || end_at(context, to).allocation,
           "it says cudaMemcpy%s, but the destination, which comes first, is host memory",
           names[kind]);
-    VALID(!from_device || end_at(from).allocation,
+    VALID(!from_device || end_at(context, from).allocation,
           "it says cudaMemcpy%s, but the source, which comes second, is host memory", names[kind]);
     return cudaSuccess;
 }
 
-static bool is_on_heap(Pitched place) {
-    const Allocation *allocation = end_at(place).allocation;
+static bool is_on_heap(Context *context, Pitched place) {
+    const Allocation *allocation = end_at(context, place).allocation;
     return allocation && allocation->kind == MEMORY_HEAP;
 }
 
 /* A single row needs no pitch, but may not be wider than one that it has. */
-static cudaError_t check_copy(Pitched to, Pitched from, Box box, enum cudaMemcpyKind kind) {
+static cudaError_t check_copy(Context *context, Pitched to, Pitched from, Box box,
+                              enum cudaMemcpyKind kind) {
     REQUIRE(!box_has_rows(box) || (box.width <= to.pitch && box.width <= from.pitch),
             cudaErrorInvalidPitchValue, "rows of %zu bytes are wider than the %s's pitch",
             box.width, box.width > to.pitch ? "destination" : "source");
     REQUIRE((unsigned)kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection,
             "%d is no cudaMemcpyKind", kind);
-    TRY(check_end("destination", to, box));
-    TRY(check_end("source", from, box));
-    VALID(!is_on_heap(to) && !is_on_heap(from),
+    TRY(check_end(context, "destination", to, box));
+    TRY(check_end(context, "source", from, box));
+    VALID(!is_on_heap(context, to) && !is_on_heap(context, from),
           "the host cannot copy memory from a kernel's malloc");
     VALID((!to.pitch || box.width <= to.pitch) && (!from.pitch || box.width <= from.pitch),
           "a row of %zu bytes is wider than a pitch", box.width);
-    return check_direction(to, from, kind);
+    return check_direction(context, to, from, kind);
 }
 
 /* Running. */
@@ -135,7 +138,7 @@ void task_touch(Task *task, Allocation *allocation, uint64_t offset, uint64_t si
     residency_device(task, allocation, &span, writes);
 }
 
-static void touch_box(Task *task, const End *end, Box box, bool writes) {
+static void touch_box(Task *task, const CopyEnd *end, Box box, bool writes) {
     if (!task->contended || !end->allocation)
         return;
     VECTOR(Span) spans = {0};
@@ -152,7 +155,7 @@ static void touch_box(Task *task, const End *end, Box box, bool writes) {
 }
 
 /* Memory can be freed between the issue of a task and its turn: by another stream, or a graph. */
-static bool is_gone(const Task *task, const End *end) {
+static bool is_gone(const Task *task, const CopyEnd *end) {
     if (!end->allocation || !end->allocation->freed)
         return false;
     char *message = format_text("%s uses %s that has been freed", task->work.name,
@@ -163,13 +166,13 @@ static bool is_gone(const Task *task, const End *end) {
                        .places = {{.host_address = task->work.site}},
                        .count = 1};
     add_allocation_places(&finding, end->allocation);
-    record_finding(runtime.record, &finding);
+    record_finding(process.record, &finding);
     free(message);
     return true;
 }
 
 /* Managed memory is on whichever side the program says. */
-static Route route_of(const End *to, const End *from, enum cudaMemcpyKind kind) {
+static Route route_of(const CopyEnd *to, const CopyEnd *from, enum cudaMemcpyKind kind) {
     bool from_host = kind == cudaMemcpyHostToHost || kind == cudaMemcpyHostToDevice;
     bool to_host = kind == cudaMemcpyHostToHost || kind == cudaMemcpyDeviceToHost;
     bool to_device = on_device(to) || (is_managed(to) && !to_host);
@@ -178,46 +181,47 @@ static Route route_of(const End *to, const End *from, enum cudaMemcpyKind kind) 
     return to_device ? HOST_TO_DEVICE : HOST_TO_HOST;
 }
 
-static void account_for_copy(Task *task, const End *to, const End *from) {
+static void account_for_copy(Task *task, const CopyEnd *to, const CopyEnd *from) {
     const Work *work = &task->work;
     Route route = route_of(to, from, work->copy.kind);
-    const End *host = route == DEVICE_TO_HOST ? to : from;
+    const CopyEnd *host = route == DEVICE_TO_HOST ? to : from;
     uint64_t bytes = volume(work->copy.box);
-    double nanoseconds = timeline_copy_nanoseconds(route, bytes, !host->allocation);
+    double nanoseconds = timeline_copy_nanoseconds(task->context, route, bytes, !host->allocation);
     timeline_copy(task, route, nanoseconds);
-    if (!runtime.options.profile)
+    if (!process.options.profile)
         return;
     const char *memory = !host->allocation ? "pageable" : is_managed(host) ? "managed" : "pinned";
-    record_append(runtime.record, "copies",
+    record_append(process.record, "copies",
                   json_pack("{ss sI ss* sf sI}", "direction", route_name(route), "bytes",
                             (json_int_t)bytes, "memory", route == DEVICE_TO_DEVICE ? NULL : memory,
                             "nanoseconds", round(nanoseconds), "host_address",
                             (json_int_t)(uintptr_t)work->site));
 }
 
-static void copy_rows(const End *to, const End *from, Box box) {
+static void copy_rows(Context *context, const CopyEnd *to, const CopyEnd *from, Box box) {
     for (size_t row = 0; row < box.rows * box.slices; row++) {
         memmove(row_bytes(to, box, row), row_bytes(from, box, row), box.width);
         if (to->allocation)
-            gpu_note_write(runtime.gpu, to->allocation, row_offset(to, box, row), from->allocation,
+            gpu_note_write(context->gpu, to->allocation, row_offset(to, box, row), from->allocation,
                            from->allocation ? row_offset(from, box, row) : 0, box.width);
     }
 }
 
-static End packed_at(const void *bytes, Box box) {
-    return (End){.place = {(uintptr_t)bytes, box.width, box.width * box.rows}};
+static CopyEnd packed_at(const void *bytes, Box box) {
+    return (CopyEnd){.place = {(uintptr_t)bytes, box.width, box.width * box.rows}};
 }
 
 static void run_copy(Task *task) {
+    Context *context = task->context;
     const Work *work = &task->work;
     Box box = work->copy.box;
-    End to = end_at(work->copy.to);
-    End from = work->data ? packed_at(work->data, box) : end_at(work->copy.from);
+    CopyEnd to = end_at(context, work->copy.to);
+    CopyEnd from = work->data ? packed_at(work->data, box) : end_at(context, work->copy.from);
     if (box_is_empty(box) || is_gone(task, &to) || is_gone(task, &from))
         return;
     touch_box(task, &from, box, false);
     touch_box(task, &to, box, true);
-    copy_rows(&to, &from, box);
+    copy_rows(context, &to, &from, box);
     account_for_copy(task, &to, &from);
 }
 
@@ -232,13 +236,14 @@ static void fill_row(uint8_t *row, size_t width, uint32_t value, unsigned elemen
 static void run_fill(Task *task) {
     const Work *work = &task->work;
     Box box = work->fill.box;
-    End to = end_at(work->fill.to);
+    CopyEnd to = end_at(task->context, work->fill.to);
     if (box_is_empty(box) || !to.allocation || is_gone(task, &to))
         return;
     touch_box(task, &to, box, true);
     for (size_t row = 0; row < box.rows * box.slices; row++) {
         fill_row(row_bytes(&to, box, row), box.width, work->fill.value, work->fill.element_bytes);
-        gpu_note_write(runtime.gpu, to.allocation, row_offset(&to, box, row), NULL, 0, box.width);
+        gpu_note_write(task->context->gpu, to.allocation, row_offset(&to, box, row), NULL, 0,
+                       box.width);
     }
     Span whole = {.offset = row_offset(&to, box, 0), .size = reach_of(to.place, box)};
     residency_device(task, to.allocation, &whole, true);
@@ -247,9 +252,10 @@ static void run_fill(Task *task) {
 
 /* Building and submitting. */
 
-cudaError_t work_copy(Work *work, Pitched to, Pitched from, Box box, enum cudaMemcpyKind kind) {
+cudaError_t work_copy(Context *context, Work *work, Pitched to, Pitched from, Box box,
+                      enum cudaMemcpyKind kind) {
     if (!box_is_empty(box))
-        TRY(check_copy(to, from, box, kind));
+        TRY(check_copy(context, to, from, box, kind));
     *work = (Work){.kind = WORK_COPY,
                    .name = current_call.name,
                    .site = call_site(),
@@ -258,12 +264,14 @@ cudaError_t work_copy(Work *work, Pitched to, Pitched from, Box box, enum cudaMe
     return cudaSuccess;
 }
 
-cudaError_t work_fill(Work *work, Pitched to, Box box, uint32_t value, unsigned element_bytes) {
+cudaError_t work_fill(Context *context, Work *work, Pitched to, Box box, uint32_t value,
+                      unsigned element_bytes) {
     if (!box_is_empty(box)) {
         VALID(!box_has_rows(box) || box.width <= to.pitch,
               "rows of %zu bytes are wider than the pitch of %zu", box.width, to.pitch);
-        TRY(check_end("destination", to, box));
-        VALID(end_at(to).allocation, "the destination is host memory, for which there is memset");
+        TRY(check_end(context, "destination", to, box));
+        VALID(end_at(context, to).allocation,
+              "the destination is host memory, for which there is memset");
     }
     *work = (Work){.kind = WORK_FILL,
                    .name = current_call.name,
@@ -275,49 +283,49 @@ cudaError_t work_fill(Work *work, Pitched to, Box box, uint32_t value, unsigned 
 
 /* The program may change pageable memory as soon as the call returns. A small copy therefore takes
  * its bytes along, and a large one runs at once. */
-static void stage(Work *work, const End *from) {
+static void stage(Context *context, Work *work, const CopyEnd *from) {
     Box box = work->copy.box;
     work->data_bytes = volume(box);
     work->data = reallocate(NULL, work->data_bytes, 1);
-    End staged = packed_at(work->data, box);
-    copy_rows(&staged, from, box);
+    CopyEnd staged = packed_at(work->data, box);
+    copy_rows(context, &staged, from, box);
 }
 
-cudaError_t submit_copy(cudaStream_t stream, Work *work, bool asynchronous) {
-    Stream *found = NULL;
-    TRY(stream_find(stream, &found));
+cudaError_t submit_copy(Context *context, cudaStream_t handle, Work *work, bool asynchronous) {
+    Stream *stream = NULL;
+    TRY(stream_find(context, handle, &stream));
     Box box = work->copy.box;
     if (box_is_empty(box))
         return cudaSuccess;
     if (!asynchronous)
-        TRY(capture_refuse_in(found));
-    if (capture_concerns(found))
-        return capture_work(found, work);
-    End to = end_at(work->copy.to), from = end_at(work->copy.from);
+        TRY(capture_refuse_in(stream));
+    if (capture_concerns(stream))
+        return issue(stream, work);
+    CopyEnd to = end_at(context, work->copy.to), from = end_at(context, work->copy.from);
     Route route = route_of(&to, &from, work->copy.kind);
     bool waits = asynchronous ? !to.allocation || (route == HOST_TO_HOST && !from.allocation)
                               : !on_device(&to) || !on_device(&from);
     bool holds_host = !waits && !from.allocation, is_small = volume(box) <= STAGING_BYTES;
     if (holds_host && is_small)
-        stage(work, &from);
-    TRY(queue_submit(found, work));
+        stage(context, work, &from);
+    queue_submit(stream, work);
     if (holds_host && !is_small)
-        queue_run(&found->order);
+        queue_run(context, &stream->order);
     if (holds_host)
-        timeline_host_spends(timeline_copy_nanoseconds(route, volume(box), true));
+        timeline_host_spends(context, timeline_copy_nanoseconds(context, route, volume(box), true));
     if (!waits)
         return cudaSuccess;
-    return asynchronous ? queue_complete(&found->order) : queue_wait_for_stream(found);
+    return asynchronous ? queue_complete(context, &stream->order) : queue_wait_for_stream(stream);
 }
 
-cudaError_t submit_fill(cudaStream_t stream, Work *work, bool asynchronous) {
-    Stream *found = NULL;
-    TRY(stream_find(stream, &found));
+cudaError_t submit_fill(Context *context, cudaStream_t handle, Work *work, bool asynchronous) {
+    Stream *stream = NULL;
+    TRY(stream_find(context, handle, &stream));
     if (box_is_empty(work->fill.box))
         return cudaSuccess;
     if (!asynchronous)
-        TRY(capture_refuse_in(found));
-    End to = end_at(work->fill.to);
-    TRY(queue_submit(found, work));
-    return asynchronous || on_device(&to) ? cudaSuccess : queue_wait_for_stream(found);
+        TRY(capture_refuse_in(stream));
+    CopyEnd to = end_at(context, work->fill.to);
+    TRY(issue(stream, work));
+    return asynchronous || on_device(&to) ? cudaSuccess : queue_wait_for_stream(stream);
 }

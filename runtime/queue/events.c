@@ -1,64 +1,69 @@
 #include "runtime/queue/events.h"
 
-#include "runtime/libraries/graphs/capture.h"
 #include "runtime/queue/timeline.h"
 
-#define FIRST_HANDLE ((uintptr_t)0xe700000000)
+enum { HANDLE_KIND = 0xe7 };
 
 /* One recording. Tasks that wait for it keep it when the event is recorded again. */
-struct Mark {
+struct EventMark {
     TaskOrder order;
     uint64_t task;
     double time;
     unsigned holders;
 };
 
-static Event *events;
-static uint64_t created;
-static bool timing;
+typedef struct EventTable {
+    StreamEvent *all;
+    uint64_t created;
+    bool timing;
+} EventTable;
 
-static Mark *hold(Mark *mark) {
+static EventMark *hold(EventMark *mark) {
     mark->holders++;
     return mark;
 }
 
-static void release(Mark *mark) {
+static void release(EventMark *mark) {
     if (mark && --mark->holders == 0) {
         free(mark->order.items);
         free(mark);
     }
 }
 
-Event *event_create(unsigned flags) {
-    Event *event = allocate(1, sizeof *event);
-    event->handle = FIRST_HANDLE + ++created;
+StreamEvent *event_create(Context *context, unsigned flags) {
+    StreamEvent *event = allocate(1, sizeof *event);
+    event->handle = handle_base(context, HANDLE_KIND) + ++context->events->created;
+    event->context = context;
     event->flags = flags;
-    HASH_ADD(hh, events, handle, sizeof event->handle, event);
+    HASH_ADD(hh, context->events->all, handle, sizeof event->handle, event);
     return event;
 }
 
-void event_destroy(Event *event) {
-    HASH_DEL(events, event);
-    capture_forget(event);
+void event_destroy(StreamEvent *event) {
+    Context *context = event->context;
+    HASH_DEL(context->events->all, event);
+    capture_point_release(&event->capture);
     release(event->mark);
     free(event);
 }
 
-void events_reset(void) {
-    while (events)
-        event_destroy(events);
+void events_reset(Context *context) {
+    while (context->events->all)
+        event_destroy(context->events->all);
 }
 
-cudaError_t event_find(cudaEvent_t handle, Event **event) {
+cudaError_t event_find(Context *context, cudaEvent_t handle, StreamEvent **event) {
     uintptr_t key = (uintptr_t)handle;
-    HASH_FIND(hh, events, &key, sizeof key, *event);
+    HASH_FIND(hh, context->events->all, &key, sizeof key, *event);
     REQUIRE(*event, cudaErrorInvalidResourceHandle, "the event %s",
-            key - FIRST_HANDLE <= created ? "has been destroyed" : "was never created");
+            key - handle_base(context, HANDLE_KIND) <= context->events->created
+                ? "has been destroyed"
+                : "was never created");
     return cudaSuccess;
 }
 
-bool events_are_timing(void) {
-    return timing;
+bool events_are_timing(Context *context) {
+    return context->events->timing;
 }
 
 static void reach_mark(Task *task) {
@@ -67,16 +72,15 @@ static void reach_mark(Task *task) {
     release(task->work.mark);
 }
 
-cudaError_t event_record(Event *event, Stream *stream) {
-    capture_forget(event);
+void event_record(StreamEvent *event, Stream *stream) {
+    capture_point_release(&event->capture);
     release(event->mark);
-    Mark *mark = event->mark = hold(allocate(1, sizeof *mark));
+    EventMark *mark = event->mark = hold(allocate(1, sizeof *mark));
     event->polled = false;
-    timing |= !(event->flags & cudaEventDisableTiming);
+    stream->context->events->timing |= !(event->flags & cudaEventDisableTiming);
     queue_submit(stream, &(Work){.kind = WORK_RECORD, .run = reach_mark, .mark = hold(mark)});
     order_join(&mark->order, &stream->order);
-    mark->task = queue_issued();
-    return cudaSuccess;
+    mark->task = queue_issued(stream->context);
 }
 
 static void pass_mark(Task *task) {
@@ -84,117 +88,58 @@ static void pass_mark(Task *task) {
     release(task->work.mark);
 }
 
-cudaError_t event_wait(Event *event, Stream *stream) {
+void event_wait(StreamEvent *event, Stream *stream) {
     if (!event->mark)
-        return cudaSuccess;
+        return;
     order_join(&stream->order, &event->mark->order);
-    return queue_submit(stream,
-                        &(Work){.kind = WORK_WAIT, .run = pass_mark, .mark = hold(event->mark)});
+    queue_submit(stream, &(Work){.kind = WORK_WAIT, .run = pass_mark, .mark = hold(event->mark)});
 }
 
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
-    API_CALL;
-    NEED(event);
-    KNOWN_FLAGS(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess);
-    VALID(!(flags & cudaEventInterprocess) || flags & cudaEventDisableTiming,
-          "cudaEventInterprocess needs cudaEventDisableTiming");
-    *event = event_handle(event_create(flags));
-    return cudaSuccess;
+cudaError_t event_synchronize(StreamEvent *event) {
+    return event->mark ? queue_wait_for(event->context, &event->mark->order) : cudaSuccess;
 }
 
-cudaError_t cudaEventCreate(cudaEvent_t *event) {
-    API_QUERY;
-    return cudaEventCreateWithFlags(event, cudaEventDefault);
-}
-
-/* Opens a function of the API whose argument `event` names the Event `found`. */
-#define EVENT_CALL                                                                                 \
-    API_CALL;                                                                                      \
-    Event *found = NULL;                                                                           \
-    TRY(event_find(event, &found))
-
-cudaError_t cudaEventDestroy(cudaEvent_t event) {
-    EVENT_CALL;
-    event_destroy(found);
-    return cudaSuccess;
-}
-
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-    EVENT_CALL;
-    KNOWN_FLAGS(flags, cudaEventRecordExternal);
-    Stream *in = NULL;
-    TRY(stream_find(stream, &in));
-    REQUIRE(!flags || in->capture, cudaErrorIllegalState, "only a capture has external events");
-    if (capture_concerns(in))
-        return capture_record(found, in, flags);
-    return event_record(found, in);
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-    API_QUERY;
-    return cudaEventRecordWithFlags(event, stream, cudaEventRecordDefault);
-}
-
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
-    EVENT_CALL;
-    KNOWN_FLAGS(flags, cudaEventWaitExternal);
-    Stream *waiter = NULL;
-    TRY(stream_find(stream, &waiter));
-    REQUIRE(!flags || waiter->capture, cudaErrorIllegalState, "only a capture has external events");
-    if (capture_concerns(waiter) || found->capture)
-        return capture_wait(found, waiter, flags);
-    return event_wait(found, waiter);
-}
-
-cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-    EVENT_CALL;
-    TRY(capture_refuse_event(found));
-    return found->mark ? queue_wait_for(&found->mark->order) : cudaSuccess;
-}
-
-static cudaError_t poll_event(Event *event) {
+cudaError_t event_poll(StreamEvent *event) {
     if (!event->mark)
         return cudaSuccess;
-    Mark *mark = hold(event->mark);
-    cudaError_t status = queue_poll(&mark->order, &event->polled);
+    EventMark *mark = hold(event->mark);
+    cudaError_t status = queue_poll(event->context, &mark->order, &event->polled);
     release(mark);
     return status;
 }
 
-cudaError_t cudaEventQuery(cudaEvent_t event) {
-    EVENT_CALL;
-    TRY(capture_refuse_event(found));
-    return poll_event(found);
-}
-
 /* With no work before it, a GPU reaches an event sooner than the host can ask. */
-static cudaError_t time_of(cudaEvent_t handle, const char *which, Mark *reached) {
-    Event *event = NULL;
-    TRY(event_find(handle, &event));
-    TRY(capture_check_event(event));
+static cudaError_t time_of(StreamEvent *event, const char *which, EventMark *reached) {
     REQUIRE(!(event->flags & cudaEventDisableTiming), cudaErrorInvalidResourceHandle,
             "the %s event was created with cudaEventDisableTiming", which);
     REQUIRE(event->mark, cudaErrorInvalidResourceHandle, "the %s event was never recorded", which);
-    event->polled |= !queue_has_work_within(&event->mark->order);
-    cudaError_t status = poll_event(event);
+    event->polled |= !queue_has_work_within(event->context, &event->mark->order);
+    cudaError_t status = event_poll(event);
     REQUIRE(status != cudaErrorNotReady, cudaErrorNotReady,
             "the %s event has not happened yet; call cudaEventSynchronize on it first", which);
     *reached = *event->mark;
     return status;
 }
 
-cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end) {
-    API_CALL;
-    NEED(milliseconds);
-    Mark from = {0}, to = {0};
-    TRY(time_of(end, "second", &to));
+cudaError_t event_time_since(StreamEvent *event, StreamEvent *start, float *milliseconds) {
+    EventMark from = {0}, to = {0};
+    TRY(time_of(event, "second", &to));
     TRY(time_of(start, "first", &from));
     *milliseconds = (float)((to.time - from.time) * 1e-6);
-    if (to.task == from.task + 1 && runtime.options.profile)
+    if (to.task == from.task + 1 && process.options.profile)
         record_append(
-            runtime.record, "notes",
+            process.record, "notes",
             json_text("The program times a stretch with no work for the device. The host's "
                       "computing takes no modelled time; time it with the host's clock."));
-    timeline_was_read();
+    timeline_was_read(event->context);
     return cudaSuccess;
+}
+
+void events_start(Context *context) {
+    context->events = allocate(1, sizeof(EventTable));
+}
+
+void events_end(Context *context) {
+    events_reset(context);
+    free(context->events);
 }

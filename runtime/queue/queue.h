@@ -1,36 +1,19 @@
 /*
- * Streams, and the tasks that are queued in them.
+ * The tasks that are queued in the streams of one device.
  *
  * A task runs only when the host waits or polls for it, on the thread that waits, so a missing wait
  * shows every time. With seed 0 the tasks run in the order of issue, and with any other seed in a
- * random order that the streams allow. Every function here needs the lock.
+ * random order that the streams allow.
  */
 #ifndef RUNTIME_QUEUE_QUEUE_H
 #define RUNTIME_QUEUE_QUEUE_H
 
-#include "runtime/queue/order.h"
+#include "runtime/queue/streams.h"
 #include "runtime/queue/work.h"
-
-typedef struct Stream {
-    uint64_t id; /* 0 for the legacy default stream, then in order of creation */
-    size_t slot;
-    unsigned flags;
-    int priority;
-    struct cudaAccessPolicyWindow window;
-    enum cudaSynchronizationPolicy policy;
-    bool per_thread; /* it is the default stream of one thread */
-    bool destroyed;
-    bool polled;             /* since its latest task was issued */
-    Allocation *workspace;   /* of its cooperative launches */
-    struct Capture *capture; /* of runtime/libraries */
-
-    Task *first, *last; /* unfinished */
-    TaskOrder order;    /* what its latest task comes after, itself included */
-    double idle_from;   /* on the timeline: when its last finished task ended */
-} Stream;
 
 struct Task {
     Work work;
+    Context *context;
     Stream *stream;
     uint64_t number;
     TaskOrder after;
@@ -42,58 +25,60 @@ struct Task {
     Task *next;
 };
 
-/* Also takes 0, cudaStreamLegacy and cudaStreamPerThread. */
-cudaError_t stream_find(cudaStream_t handle, Stream **stream);
-cudaStream_t stream_handle(const Stream *stream);
-Stream *stream_create(unsigned flags, int priority);
-void stream_destroy(Stream *stream); /* its tasks still run */
+/* How the checks of races and of missing waits follow the queue. */
+typedef struct QueueObserver {
+    bool (*host_has_acted_since)(Context *context, uint64_t task);
+    void (*task_ends)(const Task *task);
+    void (*changes)(void);                  /* a task has come or gone, or the host has waited */
+    void (*settles)(Context *context);      /* the host has waited for everything */
+    void (*host_listens)(Context *context); /* for what kernels have printed */
+} QueueObserver;
 
-/* Both take the work over, even if they fail. */
-cudaError_t queue_submit(Stream *stream, Work *work);
-cudaError_t queue_submit_to(cudaStream_t handle, Work *work);
+void queue_start(Context *context, const QueueObserver *observer);
+void queue_end(Context *context); /* once it is idle */
+
+/* Takes the work over. The program's own work goes through issue(), which heeds a capture. */
+void queue_submit(Stream *stream, Work *work);
 
 /* Each of these blocks the host, prints what kernels have printed, and returns the sticky error. */
-cudaError_t queue_wait_for(const TaskOrder *order);
+cudaError_t queue_wait_for(Context *context, const TaskOrder *order);
 cudaError_t queue_wait_for_stream(Stream *stream);
-cudaError_t queue_wait_for_device(void);
+cudaError_t queue_wait_for_device(Context *context);
 
 /* Waits as they do, but leaves the text held back. */
-cudaError_t queue_complete(const TaskOrder *order);
+cudaError_t queue_complete(Context *context, const TaskOrder *order);
 
 /* The first poll of unfinished work finds it not ready, as on a GPU. The next lets it run. */
-cudaError_t queue_poll(const TaskOrder *order, bool *polled);
+cudaError_t queue_poll(Context *context, const TaskOrder *order, bool *polled);
 
 /* Whether any unfinished task that the order covers takes time. */
-bool queue_has_work_within(const TaskOrder *order);
+bool queue_has_work_within(Context *context, const TaskOrder *order);
 
 /* Adds what the stream's next task would come after. */
 void queue_order_of(const Stream *stream, TaskOrder *order);
 
 /* These run tasks without the host learning of it: races and missing waits still show. */
-void queue_run(const TaskOrder *order);
-void queue_run_all(void);
+void queue_run(Context *context, const TaskOrder *order);
+void queue_run_all(Context *context);
 
 /* Likewise for a host that spins, but returns early if a kernel is waiting for the host. */
-void queue_let_run(void);
+void queue_let_run(Context *context);
 
 /* The host has seen a sign from the device, and is taken to know of all that has finished. */
-void queue_observe_finished(void);
+void queue_observe_finished(Context *context);
 
 /* Waits until no kernel is running on another thread. */
-void queue_pause(void);
+void queue_pause(Context *context);
 
 /* What the host comes after. Its threads count as one, since they synchronise out of our sight. */
-const TaskOrder *queue_host_order(void);
-uint64_t queue_issued(void);
-bool queue_is_settled(void); /* the host has waited for everything */
+const TaskOrder *queue_host_order(Context *context);
+uint64_t queue_issued(Context *context);
+bool queue_is_settled(Context *context); /* the host has waited for everything */
 
-/* For Launch.host_may_write. It takes the lock itself. */
-bool queue_host_may_write(void *unused);
+/* For Launch.host_may_write, with the context. It takes the lock itself. */
+bool queue_host_may_write(void *argument);
 
 /* At exit: runs what is pending. */
-void queue_finish(void);
-
-/* For cudaDeviceReset, once the device is idle. */
-void queue_reset(void);
+void queue_finish(Context *context);
 
 #endif

@@ -9,12 +9,12 @@
 #define COPY_COST 2500.0
 #define HOST_FUNCTION_COST 3300.0
 
-static struct {
+typedef struct Timeline {
     double host;
-    bool in_batch;
+    bool in_batch, was_read;
     double *multiprocessors; /* when each is free, earliest first */
     double upload, download; /* when each copy engine is free */
-} timeline;
+} Timeline;
 
 const char *route_name(Route route) {
     static const char *const names[] = {"host-to-host", "host-to-device", "device-to-host",
@@ -22,33 +22,34 @@ const char *route_name(Route route) {
     return names[route];
 }
 
-double timeline_host_now(void) {
-    return timeline.host;
+double timeline_host_now(Context *context) {
+    return context->timeline->host;
 }
 
-double timeline_issue(WorkKind kind) {
-    if (timeline.in_batch)
-        return timeline.host;
+double timeline_issue(Context *context, WorkKind kind) {
+    Timeline *timeline = context->timeline;
+    if (timeline->in_batch)
+        return timeline->host;
     if (kind == WORK_RECORD || kind == WORK_WAIT)
-        return timeline.host += EVENT_COST;
-    return timeline.host += kind == WORK_KERNEL ? LAUNCH_CALL_COST : OTHER_CALL_COST;
+        return timeline->host += EVENT_COST;
+    return timeline->host += kind == WORK_KERNEL ? LAUNCH_CALL_COST : OTHER_CALL_COST;
 }
 
-void timeline_begin_batch(void) {
-    timeline_issue(WORK_KERNEL);
-    timeline.in_batch = true;
+void timeline_begin_batch(Context *context) {
+    timeline_issue(context, WORK_KERNEL);
+    context->timeline->in_batch = true;
 }
 
-void timeline_end_batch(void) {
-    timeline.in_batch = false;
+void timeline_end_batch(Context *context) {
+    context->timeline->in_batch = false;
 }
 
-void timeline_host_waits(double until) {
-    timeline.host = fmax(timeline.host, until);
+void timeline_host_waits(Context *context, double until) {
+    context->timeline->host = fmax(context->timeline->host, until);
 }
 
-void timeline_host_spends(double nanoseconds) {
-    timeline.host += nanoseconds;
+void timeline_host_spends(Context *context, double nanoseconds) {
+    context->timeline->host += nanoseconds;
 }
 
 void timeline_not_before(Task *task, double time) {
@@ -58,33 +59,32 @@ void timeline_not_before(Task *task, double time) {
 static void add_step(Task *task, const char *kind, const char *name, double nanoseconds) {
     double start = task->time;
     task->time += nanoseconds;
-    if (runtime.options.profile)
-        record_append(runtime.record, "timeline",
+    if (process.options.profile)
+        record_append(process.record, "timeline",
                       json_pack("{ss so sI sf sf}", "kind", kind, "name", json_text(name), "stream",
                                 (json_int_t)task->stream->id, "start", round(start), "end",
                                 round(task->time)));
 }
 
-static size_t multiprocessors_for(uint64_t blocks) {
-    size_t all = runtime.device->multiprocessors;
-    if (!timeline.multiprocessors)
-        timeline.multiprocessors = allocate(all, sizeof *timeline.multiprocessors);
+static size_t multiprocessors_for(Context *context, uint64_t blocks) {
+    size_t all = context->device->multiprocessors;
     return blocks < all ? (size_t)blocks : all;
 }
 
 double timeline_kernel_start(const Task *task, uint64_t blocks) {
-    size_t count = multiprocessors_for(blocks);
-    return fmax(task->time, timeline.multiprocessors[count - 1]);
+    size_t count = multiprocessors_for(task->context, blocks);
+    return fmax(task->time, task->context->timeline->multiprocessors[count - 1]);
 }
 
 /* Takes the multiprocessors that are free first, and files them again under the step's end. */
 static void compute(Task *task, const char *kind, const char *name, uint64_t blocks,
                     double nanoseconds) {
+    Context *context = task->context;
     task->time = timeline_kernel_start(task, blocks);
     add_step(task, kind, name, nanoseconds);
-    double *free_from = timeline.multiprocessors;
-    size_t count = multiprocessors_for(blocks), kept = 0;
-    while (kept + count < runtime.device->multiprocessors && free_from[kept + count] < task->time)
+    double *free_from = context->timeline->multiprocessors;
+    size_t count = multiprocessors_for(context, blocks), kept = 0;
+    while (kept + count < context->device->multiprocessors && free_from[kept + count] < task->time)
         kept++;
     memmove(free_from, free_from + count, kept * sizeof *free_from);
     for (size_t i = 0; i < count; i++)
@@ -95,8 +95,8 @@ void timeline_kernel(Task *task, uint64_t blocks, double nanoseconds) {
     compute(task, "kernel", task->work.name, blocks, nanoseconds);
 }
 
-double timeline_copy_nanoseconds(Route route, uint64_t bytes, bool pageable) {
-    const Device *device = runtime.device;
+double timeline_copy_nanoseconds(Context *context, Route route, uint64_t bytes, bool pageable) {
+    const Device *device = context->device;
     double speed = device->pinned_bytes_per_ns;
     if (route == DEVICE_TO_DEVICE)
         speed = device_memory_bytes_per_ns(device) / 2; /* each byte is read and written */
@@ -106,14 +106,15 @@ double timeline_copy_nanoseconds(Route route, uint64_t bytes, bool pageable) {
 }
 
 static void transfer(Task *task, const char *kind, Route route, double nanoseconds) {
-    unsigned engines = runtime.device->copy_engines;
+    Context *context = task->context;
+    unsigned engines = context->device->copy_engines;
     if (route == HOST_TO_HOST) {
         add_step(task, kind, route_name(route), nanoseconds);
     } else if (route == DEVICE_TO_DEVICE || engines == 0) {
         compute(task, kind, route_name(route), UINT64_MAX, nanoseconds);
     } else {
-        double *engine =
-            route == DEVICE_TO_HOST && engines > 1 ? &timeline.download : &timeline.upload;
+        double *engine = route == DEVICE_TO_HOST && engines > 1 ? &context->timeline->download
+                                                                : &context->timeline->upload;
         timeline_not_before(task, *engine);
         add_step(task, kind, route_name(route), nanoseconds);
         *engine = task->time;
@@ -132,7 +133,7 @@ void timeline_fill(Task *task, uint64_t bytes) {
     enum { BYTES_PER_BLOCK = 4096 };
 
     compute(task, "set", task->work.name, bytes / BYTES_PER_BLOCK + 1,
-            COPY_COST + (double)bytes / device_memory_bytes_per_ns(runtime.device));
+            COPY_COST + (double)bytes / device_memory_bytes_per_ns(task->context->device));
 }
 
 void timeline_host_function(Task *task) {
@@ -143,10 +144,19 @@ void timeline_event(Task *task) {
     task->time += EVENT_COST;
 }
 
-void timeline_was_read(void) {
-    static bool noted;
-    if (noted)
+void timeline_was_read(Context *context) {
+    if (context->timeline->was_read)
         return;
-    noted = true;
-    record_set(runtime.record, "clock_read", json_true());
+    context->timeline->was_read = true;
+    record_set(process.record, "clock_read", json_true());
+}
+
+void timeline_start(Context *context) {
+    context->timeline = allocate(1, sizeof(Timeline));
+    context->timeline->multiprocessors = allocate(context->device->multiprocessors, sizeof(double));
+}
+
+void timeline_end(Context *context) {
+    free(context->timeline->multiprocessors);
+    free(context->timeline);
 }

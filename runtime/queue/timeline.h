@@ -12,14 +12,18 @@
 
 typedef enum Route { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE } Route;
 
-double timeline_host_now(void);
-double timeline_issue(WorkKind kind); /* charges the host for one call, and returns its time */
-void timeline_host_waits(double until);
-void timeline_host_spends(double nanoseconds);
+void timeline_start(Context *context);
+void timeline_end(Context *context);
+
+double timeline_host_now(Context *context);
+double timeline_issue(Context *context,
+                      WorkKind kind); /* charges the host for one call, and returns its time */
+void timeline_host_waits(Context *context, double until);
+void timeline_host_spends(Context *context, double nanoseconds);
 
 /* All that is issued between these two costs the host one call, as the launch of a graph does. */
-void timeline_begin_batch(void);
-void timeline_end_batch(void);
+void timeline_begin_batch(Context *context);
+void timeline_end_batch(Context *context);
 
 void timeline_not_before(Task *task, double time);
 
@@ -27,7 +31,7 @@ void timeline_not_before(Task *task, double time);
 double timeline_kernel_start(const Task *task, uint64_t blocks);
 void timeline_kernel(Task *task, uint64_t blocks, double nanoseconds);
 
-double timeline_copy_nanoseconds(Route route, uint64_t bytes, bool pageable);
+double timeline_copy_nanoseconds(Context *context, Route route, uint64_t bytes, bool pageable);
 void timeline_copy(Task *task, Route route, double nanoseconds);
 void timeline_migration(Task *task, Route route, double nanoseconds);
 void timeline_fill(Task *task, uint64_t bytes);
@@ -35,7 +39,7 @@ void timeline_host_function(Task *task);
 void timeline_event(Task *task);
 
 /* The program has read the clock, so the report should say what kind of clock it is. */
-void timeline_was_read(void);
+void timeline_was_read(Context *context);
 
 const char *route_name(Route route);
 

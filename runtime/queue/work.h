@@ -1,18 +1,18 @@
 /*
  * Something for the device to do, as a value: it can be kept, copied, and queued many times.
- * The builders check their arguments as CUDA does, and need the lock.
+ * The functions that build one are named work_..., and check their arguments as CUDA does.
  */
 #ifndef RUNTIME_QUEUE_WORK_H
 #define RUNTIME_QUEUE_WORK_H
 
-#include "runtime/core/runtime.h"
+#include "runtime/context/context.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct Task Task;     /* queued work: runtime/queue/queue.h */
-typedef struct Kernel Kernel; /* runtime/kernels/modules.h */
-typedef struct Mark Mark;     /* runtime/queue/events.h */
+typedef struct Task Task;                 /* queued work: runtime/queue/queue.h */
+typedef struct LoadedKernel LoadedKernel; /* runtime/modules/module.h */
+typedef struct EventMark EventMark;       /* runtime/queue/events.h */
 
 typedef enum WorkKind {
     WORK_KERNEL,
@@ -56,8 +56,9 @@ typedef struct Work {
 
     union {
         struct {
-            Kernel *kernel;
+            LoadedKernel *kernel;
             LaunchShape shape;
+            bool polls; /* it has a loop that may wait for someone else */
         } launch;
 
         struct {
@@ -86,19 +87,9 @@ typedef struct Work {
             bool to_device;
         } range; /* to prefetch or to free */
 
-        Mark *mark;
+        EventMark *mark;
     };
 } Work;
-
-cudaError_t work_kernel(Work *work, Kernel *kernel, LaunchShape shape, void **arguments);
-cudaError_t work_copy(Work *work, Pitched to, Pitched from, Box box, enum cudaMemcpyKind kind);
-cudaError_t work_copy_3d(Work *work, const struct cudaMemcpy3DParms *copy);
-cudaError_t work_fill(Work *work, Pitched to, Box box, uint32_t value, unsigned element_bytes);
-cudaError_t work_host(Work *work, cudaHostFn_t function, void *argument);
-
-/* Queues a copy or a fill, and waits for it where CUDA would. They take the work over. */
-cudaError_t submit_copy(cudaStream_t stream, Work *work, bool asynchronous);
-cudaError_t submit_fill(cudaStream_t stream, Work *work, bool asynchronous);
 
 static inline bool fits(size_t start, size_t size, size_t room) {
     return start <= room && size <= room - start;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-size_t claims_from(const Claims *claims, uint64_t offset) {
+size_t claims_from(const ByteClaims *claims, uint64_t offset) {
     size_t low = 0, high = claims->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -15,7 +15,7 @@ size_t claims_from(const Claims *claims, uint64_t offset) {
     return low;
 }
 
-static void keep_part(Claims *merged, Claim claim, uint64_t from, uint64_t to) {
+static void keep_part(ByteClaims *merged, ByteClaim claim, uint64_t from, uint64_t to) {
     claim.offset = claim.offset > from ? claim.offset : from;
     claim.end = claim.end < to ? claim.end : to;
     if (claim.offset < claim.end)
@@ -23,21 +23,21 @@ static void keep_part(Claims *merged, Claim claim, uint64_t from, uint64_t to) {
 }
 
 /* Replaces claims `first` up to `last`. */
-static void splice(Claims *claims, size_t first, size_t last, const Claims *merged) {
+static void splice(ByteClaims *claims, size_t first, size_t last, const ByteClaims *merged) {
     size_t tail = claims->count - last, count = first + merged->count + tail;
     if (count > claims->capacity) {
         claims->capacity = count + count / 2;
-        claims->items = reallocate(claims->items, claims->capacity, sizeof(Claim));
+        claims->items = reallocate(claims->items, claims->capacity, sizeof(ByteClaim));
     }
-    memmove(claims->items + first + merged->count, claims->items + last, tail * sizeof(Claim));
-    memcpy(claims->items + first, merged->items, merged->count * sizeof(Claim));
+    memmove(claims->items + first + merged->count, claims->items + last, tail * sizeof(ByteClaim));
+    memcpy(claims->items + first, merged->items, merged->count * sizeof(ByteClaim));
     claims->count = count;
 }
 
-void claims_add(Claims *claims, const Span *spans, size_t count, Author author) {
+void claims_add(ByteClaims *claims, const Span *spans, size_t count, Claimant author) {
     if (count == 0)
         return;
-    Claims merged = {0};
+    ByteClaims merged = {0};
     size_t first = claims_from(claims, spans[0].offset), next = first;
     uint64_t covered = 0; /* the end of the span before */
     for (const Span *span = spans; span < spans + count; span++) {
@@ -47,7 +47,7 @@ void claims_add(Claims *claims, const Span *spans, size_t count, Author author) 
             if (claims->items[next].end > end)
                 break;
         }
-        PUSH(merged, (Claim){span->offset, end, span->source, author});
+        PUSH(merged, (ByteClaim){span->offset, end, span->source, author});
         covered = end;
     }
     if (next < claims->count && claims->items[next].offset < covered)

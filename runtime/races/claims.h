@@ -5,25 +5,25 @@
 #include "sim/gpu/gpu.h"
 
 /* Who touched the bytes. It outlives the task. */
-typedef struct Author {
+typedef struct Claimant {
     uint64_t task, stream;
     const char *name;
     const void *site;
     bool is_kernel, in_own_stream;
-} Author;
+} Claimant;
 
-typedef struct Claim {
+typedef struct ByteClaim {
     uint64_t offset, end;
     SourceLine source;
-    Author author;
-} Claim;
+    Claimant author;
+} ByteClaim;
 
-typedef VECTOR(Claim) Claims; /* sorted and disjoint */
+typedef VECTOR(ByteClaim) ByteClaims; /* sorted and disjoint */
 
 /* The index of the first claim that ends after the offset, or the count. */
-size_t claims_from(const Claims *claims, uint64_t offset);
+size_t claims_from(const ByteClaims *claims, uint64_t offset);
 
 /* The spans are sorted and disjoint, and replace whatever they overlap. */
-void claims_add(Claims *claims, const Span *spans, size_t count, Author author);
+void claims_add(ByteClaims *claims, const Span *spans, size_t count, Claimant author);
 
 #endif

@@ -8,7 +8,7 @@
 
 typedef struct StreamClaims {
     size_t slot;
-    Claims claims[TOUCHES];
+    ByteClaims claims[TOUCHES];
 } StreamClaims;
 
 typedef struct History {
@@ -19,27 +19,36 @@ typedef struct History {
 
 /* One side of a race. The host has no task. */
 typedef struct Party {
-    Author author;
+    Claimant author;
     SourceLine source;
-    Touch touch;
+    TouchKind touch;
 } Party;
 
-typedef struct Race {
+typedef struct StreamRace {
     const Allocation *allocation;
     uint64_t offset;
     Party first, second; /* as the host issued them */
-} Race;
+} StreamRace;
 
-static History *histories;
+typedef struct HazardTable {
+    History *histories;
 
-/* Of the task that is finishing. Its races with the host are none if the two signal each other. */
-static VECTOR(Race) races;
-static bool signalled;
+    /* Of the task that is finishing. Its races with the host are none if the two signal each other.
+     */
+    VECTOR(StreamRace) races;
+    bool signalled;
+} HazardTable;
+
+/* A task's side of a race that the host may be the other side of. */
+typedef struct Encounter {
+    Context *context;
+    Party party;
+} Encounter;
 
 /* Putting a race into words. */
 
 static char *name_party(const Party *party) {
-    const Author *author = &party->author;
+    const Claimant *author = &party->author;
     if (!author->task)
         return copy_text("the host");
     char *name = author->is_kernel ? readable_name(author->name) : copy_text(author->name);
@@ -58,7 +67,7 @@ static Place *add_places(Place *place, const Party *party) {
         {"this reads it", "this writes it", "this updates it"},
         {"the kernel reads it here", "the kernel writes it here", "the kernel updates it here"},
     };
-    const Author *author = &party->author;
+    const Claimant *author = &party->author;
     if (party->source.line)
         *place++ = (Place){.source = party->source, .role = roles[2][party->touch]};
     *place = (Place){.host_address = author->site,
@@ -67,7 +76,7 @@ static Place *add_places(Place *place, const Party *party) {
     return place + 1;
 }
 
-static void report(const Race *race) {
+static void report(const StreamRace *race) {
     static const char *const verbs[] = {"reads", "writes", "updates"};
     static const char *const deeds[] = {"reading", "writing", "updating"};
     const Party *first = &race->first, *second = &race->second;
@@ -89,7 +98,7 @@ static void report(const Race *race) {
         .details = json_pack("{ss}", "hazard", hazard),
     };
     add_places(add_places(finding.places, second), first);
-    record_finding(runtime.record, &finding);
+    record_finding(process.record, &finding);
     free(message);
     free(earlier);
     free(later);
@@ -97,7 +106,7 @@ static void report(const Race *race) {
 
 /* Finding them. */
 
-static bool conflict(Touch a, Touch b) {
+static bool conflict(TouchKind a, TouchKind b) {
     return a == TOUCH_WRITE || a != b;
 }
 
@@ -105,31 +114,32 @@ static bool same_party(const Party *a, const Party *b) {
     return a->author.site == b->author.site && a->source.line == b->source.line;
 }
 
-static void note_race(const Allocation *allocation, uint64_t offset, Party one, Party other) {
+static void note_race(Context *context, const Allocation *allocation, uint64_t offset, Party one,
+                      Party other) {
     bool in_order = !other.author.task || one.author.task < other.author.task;
-    Race race = {allocation, offset, in_order ? one : other, in_order ? other : one};
-    EACH(known, races)
+    StreamRace race = {allocation, offset, in_order ? one : other, in_order ? other : one};
+    EACH(known, context->hazards->races)
         if (same_party(&known->first, &race.first) && same_party(&known->second, &race.second))
             return;
-    PUSH(races, race);
+    PUSH(context->hazards->races, race);
 }
 
 static Party host_party(const void *site, bool writes) {
     return (Party){.author.site = site, .touch = writes ? TOUCH_WRITE : TOUCH_READ};
 }
 
-static History *history_of(Allocation *allocation) {
+static History *history_of(Context *context, Allocation *allocation) {
     History *history = NULL;
-    HASH_FIND_PTR(histories, &allocation, history);
+    HASH_FIND_PTR(context->hazards->histories, &allocation, history);
     if (!history) {
         history = allocate(1, sizeof *history);
         history->allocation = allocation;
-        HASH_ADD_PTR(histories, allocation, history);
+        HASH_ADD_PTR(context->hazards->histories, allocation, history);
     }
     return history;
 }
 
-static Claims *own_claims(History *history, size_t slot, Touch touch) {
+static ByteClaims *own_claims(History *history, size_t slot, TouchKind touch) {
     EACH(stream, history->streams)
         if (stream->slot == slot)
             return &stream->claims[touch];
@@ -140,15 +150,15 @@ static Claims *own_claims(History *history, size_t slot, Touch touch) {
 static void check_streams(const History *history, const Task *task, const Span *span, Party party) {
     EACH(stream, history->streams) {
         uint64_t known = order_at(&task->after, stream->slot);
-        for (Touch touch = 0; touch < TOUCHES && stream->slot != task->stream->slot; touch++) {
-            const Claims *claims = &stream->claims[touch];
+        for (TouchKind touch = 0; touch < TOUCHES && stream->slot != task->stream->slot; touch++) {
+            const ByteClaims *claims = &stream->claims[touch];
             if (!conflict(touch, party.touch))
                 continue;
             for (size_t i = claims_from(claims, span->offset);
                  i < claims->count && claims->items[i].offset < span->offset + span->size; i++) {
-                const Claim *claim = &claims->items[i];
+                const ByteClaim *claim = &claims->items[i];
                 if (claim->author.task > known)
-                    note_race(history->allocation,
+                    note_race(task->context, history->allocation,
                               claim->offset > span->offset ? claim->offset : span->offset, party,
                               (Party){claim->author, claim->source, touch});
             }
@@ -156,27 +166,31 @@ static void check_streams(const History *history, const Task *task, const Span *
     }
 }
 
-static void meet_host(void *context, const HostAccess *access) {
-    const Party *party = context;
+static void meet_host(void *argument, const HostAccess *access) {
+    const Encounter *encounter = argument;
+    Context *context = encounter->context;
     if (access->synchronises)
-        signalled = true;
+        context->hazards->signalled = true;
     else
-        note_race(access->allocation, access->offset, *party,
+        note_race(context, access->allocation, access->offset, encounter->party,
                   host_party(access->site, access->writes));
 }
 
 void hazards_touch(const Task *task, Allocation *allocation, const Span *spans, size_t count,
-                   Touch touch) {
+                   TouchKind touch) {
+    Context *context = task->context;
     const Work *work = &task->work;
-    Author author = {task->number, task->stream->id,          work->name,
-                     work->site,   work->kind == WORK_KERNEL, task->stream->per_thread};
-    History *history = history_of(allocation);
+    Claimant author = {task->number, task->stream->id,          work->name,
+                       work->site,   work->kind == WORK_KERNEL, task->stream->owner != 0};
+    History *history = history_of(context, allocation);
     for (const Span *span = spans; span < spans + count; span++) {
         Party party = {author, span->source, touch};
         check_streams(history, task, span, party);
-        watch_each_since(task->number, allocation, span, true, meet_host, &party);
+        watch_each_since(context, task->number, allocation, span, true, meet_host,
+                         &(Encounter){context, party});
         if (touch != TOUCH_READ)
-            watch_each_since(task->number, allocation, span, false, meet_host, &party);
+            watch_each_since(context, task->number, allocation, span, false, meet_host,
+                             &(Encounter){context, party});
     }
     claims_add(own_claims(history, task->stream->slot, touch), spans, count, author);
 }
@@ -194,57 +208,68 @@ void hazards_kernel(const Task *task, const GpuOutcome *outcome) {
     }
 }
 
-void hazards_conclude(void) {
-    EACH(race, races)
-        if (race->second.author.task || !signalled)
+void hazards_conclude(Context *context) {
+    HazardTable *hazards = context->hazards;
+    EACH(race, hazards->races)
+        if (race->second.author.task || !hazards->signalled)
             report(race);
-    if (signalled)
-        queue_observe_finished();
-    races.count = 0;
-    signalled = false;
+    if (hazards->signalled)
+        queue_observe_finished(context);
+    hazards->races.count = 0;
+    hazards->signalled = false;
 }
 
-static void check_host(const HostAccess *access, const StreamClaims *stream, Touch touch,
-                       Interval *alike) {
-    const Claims *claims = &stream->claims[touch];
-    uint64_t known = order_at(queue_host_order(), stream->slot);
+static void check_host(Context *context, const HostAccess *access, const StreamClaims *stream,
+                       TouchKind touch, Interval *alike) {
+    const ByteClaims *claims = &stream->claims[touch];
+    uint64_t known = order_at(queue_host_order(context), stream->slot);
     size_t i = claims_from(claims, access->offset);
     if (i > 0)
         interval_narrow(alike, claims->items[i - 1].end, UINT64_MAX);
     for (; i < claims->count && claims->items[i].offset < access->offset + access->size; i++) {
-        const Claim *claim = &claims->items[i];
+        const ByteClaim *claim = &claims->items[i];
         if (claim->author.task <= known)
             continue;
         HostAccess overlap = *access;
         overlap.offset = claim->offset > access->offset ? claim->offset : access->offset;
-        meet_host(&(Party){claim->author, claim->source, touch}, &overlap);
+        meet_host(&(Encounter){context, {claim->author, claim->source, touch}}, &overlap);
     }
     if (i < claims->count)
         interval_narrow(alike, 0, claims->items[i].offset);
 }
 
-void hazards_host(const HostAccess *access, Interval *alike) {
+void hazards_host(Context *context, const HostAccess *access, Interval *alike) {
     History *history = NULL;
-    HASH_FIND_PTR(histories, &access->allocation, history);
+    HASH_FIND_PTR(context->hazards->histories, &access->allocation, history);
     if (!history)
         return;
     EACH(stream, history->streams)
-        for (Touch touch = 0; touch < TOUCHES; touch++)
+        for (TouchKind touch = 0; touch < TOUCHES; touch++)
             if (access->writes || touch != TOUCH_READ)
-                check_host(access, stream, touch, alike);
-    hazards_conclude();
+                check_host(context, access, stream, touch, alike);
+    hazards_conclude(context);
 }
 
-void hazards_forget_all(void) {
-    History *history = histories;
-    HASH_CLEAR(hh, histories);
+void hazards_forget_all(Context *context) {
+    History *history = context->hazards->histories;
+    HASH_CLEAR(hh, context->hazards->histories);
     while (history) {
         History *next = history->hh.next;
         EACH(stream, history->streams)
-            for (Touch touch = 0; touch < TOUCHES; touch++)
+            for (TouchKind touch = 0; touch < TOUCHES; touch++)
                 free(stream->claims[touch].items);
         free(history->streams.items);
         free(history);
         history = next;
     }
+}
+
+void hazards_start(Context *context) {
+    context->hazards = allocate(1, sizeof(HazardTable));
+}
+
+void hazards_end(Context *context) {
+    hazards_forget_all(context);
+    free(context->hazards->races.items);
+    free(context->hazards);
 }

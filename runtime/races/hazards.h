@@ -5,38 +5,25 @@
 #ifndef RUNTIME_RACES_HAZARDS_H
 #define RUNTIME_RACES_HAZARDS_H
 
+#include "runtime/queue/access.h"
 #include "runtime/queue/queue.h"
 
-typedef enum Touch { TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC, TOUCHES } Touch;
+typedef enum TouchKind { TOUCH_READ, TOUCH_WRITE, TOUCH_ATOMIC, TOUCHES } TouchKind;
+
+void hazards_start(Context *context);
+void hazards_end(Context *context);
 
 /* A contended task says what it has touched, in sorted disjoint spans, and then that it is done. */
 void hazards_touch(const Task *task, Allocation *allocation, const Span *spans, size_t count,
-                   Touch touch);
+                   TouchKind touch);
 void hazards_kernel(const Task *task, const GpuOutcome *outcome);
-void hazards_conclude(void);
-
-/* A load or store of the host's. One that synchronises is volatile or atomic, and never races. */
-typedef struct HostAccess {
-    Allocation *allocation;
-    uint64_t offset, size;
-    bool writes, synchronises;
-    const void *site;
-} HostAccess;
-
-typedef struct Interval {
-    uint64_t offset, end;
-} Interval;
-
-static inline void interval_narrow(Interval *interval, uint64_t offset, uint64_t end) {
-    interval->offset = offset > interval->offset ? offset : interval->offset;
-    interval->end = end < interval->end ? end : interval->end;
-}
+void hazards_conclude(Context *context);
 
 /* Checks it against finished tasks, and narrows `alike` to where a repeat would show nothing new.
  */
-void hazards_host(const HostAccess *access, Interval *alike);
+void hazards_host(Context *context, const HostAccess *access, Interval *alike);
 
 /* For when the host has waited for everything, so that no earlier task can race any more. */
-void hazards_forget_all(void);
+void hazards_forget_all(Context *context);
 
 #endif

@@ -4,8 +4,7 @@
  */
 #include "runtime/races/watch.h"
 
-#include "runtime/memory/residency.h"
-#include "runtime/queue/streams.h"
+#include "runtime/managed/residency.h"
 
 #include <uthash.h>
 
@@ -27,12 +26,12 @@ typedef struct Visit {
     bool synchronises;
 } Visit;
 
-typedef struct Trail {
+typedef struct HostTrail {
     Allocation *allocation;
     uint32_t *words[2]; /* for reads and writes: a visit's index, above a mask of bytes */
     uint64_t after_task;
     UT_hash_handle hh;
-} Trail;
+} HostTrail;
 
 /* Lets an instruction go on within a range of addresses without taking the lock. */
 typedef struct Shortcut {
@@ -50,59 +49,69 @@ typedef struct Shortcut {
  */
 CUSIM_API uint64_t __cusim_watched[2];
 
-static struct {
+typedef struct HostWatch {
     uint64_t low, high; /* around all that was ever shared */
-    size_t allocations;
     VECTOR(Allocation *) registered;
     VECTOR(Visit) visits;
-    Trail *trails;
-    atomic_uint_fast64_t generation; /* a change voids every shortcut */
-} watch = {.low = UINT64_MAX};
+    HostTrail *trails;
+} HostWatch;
 
+static atomic_uint_fast64_t generation; /* a change voids every shortcut */
 static _Thread_local Shortcut shortcuts[SHORTCUTS];
 
 void watch_refresh(void) {
-    bool matters = watch.allocations && (!queue_is_settled() || residency_host_may_fault());
-    __cusim_watched[0] = watch.low;
-    __cusim_watched[1] = matters ? watch.high - watch.low : 0;
-    atomic_fetch_add_explicit(&watch.generation, 1, memory_order_relaxed);
+    uint64_t low = UINT64_MAX, high = 0;
+    EACH_CONTEXT(context) {
+        if (context->shared_allocations &&
+            (!queue_is_settled(context) || residency_host_may_fault(context))) {
+            low = context->watch->low < low ? context->watch->low : low;
+            high = context->watch->high > high ? context->watch->high : high;
+        }
+    }
+    __cusim_watched[0] = low;
+    __cusim_watched[1] = high ? high - low : 0;
+    atomic_fetch_add_explicit(&generation, 1, memory_order_relaxed);
 }
 
-void watch_add(Allocation *allocation) {
+void watch_add(Context *context, Allocation *allocation) {
+    HostWatch *watch = context->watch;
+    if (!host_can_reach(allocation) || allocation->flags & IS_WATCHED)
+        return;
+    allocation->flags |= IS_WATCHED;
     uint64_t end = allocation->address + allocation->size;
-    watch.low = allocation->address < watch.low ? allocation->address : watch.low;
-    watch.high = end > watch.high ? end : watch.high;
-    watch.allocations++;
+    watch->low = allocation->address < watch->low ? allocation->address : watch->low;
+    watch->high = end > watch->high ? end : watch->high;
+    context->shared_allocations++;
     if (allocation->kind == MEMORY_REGISTERED)
-        PUSH(watch.registered, allocation);
+        PUSH(watch->registered, allocation);
     if (allocation->kind == MEMORY_MANAGED)
-        residency_add(allocation);
+        residency_add(context, allocation);
     watch_refresh();
 }
 
-void watch_remove(Allocation *allocation) {
-    watch.allocations--;
-    for (size_t i = 0; i < watch.registered.count; i++)
-        if (watch.registered.items[i] == allocation)
-            watch.registered.items[i] = watch.registered.items[--watch.registered.count];
-    residency_remove(allocation);
+void watch_remove(Context *context, Allocation *allocation) {
+    HostWatch *watch = context->watch;
+    residency_remove(context, allocation);
+    if (!(allocation->flags & IS_WATCHED))
+        return;
+    context->shared_allocations--;
+    for (size_t i = 0; i < watch->registered.count; i++)
+        if (watch->registered.items[i] == allocation)
+            watch->registered.items[i] = watch->registered.items[--watch->registered.count];
     watch_refresh();
-    Trail *trail = NULL;
-    HASH_FIND_PTR(watch.trails, &allocation, trail);
+    HostTrail *trail = NULL;
+    HASH_FIND_PTR(watch->trails, &allocation, trail);
     if (trail) {
-        HASH_DEL(watch.trails, trail);
+        HASH_DEL(watch->trails, trail);
         free(trail->words[0]);
         free(trail->words[1]);
         free(trail);
     }
 }
 
-bool watch_has_shared_memory(void) {
-    return watch.allocations > 0;
-}
-
-bool watch_saw_host_since(uint64_t task) {
-    return watch.visits.count && watch.visits.items[watch.visits.count - 1].after_task >= task;
+bool watch_saw_host_since(Context *context, uint64_t task) {
+    HostWatch *watch = context->watch;
+    return watch->visits.count && watch->visits.items[watch->visits.count - 1].after_task >= task;
 }
 
 /* The bytes of a word that lie between two offsets. */
@@ -125,10 +134,11 @@ static void leave_trail(const Shortcut *shortcut, uint64_t address, uint64_t byt
     }
 }
 
-void watch_each_since(uint64_t task, Allocation *allocation, const Span *span, bool writes,
-                      void (*visit)(void *context, const HostAccess *access), void *context) {
-    Trail *trail = NULL;
-    HASH_FIND_PTR(watch.trails, &allocation, trail);
+void watch_each_since(Context *context, uint64_t task, Allocation *allocation, const Span *span,
+                      bool writes, void (*visit)(void *argument, const HostAccess *access),
+                      void *argument) {
+    HostTrail *trail = NULL;
+    HASH_FIND_PTR(context->watch->trails, &allocation, trail);
     if (!trail || trail->after_task < task || !trail->words[writes])
         return;
     uint64_t end = span->offset + span->size;
@@ -136,36 +146,37 @@ void watch_each_since(uint64_t task, Allocation *allocation, const Span *span, b
     for (uint64_t word = span->offset / WORD_BYTES; word * WORD_BYTES < end; word++) {
         uint32_t entry = trail->words[writes][word];
         uint32_t common = entry & bytes_within(word, span->offset, end);
-        const Visit *by = &watch.visits.items[entry >> WORD_BYTES];
+        const Visit *by = &context->watch->visits.items[entry >> WORD_BYTES];
         if (!common || by->after_task < task || by == seen)
             continue;
         seen = by;
         uint64_t offset = word * WORD_BYTES + (uint64_t)__builtin_ctz(common);
-        visit(context, &(HostAccess){allocation, offset, 1, writes, by->synchronises, by->site});
+        visit(argument, &(HostAccess){allocation, offset, 1, writes, by->synchronises, by->site});
     }
 }
 
-static uint32_t visit_for(const HostAccess *access) {
-    uint64_t now = queue_issued();
-    for (size_t i = watch.visits.count; i-- > 0 && watch.visits.items[i].after_task == now;)
-        if (watch.visits.items[i].site == access->site)
+static uint32_t visit_for(Context *context, const HostAccess *access) {
+    HostWatch *watch = context->watch;
+    uint64_t now = queue_issued(context);
+    for (size_t i = watch->visits.count; i-- > 0 && watch->visits.items[i].after_task == now;)
+        if (watch->visits.items[i].site == access->site)
             return (uint32_t)i;
-    PUSH(watch.visits, (Visit){now, access->site, access->synchronises});
-    return (uint32_t)watch.visits.count - 1;
+    PUSH(watch->visits, (Visit){now, access->site, access->synchronises});
+    return (uint32_t)watch->visits.count - 1;
 }
 
-static uint32_t *trail_for(const HostAccess *access) {
-    Trail *trail = NULL;
-    HASH_FIND_PTR(watch.trails, &access->allocation, trail);
+static uint32_t *trail_for(Context *context, const HostAccess *access) {
+    HostTrail *trail = NULL;
+    HASH_FIND_PTR(context->watch->trails, &access->allocation, trail);
     if (!trail) {
         trail = allocate(1, sizeof *trail);
         trail->allocation = access->allocation;
-        HASH_ADD_PTR(watch.trails, allocation, trail);
+        HASH_ADD_PTR(context->watch->trails, allocation, trail);
     }
     uint32_t **words = &trail->words[access->writes];
     if (!*words)
         *words = allocate(access->allocation->size / WORD_BYTES + 1, sizeof **words);
-    trail->after_task = queue_issued();
+    trail->after_task = queue_issued(context);
     return *words;
 }
 
@@ -178,44 +189,48 @@ static bool may_touch(const Work *work, const Allocation *allocation) {
     return work->kind == WORK_KERNEL || work->kind == WORK_LIBRARY;
 }
 
-static bool pending_work_may_touch(const Allocation *allocation) {
-    EACH(stream, *all_streams())
+static bool pending_work_may_touch(Context *context, const Allocation *allocation) {
+    EACH(stream, *all_streams(context))
         for (const Task *task = (*stream)->first; task; task = task->next)
             if (may_touch(&task->work, allocation))
                 return true;
     return false;
 }
 
-static void examine(const HostAccess *access, Shortcut *shortcut) {
+static void examine(Context *context, const HostAccess *access, Shortcut *shortcut) {
     const Allocation *allocation = access->allocation;
     Interval alike = {0, allocation->size};
     shortcut->origin = allocation->address;
-    bool pending = pending_work_may_touch(allocation);
-    if (pending && runtime.options.check_all && watch.visits.count < MAX_VISITS) {
-        shortcut->words = trail_for(access);
-        shortcut->visit = visit_for(access);
+    bool pending = pending_work_may_touch(context, allocation);
+    if (pending && process.options.check_all && context->watch->visits.count < MAX_VISITS) {
+        shortcut->words = trail_for(context, access);
+        shortcut->visit = visit_for(context, access);
         leave_trail(shortcut, allocation->address + access->offset, access->size);
-    } else if (pending && runtime.options.check_all) {
-        record_unchecked(runtime.record, "races between the host and queued work",
+    } else if (pending && process.options.check_all) {
+        record_unchecked(process.record, "races between the host and queued work",
                          "the host made too many accesses without waiting");
     }
     if (pending && access->synchronises && !access->writes)
-        queue_let_run(); /* the host may be spinning until the device changes it */
-    hazards_host(access, &alike);
-    residency_host(access, &alike);
+        queue_let_run(context); /* the host may be spinning until the device changes it */
+    hazards_host(context, access, &alike);
+    bool may_fault = residency_host_may_fault(context);
+    residency_host(context, access, &alike);
+    if (may_fault && !residency_host_may_fault(context))
+        watch_refresh();
     if (!access->synchronises) {
         shortcut->low = allocation->address + alike.offset;
         shortcut->high = allocation->address + alike.end;
     }
 }
 
-/* Registered memory lies among the host's own, so the watched range then holds much else. */
-static void pass_over(uint64_t address, Shortcut *shortcut) {
-    if (memory_nearest(runtime.memory, address))
-        return;
-    shortcut->low = address / NEIGHBOURHOOD * NEIGHBOURHOOD;
-    shortcut->high = shortcut->low + NEIGHBOURHOOD;
-    EACH(entry, watch.registered) {
+/*
+ * Registered memory lies among the host's own, so the watched range then holds much else. This
+ * narrows a shortcut to what is none of the device's.
+ */
+static void pass_over(Context *context, uint64_t address, Shortcut *shortcut) {
+    if (memory_nearest(context->memory, address))
+        shortcut->high = 0;
+    EACH(entry, context->watch->registered) {
         uint64_t start = (*entry)->address, end = start + (*entry)->size;
         if (end <= address && end > shortcut->low)
             shortcut->low = end;
@@ -227,8 +242,8 @@ static void pass_over(uint64_t address, Shortcut *shortcut) {
 /* A callback runs in its stream's order, not in the host's. */
 static void note_access_by_callback(void) {
     static atomic_bool noted;
-    if (runtime.options.check_all && !noted && !atomic_exchange(&noted, true))
-        record_blind_spot(runtime.record, "races of a stream's callback with other work",
+    if (process.options.check_all && !noted && !atomic_exchange(&noted, true))
+        record_blind_spot(process.record, "races of a stream's callback with other work",
                           "its accesses are not followed");
 }
 
@@ -238,26 +253,44 @@ static __attribute__((noinline)) void take_long_way(uint64_t address, uint64_t b
         note_access_by_callback();
     if (current_call.in_callback || bytes == 0)
         return;
-    API_ENTER("the host", site);
-    *shortcut = (Shortcut){.site = site};
-    Allocation *allocation = memory_find(runtime.memory, address);
-    if (!allocation) {
-        pass_over(address, shortcut);
-    } else if (host_can_reach(allocation) && !allocation->freed) {
+    CALL_ENTER("the host", site);
+    uint64_t start = address / NEIGHBOURHOOD * NEIGHBOURHOOD;
+    *shortcut = (Shortcut){.site = site, .low = start, .high = start + NEIGHBOURHOOD};
+    EACH_CONTEXT(context) {
+        Allocation *allocation = memory_find(context->memory, address);
+        if (!allocation) {
+            pass_over(context, address, shortcut);
+            continue;
+        }
+        *shortcut = (Shortcut){.site = site};
         uint64_t offset = address - allocation->address, room = allocation->size - offset;
-        examine(&(HostAccess){allocation, offset, bytes < room ? bytes : room, how & WRITES,
-                              how & SYNCHRONISES, site},
-                shortcut);
+        if (host_can_reach(allocation) && !allocation->freed)
+            examine(context,
+                    &(HostAccess){allocation, offset, bytes < room ? bytes : room, how & WRITES,
+                                  how & SYNCHRONISES, site},
+                    shortcut);
+        break;
     }
-    shortcut->generation = atomic_load_explicit(&watch.generation, memory_order_relaxed);
+    shortcut->generation = atomic_load_explicit(&generation, memory_order_relaxed);
 }
 
 CUSIM_API void __cusim_host_access(uint64_t address, uint64_t bytes, int how) {
     const void *site = __builtin_return_address(0);
     Shortcut *shortcut = &shortcuts[(uintptr_t)site / WORD_BYTES % SHORTCUTS];
     if (shortcut->site != site || address < shortcut->low || address + bytes > shortcut->high ||
-        shortcut->generation != atomic_load_explicit(&watch.generation, memory_order_relaxed))
+        shortcut->generation != atomic_load_explicit(&generation, memory_order_relaxed))
         take_long_way(address, bytes, how, site, shortcut);
     else if (shortcut->words)
         leave_trail(shortcut, address, bytes);
+}
+
+void watch_start(Context *context) {
+    context->watch = allocate(1, sizeof(HostWatch));
+    context->watch->low = UINT64_MAX;
+}
+
+void watch_end(Context *context) {
+    free((void *)context->watch->registered.items);
+    free(context->watch->visits.items);
+    free(context->watch);
 }

@@ -7,19 +7,22 @@
 
 #include "runtime/races/hazards.h"
 
-/* For each allocation that the host can reach. */
-void watch_add(Allocation *allocation);
-void watch_remove(Allocation *allocation);
-bool watch_has_shared_memory(void);
+void watch_start(Context *context);
+void watch_end(Context *context);
+
+/* For any allocation, and as often as is convenient. Only those that the host can reach count. */
+void watch_add(Context *context, Allocation *allocation);
+void watch_remove(Context *context, Allocation *allocation);
 
 /* Call it whenever tasks come or go, the host waits, or managed pages move. */
 void watch_refresh(void);
 
 /* Whether the host has touched shared memory since it issued that task, which is unfinished. */
-bool watch_saw_host_since(uint64_t task);
+bool watch_saw_host_since(Context *context, uint64_t task);
 
 /* Visits those writes, or those reads, that fall within the span. */
-void watch_each_since(uint64_t task, Allocation *allocation, const Span *span, bool writes,
-                      void (*visit)(void *context, const HostAccess *access), void *context);
+void watch_each_since(Context *context, uint64_t task, Allocation *allocation, const Span *span,
+                      bool writes, void (*visit)(void *argument, const HostAccess *access),
+                      void *argument);
 
 #endif

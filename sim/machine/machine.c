@@ -42,9 +42,12 @@ void machine_destroy(Machine *machine) {
     memory_destroy(machine->memory);
     EACH(unit, machine->units)
         free_unit(machine, *unit);
+    EACH(unit, machine->removed)
+        free_unit(machine, *unit);
     EACH(function, machine->functions)
         free(*function);
     free(machine->units.items);
+    free(machine->removed.items);
     free(machine->functions.items);
     free(machine);
 }

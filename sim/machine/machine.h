@@ -20,7 +20,7 @@ typedef struct Machine {
     Pool *pool;
     const Executor *executor;
     uint64_t changes; /* grows whenever a block that waits may find memory changed */
-    VECTOR(Unit *) units;
+    VECTOR(Unit *) units, removed;
     VECTOR(struct FunctionName *) functions; /* those whose address is taken, by address */
 } Machine;
 
@@ -30,6 +30,13 @@ void machine_destroy(Machine *machine);
 
 /* The texts must outlive the machine, and are parsed when first needed. One may be null. */
 Unit *machine_add_unit(Machine *machine, const char *checked_ptx, const char *optimised_ptx);
+
+/*
+ * Nothing links to the unit any more, and each of its variables goes to `release`, which frees it.
+ * Its kernels stay decoded, since findings and counters refer to them.
+ */
+void machine_remove_unit(Machine *machine, Unit *unit,
+                         void (*release)(void *argument, Allocation *variable), void *argument);
 
 /* Decoded once. Null with an error that names the cause and the source line. */
 const Program *machine_kernel(Machine *machine, Unit *unit, const char *name, Flavour flavour,

@@ -129,6 +129,20 @@ void machine_reset_variables(Machine *machine) {
                 reset_variable(machine, *unit, variable);
 }
 
+void machine_remove_unit(Machine *machine, Unit *unit,
+                         void (*release)(void *argument, Allocation *variable), void *argument) {
+    size_t kept = 0;
+    EACH(other, machine->units)
+        if (*other != unit)
+            machine->units.items[kept++] = *other;
+    machine->units.count = kept;
+    PUSH(machine->removed, unit);
+    for (const Variable *first = unit->variables; first; first = first->hh.next)
+        for (const Variable *variable = first; variable; variable = variable->namesake)
+            if (!variable->symbol->weak) /* other units may be using that */
+                release(argument, variable->allocation);
+}
+
 void unit_free_variables(Unit *unit) {
     Variable *first = unit->variables;
     HASH_CLEAR(hh, unit->variables);

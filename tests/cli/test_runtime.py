@@ -205,6 +205,42 @@ class DefaultStreams(CommandTest):
             self.assertRegex(race["message"], party + r" in stream . \(a thread's own default")
 
 
+class Plugins(CommandTest):
+    def test_a_library_is_closed_and_opened_again(self):
+        self.write("plugin.cu", """
+            __device__ int tally = 5;
+            __managed__ int shown = 100;
+            static __global__ void add() { shown += tally += STEP; }
+            extern "C" void start() { add<<<1, 1>>>(); }
+            extern "C" int finish() { return cudaDeviceSynchronize(), +shown; }
+            """)
+        self.write("main.c", """
+            #include <dlfcn.h>
+            #include <stdio.h>
+            int main(int count, char **words) {
+                for (int i = 1; i < count; i++) {
+                    void *library = dlopen(words[i], RTLD_NOW);
+                    void (*start)(void) = (void (*)(void))dlsym(library, "start");
+                    int (*finish)(void) = (int (*)(void))dlsym(library, "finish");
+                    start();
+                    printf("%d ", finish());
+                    if (i + 1 < count)
+                        start(); /* it is still queued when the library goes */
+                    dlclose(library);
+                    if (dlopen(words[i], RTLD_NOW | RTLD_NOLOAD))
+                        return 1;
+                }
+                return 0;
+            }
+            """)
+        for step in 1, 2:
+            self.execute("cusim-cc", "-shared", "-Xcompiler", "-fPIC", f"-DSTEP={step}", "plugin.cu",
+                         "-o", f"{step}.so")
+        self.execute("cusim-cc", "main.c", "-ldl", "-o", "main")
+        done = self.cusim("run", "./main", "--", "./1.so", "./1.so", "./2.so", "./1.so")
+        self.assertEqual((done.stdout, done.stderr), ("106 106 107 106 ", ""))
+
+
 class Interface(CommandTest):
     def test_grader_example(self):
         grader = TOP / "docs" / "examples" / "grader.cu"

@@ -1,5 +1,5 @@
 /* Any bytes are either refused with a reason, or give PTX. */
-#include "runtime/libraries/fatbin.h"
+#include "runtime/image/fatbin.h"
 
 #include <stdlib.h>
 

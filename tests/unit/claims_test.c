@@ -6,13 +6,13 @@
 
 enum { BYTES = 200, ROUNDS = 60 };
 
-static uint64_t owner_of(const Claims *claims, uint64_t offset) {
+static uint64_t owner_of(const ByteClaims *claims, uint64_t offset) {
     size_t i = claims_from(claims, offset);
     return i < claims->count && claims->items[i].offset <= offset ? claims->items[i].author.task
                                                                   : 0;
 }
 
-static void add_random_spans(Claims *claims, uint64_t *owners, Random *random, uint64_t task) {
+static void add_random_spans(ByteClaims *claims, uint64_t *owners, Random *random, uint64_t task) {
     VECTOR(Span) spans = {0};
     uint64_t longest = 1 + random_below(random, 40);
     for (uint64_t at = random_below(random, BYTES); at < BYTES && random_below(random, 8);) {
@@ -23,13 +23,13 @@ static void add_random_spans(Claims *claims, uint64_t *owners, Random *random, u
             owners[at + i] = task;
         at += size + random_below(random, 12);
     }
-    claims_add(claims, spans.items, spans.count, (Author){.task = task});
+    claims_add(claims, spans.items, spans.count, (Claimant){.task = task});
     free(spans.items);
 }
 
 START_TEST(claims_agree_with_an_owner_for_each_byte) {
     Random random = {(uint64_t)_i};
-    Claims claims = {0};
+    ByteClaims claims = {0};
     uint64_t owners[BYTES] = {0};
     size_t wrong = 0;
     for (uint64_t task = 1; task <= ROUNDS; task++) {

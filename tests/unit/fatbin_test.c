@@ -1,4 +1,4 @@
-#include "runtime/libraries/fatbin.h"
+#include "runtime/image/fatbin.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>

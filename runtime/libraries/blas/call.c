@@ -64,21 +64,21 @@ cuDoubleComplex product(cudaDataType type, cuDoubleComplex a, cuDoubleComplex b)
     return is_complex(type) ? cuCmul(a, b) : make_cuDoubleComplex(a.x * b.x, 0);
 }
 
-void require(Call *call, bool holds, const char *complaint) {
+void require(BlasCall *call, bool holds, const char *complaint) {
     if (holds || call->status != CUBLAS_STATUS_SUCCESS)
         return;
     call->status = CUBLAS_STATUS_INVALID_VALUE;
     snprintf(call->complaint, sizeof call->complaint, "%s", complaint);
 }
 
-void lacks(Call *call, bool lacking, const char *complaint) {
+void lacks(BlasCall *call, bool lacking, const char *complaint) {
     if (!lacking || call->status != CUBLAS_STATUS_SUCCESS)
         return;
     require(call, false, complaint);
     call->status = CUBLAS_STATUS_NOT_SUPPORTED;
 }
 
-void scalar(Call *call, Role role, cudaDataType type) {
+void scalar(BlasCall *call, BlasRole role, cudaDataType type) {
     const void *pointers[] = {call->is.alpha, call->is.beta, call->is.result};
     call->areas[role] = (Area){role_names[role],
                                pointers[role],
@@ -92,7 +92,7 @@ void scalar(Call *call, Role role, cudaDataType type) {
 }
 
 /* With a negative increment the vector runs backwards through the same bytes. */
-void vector(Call *call, Role role, int count, unsigned use) {
+void vector(BlasCall *call, BlasRole role, int count, unsigned use) {
     size_t bytes = type_bytes(call->is.type);
     size_t step = (size_t)llabs(role == X ? call->is.incx : call->is.incy);
     call->areas[role] = (Area){role_names[role],
@@ -104,8 +104,8 @@ void vector(Call *call, Role role, int count, unsigned use) {
                                0};
 }
 
-void matrix(Call *call, Role role, int rows, int columns, unsigned use) {
-    const Arguments *is = &call->is;
+void matrix(BlasCall *call, BlasRole role, int rows, int columns, unsigned use) {
+    const BlasArguments *is = &call->is;
     const void *pointers[] = {[A] = is->a, [B] = is->b, [C] = is->c};
     int leading[] = {[A] = is->lda, [B] = is->ldb, [C] = is->ldc};
     cudaDataType types[] = {[A] = is->a_type, [B] = is->b_type, [C] = is->c_type};
@@ -126,13 +126,13 @@ void matrix(Call *call, Role role, int rows, int columns, unsigned use) {
     call->batch_bytes[role] = strides[role] * (long long)bytes;
 }
 
-static bool is_zero(const Call *call, void *const *at, Role factor) {
+static bool is_zero(const BlasCall *call, void *const *at, BlasRole factor) {
     cuDoubleComplex value = element_at(call->is.type, at[factor], 0);
     return value.x == 0 && value.y == 0;
 }
 
 /* False if the memory is not there. What a routine does not touch stays at its held value. */
-static bool reach(Job *job, const Call *call, Role role, int batch, void **at) {
+static bool reach(Job *job, const BlasCall *call, BlasRole role, int batch, void **at) {
     Area area = call->areas[role];
     if ((area.use & TIMES_ALPHA && is_zero(call, at, ALPHA)) ||
         (area.use & TIMES_BETA && is_zero(call, at, BETA)))
@@ -158,17 +158,17 @@ static bool reach(Job *job, const Call *call, Role role, int batch, void **at) {
 }
 
 static void run(Job *job, const void *data) {
-    Call call = *(const Call *)data;
+    BlasCall call = *(const BlasCall *)data;
     for (int batch = 0; batch < call.is.batches; batch++) {
         void *at[ROLES] = {&call.held[ALPHA], &call.held[BETA], call.host_result};
-        for (Role role = call.scalars_on_host ? A : ALPHA; role < ROLES; role++)
+        for (BlasRole role = call.scalars_on_host ? A : ALPHA; role < ROLES; role++)
             if (!reach(job, &call, role, batch, at))
                 return;
         call.routine->compute(&call.is, at);
     }
 }
 
-static void check_modes(Call *call, const Arguments *is) {
+static void check_modes(BlasCall *call, const BlasArguments *is) {
     require(call, is->transa <= CUBLAS_OP_C && is->transb <= CUBLAS_OP_C,
             "an operation is none of CUBLAS_OP_N, _T and _C");
     require(call, is->uplo <= CUBLAS_FILL_MODE_UPPER, "uplo is neither lower nor upper");
@@ -177,7 +177,7 @@ static void check_modes(Call *call, const Arguments *is) {
     require(call, is->batches >= 0, "the size of the batch is negative");
 }
 
-static bool writes_anything(const Call *call) {
+static bool writes_anything(const BlasCall *call) {
     for (const Area *area = call->areas; area < call->areas + ROLES; area++)
         if (area->use & USE_WRITE && area->width && area->rows && call->is.batches)
             return true;
@@ -185,7 +185,7 @@ static bool writes_anything(const Call *call) {
 }
 
 static cublasStatus_t submit(cublasHandle_t handle, const char *name, const void *caller,
-                             Call *call) {
+                             BlasCall *call) {
     if (!handle)
         return CUBLAS_STATUS_NOT_INITIALIZED;
     call->scalars_on_host = handle->pointer_mode == CUBLAS_POINTER_MODE_HOST;
@@ -218,7 +218,7 @@ static cublasStatus_t submit(cublasHandle_t handle, const char *name, const void
 #define TAKE(Type, name) call.is.name = name;
 #define CUSIM_ROUTINE(name, precision, T, R, suffix, which, PARAMETERS)                            \
     cublasStatus_t name(cublasHandle_t handle PARAMETERS(CUSIM_PARAMETER, T, R)) {                 \
-        Call call = {.routine = &blas_##which, .is.batches = 1};                                   \
+        BlasCall call = {.routine = &blas_##which, .is.batches = 1};                               \
         call.is.type = call.is.a_type = call.is.b_type = call.is.c_type = precision;               \
         PARAMETERS(TAKE, T, R)                                                                     \
         return submit(handle, #name, __builtin_return_address(0), &call);                          \

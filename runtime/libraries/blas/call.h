@@ -18,7 +18,7 @@ struct cublasContext {
 };
 
 /* Every parameter that any routine has, named as in cusim/blas_routines.h. */
-typedef struct Arguments {
+typedef struct BlasArguments {
     cudaDataType type; /* the precision in the routine's name */
     int m, n, k, kl, ku, batches;
     const void *alpha, *beta, *a, *b, *c, *x, *y;
@@ -32,10 +32,10 @@ typedef struct Arguments {
     cublasSideMode_t side;
     cublasComputeType_t compute;
     cublasGemmAlgo_t algorithm;
-} Arguments;
+} BlasArguments;
 
 /* The scalars come first, because a factor of zero means that its matrix is not read. */
-typedef enum Role { ALPHA, BETA, RESULT, A, B, C, X, Y, ROLES } Role;
+typedef enum BlasRole { ALPHA, BETA, RESULT, A, B, C, X, Y, ROLES } BlasRole;
 
 enum { SCALARS = RESULT + 1 };
 
@@ -44,9 +44,9 @@ enum { TIMES_ALPHA = 8, TIMES_BETA = 16 };
 
 typedef struct Routine Routine;
 
-typedef struct Call {
+typedef struct BlasCall {
     const Routine *routine;
-    Arguments is;
+    BlasArguments is;
     Area areas[ROLES];
     long long batch_bytes[ROLES]; /* from one matrix of a batch to the next */
     bool listed;                  /* A, B and C are lists of pointers, one for each of the batch */
@@ -56,11 +56,11 @@ typedef struct Call {
     double operations;
     cublasStatus_t status;
     char complaint[128];
-} Call;
+} BlasCall;
 
 struct Routine {
-    void (*describe)(Call *call, Arguments *is);
-    void (*compute)(const Arguments *is, void *const *at); /* `at` is by Role */
+    void (*describe)(BlasCall *call, BlasArguments *is);
+    void (*compute)(const BlasArguments *is, void *const *at); /* `at` is by Role */
 };
 
 #define CUSIM_ROUTINE(name, type, T, R, suffix, routine, PARAMETERS)                               \
@@ -84,11 +84,11 @@ void set_element(cudaDataType type, void *elements, ptrdiff_t index, cuDoubleCom
 cuDoubleComplex product(cudaDataType type, cuDoubleComplex a, cuDoubleComplex b);
 
 /* What `describe` is made of. Matrices lie column after column. */
-void require(Call *call, bool holds, const char *complaint);
-void lacks(Call *call, bool lacking, const char *complaint);
-void scalar(Call *call, Role role, cudaDataType type);
-void vector(Call *call, Role role, int count, unsigned use);
-void matrix(Call *call, Role role, int rows, int columns, unsigned use);
+void require(BlasCall *call, bool holds, const char *complaint);
+void lacks(BlasCall *call, bool lacking, const char *complaint);
+void scalar(BlasCall *call, BlasRole role, cudaDataType type);
+void vector(BlasCall *call, BlasRole role, int count, unsigned use);
+void matrix(BlasCall *call, BlasRole role, int rows, int columns, unsigned use);
 
 static inline enum CBLAS_TRANSPOSE transposition(cublasOperation_t operation) {
     return operation == CUBLAS_OP_N   ? CblasNoTrans
@@ -96,7 +96,7 @@ static inline enum CBLAS_TRANSPOSE transposition(cublasOperation_t operation) {
                                       : CblasConjTrans;
 }
 
-static inline enum CBLAS_UPLO half_of(const Arguments *is) {
+static inline enum CBLAS_UPLO half_of(const BlasArguments *is) {
     return is->uplo == CUBLAS_FILL_MODE_UPPER ? CblasUpper : CblasLower;
 }
 

@@ -8,18 +8,18 @@
 
 #define TIMES_MATRIX alpha, at[A], is->lda, at[B], is->ldb, beta, at[C], is->ldc
 
-static enum CBLAS_SIDE side_of(const Arguments *is) {
+static enum CBLAS_SIDE side_of(const BlasArguments *is) {
     return is->side == CUBLAS_SIDE_LEFT ? CblasLeft : CblasRight;
 }
 
 /* The rows and columns are those after the operation. */
-static void operand(Call *call, Role role, int rows, int columns, unsigned use) {
+static void operand(BlasCall *call, BlasRole role, int rows, int columns, unsigned use) {
     bool plain = (role == A ? call->is.transa : call->is.transb) == CUBLAS_OP_N;
     matrix(call, role, plain ? rows : columns, plain ? columns : rows, use);
 }
 
 /* The type of alpha and beta, where the arguments name the types. */
-static cudaDataType factor_type(const Arguments *is) {
+static cudaDataType factor_type(const BlasArguments *is) {
     switch (is->compute) {
     case CUBLAS_COMPUTE_16F:
     case CUBLAS_COMPUTE_16F_PEDANTIC:
@@ -40,7 +40,7 @@ static cudaDataType factor_type(const Arguments *is) {
     return CUDA_R_8I; /* which no product has for its factors */
 }
 
-static bool types_go_together(const Arguments *is) {
+static bool types_go_together(const BlasArguments *is) {
     static const cudaDataType allowed[][3] = {
         /* factors, A and B, C */
         {CUDA_R_16F, CUDA_R_16F, CUDA_R_16F},   {CUDA_R_32I, CUDA_R_8I, CUDA_R_32I},
@@ -62,7 +62,7 @@ static bool is_algorithm(int algorithm) {
            (algorithm >= CUBLAS_GEMM_DEFAULT_TENSOR_OP && algorithm <= LAST_TENSOR_OP);
 }
 
-static void describe_gemm(Call *call, Arguments *is) {
+static void describe_gemm(BlasCall *call, BlasArguments *is) {
     if (is->compute)
         is->type = factor_type(is);
     require(call, is_algorithm(is->algorithm), "there is no such algorithm");
@@ -79,12 +79,12 @@ static void describe_gemm(Call *call, Arguments *is) {
     call->operations = (is_complex(is->type) ? 8.0 : 2.0) * is->m * is->n * is->k;
 }
 
-static void describe_listed_gemm(Call *call, Arguments *is) {
+static void describe_listed_gemm(BlasCall *call, BlasArguments *is) {
     describe_gemm(call, is);
     call->listed = true;
 }
 
-static void plain_gemm(const Arguments *is, void *const *at) {
+static void plain_gemm(const BlasArguments *is, void *const *at) {
     CBLAS(gemm, CblasColMajor, transposition(is->transa), transposition(is->transb), is->m, is->n,
           is->k, TIMES_MATRIX)
 }
@@ -106,8 +106,8 @@ static void *widened(cudaDataType wide, cudaDataType type, const void *elements,
 }
 
 /* Halves are multiplied as floats, and integers as doubles, in which their sums are exact. */
-static void widened_gemm(const Arguments *is, void *const *at) {
-    Arguments wide = *is;
+static void widened_gemm(const BlasArguments *is, void *const *at) {
+    BlasArguments wide = *is;
     wide.type = is->type == CUDA_R_32I ? CUDA_R_64F : CUDA_R_32F;
     void *copies[ROLES] = {
         [ALPHA] = widened(wide.type, is->type, at[ALPHA], false, 1, 1, 1),
@@ -117,13 +117,13 @@ static void widened_gemm(const Arguments *is, void *const *at) {
         [C] = widened(wide.type, is->c_type, at[C], false, is->m, is->n, is->ldc)};
     plain_gemm(&wide, copies);
     convert(is->c_type, at[C], wide.type, copies[C], is->m, is->n, is->ldc);
-    for (Role role = 0; role < ROLES; role++)
+    for (BlasRole role = 0; role < ROLES; role++)
         free(copies[role]);
 }
 
 /* When alpha is 0, A and B are not there, and the product has no terms. */
-static void gemm(const Arguments *is, void *const *at) {
-    Arguments terms = *is;
+static void gemm(const BlasArguments *is, void *const *at) {
+    BlasArguments terms = *is;
     terms.k = at[A] ? is->k : 0;
     if (type_bytes(is->a_type) < sizeof(float))
         widened_gemm(&terms, at);
@@ -132,7 +132,7 @@ static void gemm(const Arguments *is, void *const *at) {
 }
 
 /* A square A, of which one triangle counts, multiplies an m by n B from one side. */
-static void describe_square(Call *call, const Arguments *is, unsigned use_of_b) {
+static void describe_square(BlasCall *call, const BlasArguments *is, unsigned use_of_b) {
     int order = is->side == CUBLAS_SIDE_LEFT ? is->m : is->n;
     scalar(call, ALPHA, is->type);
     matrix(call, A, order, order, USE_READ | USE_PARTLY);
@@ -140,32 +140,32 @@ static void describe_square(Call *call, const Arguments *is, unsigned use_of_b) 
     call->operations = 2.0 * is->m * is->n * order;
 }
 
-static void describe_symm(Call *call, Arguments *is) {
+static void describe_symm(BlasCall *call, BlasArguments *is) {
     describe_square(call, is, USE_READ);
     scalar(call, BETA, is->type);
     matrix(call, C, is->m, is->n, USE_UPDATE | TIMES_BETA);
 }
 
-static void symm(const Arguments *is, void *const *at) {
+static void symm(const BlasArguments *is, void *const *at) {
     CBLAS(symm, CblasColMajor, side_of(is), half_of(is), is->m, is->n, TIMES_MATRIX)
 }
 
-static void describe_trsm(Call *call, Arguments *is) {
+static void describe_trsm(BlasCall *call, BlasArguments *is) {
     describe_square(call, is, USE_UPDATE);
 }
 
-static void trsm(const Arguments *is, void *const *at) {
+static void trsm(const BlasArguments *is, void *const *at) {
     CBLAS(trsm, CblasColMajor, side_of(is), TRIANGLE(is), is->m, is->n, alpha, at[A], is->lda,
           at[B], is->ldb)
 }
 
-static void describe_trmm(Call *call, Arguments *is) {
+static void describe_trmm(BlasCall *call, BlasArguments *is) {
     describe_square(call, is, USE_READ);
     matrix(call, C, is->m, is->n, USE_WRITE);
 }
 
 /* BLAS overwrites B; cuBLAS has a C for the result, which may be B. */
-static void trmm(const Arguments *is, void *const *at) {
+static void trmm(const BlasArguments *is, void *const *at) {
     size_t bytes = type_bytes(is->type);
     for (size_t column = 0; is->m && column < (size_t)is->n; column++)
         memmove((char *)at[C] + column * (size_t)is->ldc * bytes,
@@ -174,7 +174,7 @@ static void trmm(const Arguments *is, void *const *at) {
           at[C], is->ldc)
 }
 
-static void describe_syrk(Call *call, Arguments *is) {
+static void describe_syrk(BlasCall *call, BlasArguments *is) {
     require(call, !is_complex(is->type) || is->transa != CUBLAS_OP_C, "it takes no CUBLAS_OP_C");
     scalar(call, ALPHA, is->type);
     scalar(call, BETA, is->type);
@@ -183,12 +183,12 @@ static void describe_syrk(Call *call, Arguments *is) {
     call->operations = (double)is->n * is->n * is->k;
 }
 
-static void syrk(const Arguments *is, void *const *at) {
+static void syrk(const BlasArguments *is, void *const *at) {
     CBLAS(syrk, CblasColMajor, half_of(is), transposition(is->transa), is->n, is->k, alpha, at[A],
           is->lda, beta, at[C], is->ldc)
 }
 
-static void describe_geam(Call *call, Arguments *is) {
+static void describe_geam(BlasCall *call, BlasArguments *is) {
     require(call, (is->c != is->a || !is->transa) && (is->c != is->b || !is->transb),
             "it cannot transpose a matrix in place");
     require(call, (is->c != is->a || is->ldc == is->lda) && (is->c != is->b || is->ldc == is->ldb),
@@ -201,7 +201,7 @@ static void describe_geam(Call *call, Arguments *is) {
 }
 
 /* factor * op(matrix) at one place. A matrix whose factor is zero is null. */
-static cuDoubleComplex term(const Arguments *is, void *const *at, Role role, ptrdiff_t row,
+static cuDoubleComplex term(const BlasArguments *is, void *const *at, BlasRole role, ptrdiff_t row,
                             ptrdiff_t column) {
     if (!at[role])
         return make_cuDoubleComplex(0, 0);
@@ -213,24 +213,24 @@ static cuDoubleComplex term(const Arguments *is, void *const *at, Role role, ptr
     return product(is->type, factor, operation == CUBLAS_OP_C ? cuConj(value) : value);
 }
 
-static void geam(const Arguments *is, void *const *at) {
+static void geam(const BlasArguments *is, void *const *at) {
     for (ptrdiff_t column = 0; column < is->n; column++)
         for (ptrdiff_t row = 0; row < is->m; row++)
             set_element(is->type, at[C], column * is->ldc + row,
                         cuCadd(term(is, at, A, row, column), term(is, at, B, row, column)));
 }
 
-static int diagonal_length(const Arguments *is) {
+static int diagonal_length(const BlasArguments *is) {
     return is->side == CUBLAS_SIDE_LEFT ? is->m : is->n;
 }
 
-static void describe_dgmm(Call *call, Arguments *is) {
+static void describe_dgmm(BlasCall *call, BlasArguments *is) {
     matrix(call, A, is->m, is->n, USE_READ);
     vector(call, X, diagonal_length(is), USE_READ);
     matrix(call, C, is->m, is->n, USE_WRITE);
 }
 
-static void dgmm(const Arguments *is, void *const *at) {
+static void dgmm(const BlasArguments *is, void *const *at) {
     ptrdiff_t first = is->incx < 0 ? (ptrdiff_t)(1 - diagonal_length(is)) * is->incx : 0;
     for (ptrdiff_t column = 0; column < is->n; column++) {
         for (ptrdiff_t row = 0; row < is->m; row++) {

@@ -1,0 +1,220 @@
+/* cudaMemcpy and cudaMemset in all their forms, each as a box of bytes. */
+#include "runtime/api/api.h"
+#include "runtime/graphs/capture.h"
+#include "runtime/memory/transfers.h"
+#include "runtime/modules/registry.h"
+#include "runtime/textures/volumes.h"
+
+/* How the program asked: in which stream, and whether through a function named ...Async. */
+typedef struct Manner {
+    cudaStream_t stream;
+    bool asynchronous;
+} Manner;
+
+#define BLOCKING ((Manner){0})
+#define IN_STREAM ((Manner){stream, true})
+
+static cudaError_t copy_box(Context *context, Pitched to, Pitched from, Box box,
+                            enum cudaMemcpyKind kind, Manner manner) {
+    Work work;
+    TRY(work_copy(context, &work, to, from, box, kind));
+    return submit_copy(context, manner.stream, &work, manner.asynchronous);
+}
+
+static cudaError_t copy_bytes(Context *context, void *to, const void *from, size_t size,
+                              enum cudaMemcpyKind kind, Manner manner) {
+    return copy_box(context, flat(to), flat(from), (Box){size, 1, 1}, kind, manner);
+}
+
+cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind) {
+    API_CALL;
+    return copy_bytes(context, to, from, size, kind, BLOCKING);
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+    API_CALL;
+    return copy_bytes(context, to, from, size, kind, IN_STREAM);
+}
+
+static cudaError_t copy_to_peer(Context *context, void *to, int to_device, const void *from,
+                                int from_device, size_t size, Manner manner) {
+    if (size == 0)
+        return cudaSuccess;
+    KNOWN_DEVICE(to_device ? to_device : from_device);
+    Stream *stream = NULL;
+    TRY(stream_find(context, manner.stream, &stream));
+    TRY(capture_refuse_in(stream));
+    return copy_bytes(context, to, from, size, cudaMemcpyDeviceToDevice, manner);
+}
+
+cudaError_t cudaMemcpyPeer(void *to, int toDevice, const void *from, int fromDevice, size_t size) {
+    API_CALL;
+    return copy_to_peer(context, to, toDevice, from, fromDevice, size, BLOCKING);
+}
+
+cudaError_t cudaMemcpyPeerAsync(void *to, int toDevice, const void *from, int fromDevice,
+                                size_t size, cudaStream_t stream) {
+    API_CALL;
+    return copy_to_peer(context, to, toDevice, from, fromDevice, size, IN_STREAM);
+}
+
+/* Two and three dimensions. */
+
+static Pitched rows_at(const void *pointer, size_t pitch) {
+    return (Pitched){.address = (uintptr_t)pointer, .pitch = pitch};
+}
+
+cudaError_t cudaMemcpy2D(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t width,
+                         size_t height, enum cudaMemcpyKind kind) {
+    API_CALL;
+    return copy_box(context, rows_at(to, toPitch), rows_at(from, fromPitch),
+                    (Box){width, height, 1}, kind, BLOCKING);
+}
+
+cudaError_t cudaMemcpy2DAsync(void *to, size_t toPitch, const void *from, size_t fromPitch,
+                              size_t width, size_t height, enum cudaMemcpyKind kind,
+                              cudaStream_t stream) {
+    API_CALL;
+    return copy_box(context, rows_at(to, toPitch), rows_at(from, fromPitch),
+                    (Box){width, height, 1}, kind, IN_STREAM);
+}
+
+static cudaError_t copy_volume(Context *context, const struct cudaMemcpy3DParms *copy,
+                               Manner manner) {
+    Work work;
+    TRY(work_copy_3d(context, &work, copy));
+    return submit_copy(context, manner.stream, &work, manner.asynchronous);
+}
+
+cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy) {
+    API_CALL;
+    return copy_volume(context, copy, BLOCKING);
+}
+
+cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream) {
+    API_CALL;
+    return copy_volume(context, copy, IN_STREAM);
+}
+
+/* Variables. */
+
+static cudaError_t symbol_bytes(Context *context, const void *symbol, size_t offset, size_t size,
+                                void **address) {
+    Allocation *variable = NULL;
+    TRY(symbol_find(context, symbol, &variable));
+    VALID(offset <= variable->size && size <= variable->size - offset,
+          "it needs %zu bytes from byte %zu on, but there are only %s", size, offset,
+          describe_allocation(variable).text);
+    *address = (void *)(uintptr_t)(variable->address + offset);
+    return cudaSuccess;
+}
+
+static cudaError_t copy_to_symbol(Context *context, const void *symbol, const void *from,
+                                  size_t size, size_t offset, enum cudaMemcpyKind kind,
+                                  Manner manner) {
+    if (size == 0)
+        return cudaSuccess;
+    void *to = NULL;
+    TRY(symbol_bytes(context, symbol, offset, size, &to));
+    REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost,
+            cudaErrorInvalidMemcpyDirection, "a copy to a variable goes to the device");
+    return copy_bytes(context, to, from, size, kind, manner);
+}
+
+static cudaError_t copy_from_symbol(Context *context, void *to, const void *symbol, size_t size,
+                                    size_t offset, enum cudaMemcpyKind kind, Manner manner) {
+    if (size == 0)
+        return cudaSuccess;
+    void *from = NULL;
+    TRY(symbol_bytes(context, symbol, offset, size, &from));
+    REQUIRE(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice,
+            cudaErrorInvalidMemcpyDirection, "a copy from a variable comes from the device");
+    return copy_bytes(context, to, from, size, kind, manner);
+}
+
+cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,
+                               enum cudaMemcpyKind kind) {
+    API_CALL;
+    return copy_to_symbol(context, symbol, from, size, offset, kind, BLOCKING);
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size,
+                                    size_t offset, enum cudaMemcpyKind kind, cudaStream_t stream) {
+    API_CALL;
+    return copy_to_symbol(context, symbol, from, size, offset, kind, IN_STREAM);
+}
+
+cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset,
+                                 enum cudaMemcpyKind kind) {
+    API_CALL;
+    return copy_from_symbol(context, to, symbol, size, offset, kind, BLOCKING);
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset,
+                                      enum cudaMemcpyKind kind, cudaStream_t stream) {
+    API_CALL;
+    return copy_from_symbol(context, to, symbol, size, offset, kind, IN_STREAM);
+}
+
+cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol) {
+    API_CALL;
+    NEED(pointer);
+    return symbol_bytes(context, symbol, 0, 0, pointer);
+}
+
+cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol) {
+    API_CALL;
+    NEED(size);
+    Allocation *variable = NULL;
+    TRY(symbol_find(context, symbol, &variable));
+    *size = variable->size;
+    return cudaSuccess;
+}
+
+/* Fills. */
+
+static cudaError_t fill_box(Context *context, Pitched to, int value, Box box, Manner manner) {
+    Work work;
+    TRY(work_fill(context, &work, to, box, (uint8_t)value, 1));
+    return submit_fill(context, manner.stream, &work, manner.asynchronous);
+}
+
+cudaError_t cudaMemset(void *to, int value, size_t size) {
+    API_CALL;
+    return fill_box(context, flat(to), value, (Box){size, 1, 1}, BLOCKING);
+}
+
+cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t stream) {
+    API_CALL;
+    return fill_box(context, flat(to), value, (Box){size, 1, 1}, IN_STREAM);
+}
+
+cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {
+    API_CALL;
+    return fill_box(context, rows_at(to, pitch), value, (Box){width, height, 1}, BLOCKING);
+}
+
+cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t stream) {
+    API_CALL;
+    return fill_box(context, rows_at(to, pitch), value, (Box){width, height, 1}, IN_STREAM);
+}
+
+static cudaError_t fill_volume(Context *context, struct cudaPitchedPtr to, int value, Box box,
+                               Manner manner) {
+    VALID(box_is_empty(box) || box.rows <= to.ysize, "%zu rows are more than the ysize of %zu",
+          box.rows, to.ysize);
+    return fill_box(context, slices_at(to, (struct cudaPos){0}), value, box, manner);
+}
+
+cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent) {
+    API_CALL;
+    return fill_volume(context, to, value, box_of(extent), BLOCKING);
+}
+
+cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
+                              cudaStream_t stream) {
+    API_CALL;
+    return fill_volume(context, to, value, box_of(extent), IN_STREAM);
+}

@@ -1,0 +1,194 @@
+/* Choosing, setting up, waiting for and resetting the one device. */
+#include "runtime/api/api.h"
+#include "runtime/context/settings.h"
+#include "runtime/graphs/capture.h"
+#include "runtime/include/cuda_profiler_api.h"
+
+/* A program that never calls CUDA gets a record too. */
+__attribute__((constructor)) static void start(void) {
+    devices_start();
+}
+
+static cudaError_t answer(int *place, int value) {
+    VALID(place, "the place for the answer is null");
+    *place = value;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDriverGetVersion(int *version) {
+    API_QUERY;
+    return answer(version, CUDART_VERSION);
+}
+
+cudaError_t cudaRuntimeGetVersion(int *version) {
+    API_QUERY;
+    return answer(version, CUDART_VERSION);
+}
+
+cudaError_t cudaGetDeviceCount(int *count) {
+    API_QUERY;
+    return answer(count, 1);
+}
+
+cudaError_t cudaGetDevice(int *device) {
+    API_QUERY;
+    return answer(device, 0);
+}
+
+cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *wanted) {
+    API_QUERY;
+    NEED(wanted);
+    return answer(device, 0);
+}
+
+cudaError_t cudaSetDevice(int device) {
+    API_QUERY;
+    KNOWN_DEVICE(device);
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetValidDevices(int *devices, int count) {
+    API_QUERY;
+    VALID(count == 0 || (count == 1 && devices), "the list is null, or not of the one device");
+    for (int i = 0; i < count; i++)
+        KNOWN_DEVICE(devices[i]);
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+    API_QUERY;
+    KNOWN_FLAGS(flags, cudaDeviceMask);
+    VALID(__builtin_popcount(flags & cudaDeviceScheduleMask) <= 1,
+          "the flags name more than one way to wait");
+    context->settings.flags =
+        flags & (cudaDeviceScheduleMask | cudaDeviceLmemResizeToMax | cudaDeviceSyncMemops);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned *flags) {
+    API_QUERY;
+    NEED(flags);
+    *flags = context->settings.flags | cudaDeviceMapHost;
+    return cudaSuccess;
+}
+
+cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags) {
+    API_QUERY;
+    KNOWN_DEVICE(device);
+    return flags & cudaInitDeviceFlagsAreValid ? cudaSetDeviceFlags(deviceFlags) : cudaSuccess;
+}
+
+/* Limits and preferences. */
+
+cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
+    API_CALL;
+    NEED(value);
+    TRY(limit_check(context, limit));
+    *value = context->settings.limits[limit];
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
+    API_CALL;
+    TRY(capture_refuse_unsafe(context));
+    VALID((unsigned)limit < COUNT_OF(context->settings.limits), "%d is no cudaLimit", limit);
+    TRY(limit_check(context, limit));
+    TRY(limit_adjust(context, limit, &value));
+    queue_run_all(context); /* under the old limit */
+    if (limit == cudaLimitMallocHeapSize)
+        memory_set_heap_size(context->memory, value);
+    context->settings.limits[limit] = value;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *preference) {
+    API_CALL;
+    NEED(preference);
+    *preference = context->settings.cache;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
+    API_CALL;
+    TRY(capture_refuse_unsafe(context));
+    VALID(preference <= cudaFuncCachePreferEqual, "%d is no cudaFuncCache", preference);
+    context->settings.cache = preference;
+    return cudaSuccess;
+}
+
+/* Only Kepler could widen its banks. Every device here ignores the request, as a real one does. */
+cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig bankSize) {
+    API_CALL;
+    VALID(bankSize <= cudaSharedMemBankSizeEightByte, "%d is no cudaSharedMemConfig", bankSize);
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *bankSize) {
+    API_CALL;
+    NEED(bankSize);
+    *bankSize = cudaSharedMemBankSizeFourByte;
+    return cudaSuccess;
+}
+
+/* No line of the modelled cache is ever made to persist, so there is none to let go. */
+cudaError_t cudaCtxResetPersistingL2Cache(void) {
+    API_QUERY;
+    return context_status(context);
+}
+
+/* As under ncu's default settings, every launch is profiled, between these calls or not. */
+cudaError_t cudaProfilerStart(void) {
+    API_QUERY;
+    return context_status(context);
+}
+
+cudaError_t cudaProfilerStop(void) {
+    API_QUERY;
+    return context_status(context);
+}
+
+/* Peers, of which it has none. */
+
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
+    API_QUERY;
+    KNOWN_DEVICE(device ? device : peer);
+    return answer(can, 0);
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+    API_CALL;
+    KNOWN_DEVICE(peer);
+    KNOWN_FLAGS(flags, 0);
+    return refuse(cudaErrorPeerAccessUnsupported, "a device is no peer of its own");
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+    API_CALL;
+    KNOWN_DEVICE(peer);
+    return refuse(cudaErrorPeerAccessNotEnabled, "access to it was never enabled");
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribute, int from,
+                                      int to) {
+    (void)attribute;
+    API_QUERY;
+    NEED(value);
+    KNOWN_DEVICE(from ? from : to);
+    return refuse(cudaErrorInvalidDevice, "a device is no peer of its own");
+}
+
+/* Waiting and starting again. */
+
+cudaError_t cudaDeviceSynchronize(void) {
+    API_CALL;
+    TRY(capture_refuse_any(context));
+    return queue_wait_for_device(context);
+}
+
+cudaError_t cudaDeviceReset(void) {
+    API_QUERY;
+    if (current_call.in_callback)
+        return context_status(context);
+    context_reset(context);
+    return cudaSuccess;
+}

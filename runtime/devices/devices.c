@@ -1,0 +1,152 @@
+#include "runtime/devices/devices.h"
+
+#include "runtime/context/settings.h"
+#include "runtime/graphs/capture.h"
+#include "runtime/kernels/output.h"
+#include "runtime/managed/residency.h"
+#include "runtime/memory/allocations.h"
+#include "runtime/memory/pools.h"
+#include "runtime/modules/registry.h"
+#include "runtime/process/ending.h"
+#include "runtime/queue/timeline.h"
+#include "runtime/races/watch.h"
+#include "runtime/textures/arrays.h"
+#include "runtime/textures/objects.h"
+#include "runtime/textures/references.h"
+
+static void task_ends(const Task *task) {
+    if (!task->awaited)
+        output_note_unawaited(task);
+    if (task->contended)
+        hazards_conclude(task->context);
+}
+
+static const QueueObserver observer = {.host_has_acted_since = watch_saw_host_since,
+                                       .task_ends = task_ends,
+                                       .changes = watch_refresh,
+                                       .settles = hazards_forget_all,
+                                       .host_listens = output_flush};
+
+/* Each may use those before it, so they end in the opposite order. */
+static const struct {
+    void (*start)(Context *context), (*end)(Context *context);
+} parts[] = {
+    {streams_start, streams_end},       {events_start, events_end},
+    {timeline_start, timeline_end},     {graphs_start, graphs_end},
+    {captures_start, captures_end},     {residency_start, residency_end},
+    {hazards_start, hazards_end},       {watch_start, watch_end},
+    {modules_start, modules_end},       {pools_start, pools_end},
+    {arrays_start, arrays_end},         {samplers_start, samplers_end},
+    {references_start, references_end}, {output_start, output_end},
+};
+
+Context *context_create(const Device *device) {
+    Context *context = allocate(1, sizeof *context);
+    context->serial = process.contexts_made++;
+    context->device = device;
+    context->machine = machine_create(context->device, gpu_executor(&process.options));
+    context->memory = context->machine->memory;
+    context->gpu = gpu_create(context->machine, &process.options, process.record);
+    memory_set_ceiling(context->memory, process.options.max_memory);
+    settings_reset(context);
+    queue_start(context, &observer);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        parts[i].start(context);
+    PUSH(process.contexts, context);
+    registry_load_all(context);
+    return context;
+}
+
+void context_reset(Context *context) {
+    queue_wait_for_device(context);
+    queue_pause(context);
+    captures_reset(context);
+    graphs_reset(context);
+    events_reset(context);
+    streams_reset(context);
+    allocations_reset(context);
+    machine_reset_variables(context->machine);
+    settings_reset(context);
+    if (context->sticky) /* as on an H100: only a new process gets the device back */
+        context->sticky = cudaErrorDevicesUnavailable;
+}
+
+void context_destroy(Context *context) {
+    context_reset(context);
+    registry_unload_all(context);
+    size_t kept = 0;
+    EACH(other, process.contexts)
+        if (*other != context)
+            process.contexts.items[kept++] = *other;
+    process.contexts.count = kept;
+    watch_refresh();
+    queue_end(context);
+    for (size_t i = COUNT_OF(parts); i-- > 0;)
+        parts[i].end(context);
+    gpu_destroy(context->gpu);
+    machine_destroy(context->machine);
+    free(context);
+}
+
+/* The end of the program. */
+
+static void program_exits(bool excused) {
+    EACH_CONTEXT(context) {
+        if (!current_call.in_callback && current_call.depth == 1)
+            queue_finish(context);
+        output_report_unawaited(context, excused || context->sticky);
+        context->leaks_checked = !excused && !context->sticky && process.options.check_bounds;
+        if (context->leaks_checked)
+            allocations_report_leaks(context);
+    }
+}
+
+static void host_faults(uint64_t address, const void *site) {
+    EACH_CONTEXT(context)
+        if (allocations_explain_fault(context, address, site))
+            return;
+}
+
+static bool holds_memory(Context *context) {
+    const Allocation *allocation = NULL;
+    for (uint64_t serial = 1; (allocation = memory_by_serial(context->memory, serial)); serial++)
+        if (!allocation->freed && !allocation->name)
+            return true;
+    return false;
+}
+
+/* After a kernel has failed, so does cudaFree, and there is nothing to check. */
+static void note_what_went_unchecked(Context *context, bool forked) {
+    if (process.options.check_bounds && !context->leaks_checked && !context->sticky &&
+        holds_memory(context))
+        record_blind_spot(process.record, "leaks",
+                          forked ? "a fork cannot tell its parent's memory from its own"
+                                 : "the program did not end well");
+    if (process.options.check_all && process.built_by_nvcc && queue_issued(context))
+        record_blind_spot(process.record,
+                          "unset local variables, the bounds of local arrays, and the host's "
+                          "races with kernels",
+                          "nvcc built the program");
+}
+
+static void record_closes(bool forked) {
+    EACH_CONTEXT(context) {
+        residency_report_all(context);
+        note_what_went_unchecked(context, forked);
+    }
+}
+
+static void start(void) {
+    static const EndingCalls calls = {program_exits, host_faults, record_closes};
+    Error error;
+    if (!options_from_environment(&process.options, &error))
+        fatal("%s", error.text);
+    process.record = recorder_create(&process.options);
+    context_create(process.options.device);
+    ending_prepare(&calls);
+}
+
+void devices_start(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
+}

@@ -1,0 +1,58 @@
+/*
+ * Which side holds each page of managed memory. The bytes themselves never move: this only counts
+ * the faults that a GPU would take, and charges their time.
+ *
+ * With --profile, a page moves when it is touched. Otherwise a whole allocation moves, to the
+ * device when a kernel's argument points into it and back when the host touches it.
+ */
+#ifndef RUNTIME_MANAGED_RESIDENCY_H
+#define RUNTIME_MANAGED_RESIDENCY_H
+
+#include "runtime/queue/access.h"
+#include "runtime/queue/queue.h"
+
+/* A page that nothing has touched is on neither side, and a read-mostly one may be on both. */
+typedef enum PageSide { HOST, DEVICE, SIDES } PageSide;
+
+typedef struct Page {
+    bool held[SIDES], accessed_by[SIDES];
+    bool read_mostly;
+    int8_t preferred, last_prefetch; /* as the API names devices */
+    uint32_t returns;                /* from the device to the host */
+} Page;
+
+typedef struct PageRange {
+    Allocation *allocation;
+    uint64_t offset;
+    Page *first, *end;
+} PageRange;
+
+void residency_start(Context *context);
+void residency_end(Context *context);
+
+void residency_add(Context *context, Allocation *allocation);
+
+/* Puts its counts in the record. Does nothing for other kinds of memory. */
+void residency_remove(Context *context, Allocation *allocation);
+void residency_report_all(Context *context);
+
+bool residency_wants_footprints(Context *context);
+bool residency_host_may_fault(Context *context);
+
+void residency_kernel(Task *task, const GpuOutcome *outcome);
+void residency_device(Task *task, Allocation *allocation, const Span *span, bool writes);
+
+/* Narrows `alike` to where a repeat of the access would not fault. */
+void residency_host(Context *context, const HostAccess *access, Interval *alike);
+
+/* Fails unless these bytes are part of one managed allocation. */
+cudaError_t pages_find(Context *context, const void *pointer, size_t size, PageRange *range);
+
+/* What holds for every page of the range. */
+Page pages_in_common(const PageRange *range);
+
+void pages_advise(const PageRange *range, enum cudaMemoryAdvise advice, PageSide side);
+Work work_prefetch(const PageRange *range, size_t size, PageSide side);
+int8_t side_as_device(PageSide side);
+
+#endif

@@ -1,0 +1,135 @@
+#include "runtime/process/errors.h"
+
+#include "runtime/process/process.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+typedef struct Failure {
+    cudaError_t code;
+    const char *name;
+    const void *site;
+    const Allocation *allocation; /* that it concerns, or null */
+    bool was_freed;
+    char reason[400];
+    pthread_t thread;
+    bool is_fresh;   /* nothing has been done about it yet */
+    uint64_t ticket; /* of the suspicion that it is ignored */
+} Failure;
+
+static _Thread_local cudaError_t last_error;
+
+/* Allocated at a thread's first failure. */
+static _Thread_local Failure *latest;
+
+/* Their results were thrown away, but cudaGetLastError may still bring them to light. */
+static VECTOR(Failure) ignored;
+
+const char *error_name(cudaError_t code) {
+    switch (code) {
+#define CUSIM_ERROR(name, value, text)                                                             \
+    case name:                                                                                     \
+        return #name;
+#include "runtime/include/cusim/errors.def"
+    }
+    return "unrecognized error code";
+}
+
+const char *error_text(cudaError_t code) {
+    static const struct {
+        cudaError_t code;
+        const char *text;
+    } errors[] = {
+
+#define CUSIM_ERROR(name, value, text) {name, text},
+#include "runtime/include/cusim/errors.def"
+    };
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if (errors[i].code == code)
+            return errors[i].text;
+    return "unrecognized error code";
+}
+
+cudaError_t refuse_about(const Allocation *allocation, cudaError_t code, const char *reason, ...) {
+    if (!latest)
+        latest = allocate(1, sizeof *latest);
+    *latest = (Failure){.code = code,
+                        .name = current_call.name,
+                        .site = call_site(),
+                        .allocation = allocation,
+                        .was_freed = allocation && allocation->freed,
+                        .thread = pthread_self(),
+                        .is_fresh = true};
+    va_list arguments;
+    va_start(arguments, reason);
+    vsnprintf(latest->reason, sizeof latest->reason, reason, arguments);
+    va_end(arguments);
+    if (code != cudaErrorNotReady)
+        last_error = code;
+    return code;
+}
+
+cudaError_t errors_echo(cudaError_t code) {
+    return last_error = code;
+}
+
+static uint64_t suspect_ignored(const Failure *failure) {
+    bool is_launch = failure->name[0] != 'c';
+    char *message = format_text("%s fails with %s, and the program never looks: %s", failure->name,
+                                error_name(failure->code), failure->reason);
+    Finding finding = {
+        .kind = FINDING_API_ERROR,
+        .message = message,
+        .cure = is_launch ? "Check cudaGetLastError() after every launch."
+                          : "Check the result of every CUDA call.",
+        .places = {{.host_address = failure->site,
+                    .role = is_launch ? "the kernel never runs" : "the call fails here"}},
+        .details = json_pack("{ss}", "error", error_name(failure->code)),
+    };
+    if (failure->allocation) {
+        Allocation then = *failure->allocation;
+        then.freed_at = failure->was_freed ? then.freed_at : NULL;
+        add_allocation_places(&finding, &then);
+    }
+    uint64_t ticket = record_suspicion(process.record, &finding);
+    free(message);
+    return ticket;
+}
+
+void errors_discard(cudaError_t code) {
+    if (!latest || latest->code != code || !latest->is_fresh || !process.options.check_bounds)
+        return;
+    Failure failure = *latest;
+    latest->is_fresh = false;
+    EACH(earlier, ignored) {
+        if (earlier->site == failure.site && earlier->code == failure.code &&
+            pthread_equal(earlier->thread, failure.thread)) {
+            record_repeat(process.record, earlier->ticket);
+            return;
+        }
+    }
+    failure.ticket = suspect_ignored(&failure);
+    PUSH(ignored, failure);
+}
+
+cudaError_t errors_peek(void) {
+    if (last_error == cudaSuccess)
+        return cudaSuccess;
+    CALL_ENTER("cudaGetLastError", NULL);
+    if (latest)
+        latest->is_fresh = false;
+    size_t kept = 0;
+    EACH(failure, ignored)
+        if (failure->code != last_error || !pthread_equal(failure->thread, pthread_self()))
+            ignored.items[kept++] = *failure;
+        else
+            record_withdraw(process.record, failure->ticket);
+    ignored.count = kept;
+    return last_error;
+}
+
+cudaError_t errors_take(void) {
+    cudaError_t error = errors_peek();
+    last_error = cudaSuccess;
+    return error;
+}

@@ -1,0 +1,28 @@
+/* A thread that watches the run from outside: the progress bar, --timeout, Ctrl-C and crashes. */
+#ifndef RUNTIME_PROCESS_MONITOR_H
+#define RUNTIME_PROCESS_MONITOR_H
+
+#include "sim/exec/launch.h"
+
+void monitor_start(void);
+
+/* Call it in the child of a fork, which gets a monitor at its first launch. */
+void monitor_forked(void);
+
+/* Whether there is one, and it is not this thread. A signal handler may call these two. */
+bool monitor_is_elsewhere(void);
+void monitor_wake(void);
+
+/* A launch runs between these two, under the control that the first returns. */
+LaunchControl *monitor_begin_launch(const char *kernel, uint64_t blocks);
+void monitor_end_launch(void);
+
+/* Asks for the run to end. A signal handler may call it. */
+void monitor_interrupt(int signal_number);
+
+/* The signal that asked for it, or 0. */
+int monitor_signal(void);
+
+void monitor_hide_progress(void);
+
+#endif

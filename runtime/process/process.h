@@ -1,0 +1,53 @@
+/* What the whole process shares, whichever device it uses, and the call that each thread is in. */
+#ifndef RUNTIME_PROCESS_PROCESS_H
+#define RUNTIME_PROCESS_PROCESS_H
+
+#include "sim/events/recorder.h"
+#include <pthread.h>
+
+typedef struct Context Context; /* runtime/context/context.h */
+
+typedef struct HostProcess {
+    /* Over all of runtime/. It is released only to wait, and while a kernel or callback runs. */
+    pthread_mutex_t lock;
+    Options options;
+    Recorder *record;
+    VECTOR(Context *) contexts;
+    uint64_t contexts_made;
+    unsigned fences;     /* pages that guard an allocation; the kernel allows only so many */
+    bool built_by_nvcc;  /* so the host's loads and stores do not report to the runtime */
+    bool all_per_thread; /* stream 0 is each thread's own in every file */
+} HostProcess;
+
+extern HostProcess process;
+
+#define EACH_CONTEXT(context)                                                                      \
+    for (Context **each_ = process.contexts.items, *(context);                                     \
+         each_ && each_ < process.contexts.items + process.contexts.count && ((context) = *each_); \
+         each_++)
+
+/* Starts a thread of the library's own, which leaves the program's signals alone. */
+void process_spawn(void *(*body)(void *), void *argument);
+
+typedef struct ApiCall {
+    const char *name;
+    const void *caller; /* its return address */
+    const void *site;   /* see call_site() */
+    unsigned depth;     /* one function of the API may call another */
+    bool in_callback;
+    bool per_thread; /* stream 0 is the thread's own */
+} ApiCall;
+
+extern _Thread_local ApiCall current_call;
+
+int call_enter(const char *name, const void *caller);
+void call_leave(const int *entered);
+
+/* Holds the lock until the function returns. */
+#define CALL_ENTER(name, caller)                                                                   \
+    const int entered __attribute__((cleanup(call_leave))) = call_enter(name, caller)
+
+/* Where the program made the current call, for a finding. */
+const void *call_site(void);
+
+#endif

@@ -1,7 +1,7 @@
 /* Each row of the table of operations computes what its kind promises to the analyses. */
 #include "sim/base/base.h"
 #include "sim/base/random.h"
-#include "sim/isa/operation.h"
+#include "sim/check/undefined/flow.h"
 #include "tests/unit/unit.h"
 
 enum { ROUNDS = 2000 };
@@ -95,11 +95,19 @@ START_TEST(packed_saturating_and_carrying_forms_promise_nothing) {
         ck_assert_int_eq(operation_named(names[i])->kind, KIND_OTHER);
 }
 
+/* Under .rc8 a selector of 1 means byte 1 four times, not byte 1 and then byte 0 three times. */
+START_TEST(undefined_bytes_follow_a_permutation_in_any_mode) {
+    const FlowInput in[MAX_OPERATION_INPUTS] = {{.undefined = 0xff}, {0}, {.value = 1}};
+    ck_assert_uint_eq(flow_through(operation_named("prmt.u32"), in).undefined, 0xffffff00);
+    ck_assert_uint_eq(flow_through(operation_named("prmt.b32.rc8"), in).undefined, 0);
+}
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("operation");
     TCase *tests = tcase_create("all");
     tcase_add_test(tests, every_operation_is_of_its_kind);
     tcase_add_test(tests, packed_saturating_and_carrying_forms_promise_nothing);
+    tcase_add_test(tests, undefined_bytes_follow_a_permutation_in_any_mode);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -37,13 +37,6 @@ static FlowResult through_or(const FlowInput *a, const FlowInput *b, unsigned wi
                             !a->constant && !b->constant};
 }
 
-static uint64_t permute(uint64_t bytes, uint64_t selector) {
-    uint64_t result = 0;
-    for (unsigned byte = 0; byte < 4; byte++)
-        result |= (bytes >> 8 * (selector >> 4 * byte & 7) & 0xff) << 8 * byte;
-    return result;
-}
-
 /* The inputs from this one on steer the operation, rather than pass through it. */
 static unsigned first_control(OperationKind kind) {
     switch (kind) {
@@ -66,11 +59,12 @@ static unsigned first_control(OperationKind kind) {
     }
 }
 
-static FlowResult through(OperationKind kind, const FlowInput in[], unsigned width,
-                          bool with_sign) {
+static FlowResult through(const Operation *operation, const FlowInput in[]) {
+    unsigned width = type_bits(operation->result);
+    bool with_sign = is_signed_type(operation->inputs[0]);
     uint64_t a = in[0].undefined, b = in[1].undefined, count = in[1].value & 0xff;
     bool by_bytes = in[1].constant && count % 8 == 0;
-    switch (kind) {
+    switch (operation->kind) {
     case KIND_PACK:
         return (FlowResult){a | b << width / 2, false};
     case KIND_SELECT:
@@ -92,8 +86,8 @@ static FlowResult through(OperationKind kind, const FlowInput in[], unsigned wid
         uint64_t at = in[2].value % 64, field = low_bits(in[3].value & 0xff) << at;
         return (FlowResult){(b & ~field) | (a << at & field), false};
     }
-    case KIND_PERMUTE:
-        return (FlowResult){permute(a | b << 32, in[2].value), false};
+    case KIND_PERMUTE: /* V bits go where the bytes do */
+        return (FlowResult){operation_scalar(operation)(a, b, in[2].value, 0), false};
     default:
         return (FlowResult){a, false};
     }
@@ -109,8 +103,7 @@ FlowResult flow_through(const Operation *operation, const FlowInput in[MAX_OPERA
         if (typed[i].undefined && i >= first_control(operation->kind))
             return (FlowResult){low_bits(width), true};
     }
-    FlowResult result =
-        through(operation->kind, typed, width, is_signed_type(operation->inputs[0]));
+    FlowResult result = through(operation, typed);
     result.undefined &= low_bits(width);
     return result;
 }

@@ -9,8 +9,7 @@
 /* A launch with findings is checked only until this many records have brought no new one. */
 enum { PATIENCE = 1 << 23 };
 
-/* The records on global memory may take 48 MB, and twice as much as the pages that they are about.
- */
+/* The records on global memory may take 48 MB, and twice as much as their pages. */
 enum {
     FREE_RECORDS = (48 << 20) / sizeof(AccessRecord),
     RECORDS_PER_PAGE = 2 * PAGE_BYTES / sizeof(AccessRecord)
@@ -241,8 +240,7 @@ static void gather(Gatherer *gatherer, unsigned lane, int64_t offset, uint64_t s
     }
 }
 
-/* After an octet's first lane: takes the other seven at once, if they simply carry the record on.
- */
+/* After an octet's first lane: takes the other seven at once, if they continue the record. */
 static bool gather_octet(Gatherer *gatherer, unsigned lane) {
     CellVisit *visit = &gatherer->visit;
     AccessRecord *record = &visit->record;

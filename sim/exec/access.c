@@ -28,10 +28,23 @@ bool store_changes_memory(const Access *store) {
     return false;
 }
 
-void atomic_exclude_workers(Grid *grid) {
+static bool needs_lock(const Grid *grid, const Access *access) {
+    return access->region->allocation && grid->workers > 1 && !grid->program->order_matters;
+}
+
+void atomic_lock(Gang *gang, const Access *access) {
+    Grid *grid = slot_of(gang)->grid;
+    if (!needs_lock(grid, access))
+        return;
     for (unsigned looks = 0; atomic_load_explicit(&grid->updating, memory_order_relaxed) ||
                              atomic_exchange_explicit(&grid->updating, true, memory_order_acquire);)
         wait_a_little(++looks);
+}
+
+void atomic_unlock(Gang *gang, const Access *access) {
+    Grid *grid = slot_of(gang)->grid;
+    if (needs_lock(grid, access))
+        atomic_store_explicit(&grid->updating, false, memory_order_release);
 }
 
 /* A seed may switch to other lanes after any access that they could notice. */

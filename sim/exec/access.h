@@ -11,13 +11,6 @@
 bool access_prepare_signal(Gang *gang, const Access *access);
 void access_advance_clocks(Gang *gang, const Access *access);
 bool store_changes_memory(const Access *store);
-void atomic_exclude_workers(Grid *grid);
-
-/* Blocks whose atomics commute take no turns, so their workers share one lock instead. */
-static inline bool atomic_needs_lock(const Grid *grid, const Access *access) {
-    return access->instruction->opcode == OP_ATOMIC && access->region->allocation &&
-           grid->workers > 1 && !grid->program->order_matters;
-}
 
 /* Before the values move. False if the launch stops instead. */
 static inline bool access_begin(Gang *gang, const Access *access) {
@@ -32,18 +25,17 @@ static inline bool access_begin(Gang *gang, const Access *access) {
     if (instruction->opcode == OP_STORE && !instruction->memory.call_frame)
         slot->changes +=
             gang->laps < LAPS_BETWEEN_LOOKS || !slot->has_polled || store_changes_memory(access);
-    else if (atomic_needs_lock(slot->grid, access))
-        atomic_exclude_workers(slot->grid);
     return true;
 }
 
 /* After they have. */
 static inline void access_end(Gang *gang, const Access *access) {
-    BlockSlot *slot = slot_of(gang);
-    if (atomic_needs_lock(slot->grid, access))
-        atomic_store_explicit(&slot->grid->updating, false, memory_order_release);
-    NOTIFY(slot, after_access, access);
+    NOTIFY(slot_of(gang), after_access, access);
 }
+
+/* Blocks whose atomics commute take no turns, so an atomic's values move between these two. */
+void atomic_lock(Gang *gang, const Access *access);
+void atomic_unlock(Gang *gang, const Access *access);
 
 /* Under a seed, after an instruction's last Access. Returns as go_to() does. */
 const Instruction *access_maybe_switch(Gang *gang, const Instruction *instruction, Space space);

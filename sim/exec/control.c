@@ -18,7 +18,7 @@ void tally_basic_block(Gang *gang, const Instruction *terminator, const Lanes *t
 }
 
 /* Code that runs for long must go backwards, so this is where it can be stopped. */
-static PathState begin_lap(Gang *gang, const Instruction *to) {
+PathState begin_lap(Gang *gang, const Instruction *to) {
     const BasicBlock *head = &gang->block->program->blocks.items[to->basic_block];
     if (++gang->laps % LAPS_BETWEEN_LOOKS && !head->polls)
         return PATH_READY;
@@ -29,17 +29,8 @@ static PathState begin_lap(Gang *gang, const Instruction *to) {
     return head->heads_loop ? spin_judge(gang, to) : PATH_READY;
 }
 
-const Instruction *go_to(Gang *gang, const Instruction *from, const Instruction *to) {
-    PathState state = to <= from ? begin_lap(gang, to) : PATH_READY;
-    return state == PATH_READY && to < gang->stop_at ? to : gang_set_aside(gang, to, state);
-}
-
-const Instruction *go_both_ways(Gang *gang, const Instruction *branch, const Lanes *taken) {
+const Instruction *diverge(Gang *gang, const Instruction *branch, const Lanes *taken) {
     Lanes sides[2] = {*taken, lanes_without(gang->active, taken)};
-    for (unsigned side = 0; side < 2; side++)
-        if (!lanes_any(&sides[!side]))
-            return go_to(gang, branch, branch->next[side]);
-
     bool first = branch->next[1] < branch->next[0];
     path_set_aside(gang, &sides[!first], branch->next[!first], PATH_READY);
     gang_activate(gang, &sides[first]);

@@ -193,7 +193,7 @@ BlockStatus slot_settle(BlockSlot *slot) {
 BlockStatus slot_run(BlockSlot *slot) {
     for (;;) {
         EACH_GANG(gang, slot)
-            while (gang_run_path(gang))
+            while (gang->paths.count && gang_run_path(gang))
                 continue;
         if (grid_stopped(slot->grid))
             return BLOCK_READY;

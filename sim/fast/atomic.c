@@ -1,4 +1,5 @@
 /* Atomics a warp at a time, without the host's own wherever the host cannot see the memory. */
+#include "sim/exec/access.h"
 #include "sim/fast/code.h"
 
 /* One warp's part of an atomic. */
@@ -67,6 +68,7 @@ void apply_atomic(Gang *gang, const Access *access) {
     WarpUpdate update;
     update.operation = operation_scalar(instruction->operation);
     update.origin = access->region->bytes + access->origin;
+    atomic_lock(gang, access);
     EACH_BIT(warp, lanes_warps(&access->pattern->lanes)) {
         unsigned start = warp * WARP_LANES;
         update.offset = access->pattern->offset + start;
@@ -79,5 +81,6 @@ void apply_atomic(Gang *gang, const Access *access) {
         EACH_BIT(lane, instruction->outputs ? update.lanes : 0)
             set_lane_value(gang, &instruction->out[0], start + lane, update.old[lane]);
     }
+    atomic_unlock(gang, access);
     slot_of(gang)->changes += changed;
 }

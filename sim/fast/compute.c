@@ -13,21 +13,30 @@ static inline void compute_warps(const Gang *gang, const FastStep *step, uint8_t
     } while (warps);
 }
 
-__attribute__((noinline)) static void compute_and_blend(const FastGang *fast,
-                                                        const FastStep *step) {
+__attribute__((noinline)) static const FastStep *compute_in_place(const Gang *gang,
+                                                                  const FastStep *step) {
+    compute_warps(gang, step, gang->registers + step->instruction->out[0].offset);
+    return step + 1;
+}
+
+__attribute__((noinline)) static const FastStep *compute_and_blend(const FastGang *fast,
+                                                                   const FastStep *step) {
     _Alignas(CACHE_LINE) uint8_t fresh[GANG_LANES * sizeof(uint64_t)];
     const Operand *out = &step->instruction->out[0];
     compute_warps(fast->gang, step, fresh);
     fast->kit->blend(fast->gang, fast->gang->registers + out->offset, fresh, out->bytes);
+    return step + 1;
 }
 
 /* Idle lanes are overwritten if they have exited, or rest where no temporary is live. */
 const FastStep *run_compute(FastGang *fast, const FastStep *step) {
     const Gang *gang = fast->gang;
-    if (gang->converged || (step->temporary && !gang->interleaved))
-        compute_warps(gang, step, gang->registers + step->instruction->out[0].offset);
-    else
-        compute_and_blend(fast, step);
+    if (gang->activation)
+        return gang->converged || (step->temporary && !gang->interleaved)
+                   ? compute_in_place(gang, step)
+                   : compute_and_blend(fast, step);
+    step->loop(step->instruction, gang->registers, 0, gang->warp_count,
+               gang->registers + step->instruction->out[0].offset);
     return step + 1;
 }
 

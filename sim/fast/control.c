@@ -30,7 +30,7 @@ const FastStep *run_branch(FastGang *fast, const FastStep *step) {
     Lanes taken;
     fast->kit->holding(gang, gang->registers + branch->in[0].offset, &taken);
     end_basic_block(gang, branch, &taken);
-    const Instruction *next = go_both_ways(gang, branch, &taken);
+    const Instruction *next = go_by_branch(gang, branch, &taken);
     return next ? step->next[next != branch->next[0]] : NULL;
 }
 

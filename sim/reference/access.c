@@ -45,6 +45,8 @@ static bool perform(Gang *gang, const Access *access) {
     const Instruction *instruction = access->instruction;
     if (!access_begin(gang, access))
         return false;
+    if (instruction->opcode == OP_ATOMIC)
+        atomic_lock(gang, access);
     EACH_LANE(lane, &access->pattern->lanes) {
         uint8_t *at = access->region->bytes + access->origin + access->pattern->offset[lane];
         if (instruction->opcode == OP_LOAD)
@@ -54,6 +56,8 @@ static bool perform(Gang *gang, const Access *access) {
         else
             update(gang, instruction, lane, at);
     }
+    if (instruction->opcode == OP_ATOMIC)
+        atomic_unlock(gang, access);
     access_end(gang, access);
     return true;
 }

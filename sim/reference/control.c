@@ -12,7 +12,7 @@ static const Instruction *branch(Gang *gang, const Instruction *instruction) {
     Lanes failing = lanes_with_value(gang, &instruction->in[0], &gang->active, 0);
     Lanes taken = lanes_without(gang->active, &failing);
     end_basic_block(gang, instruction, &taken);
-    return go_both_ways(gang, instruction, &taken);
+    return go_by_branch(gang, instruction, &taken);
 }
 
 static int compare_token(const void *key, const void *entry) {

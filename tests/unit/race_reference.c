@@ -162,7 +162,7 @@ static void barrier(void *state, const Block *block, const Instruction *instruct
     unite(state, number_of(state, block->gangs, 0), block->threads, 0);
 }
 
-static void *open_seat(void *state, const Block *block, ObserverHandle *handle) {
+static void *open_slot(void *state, const Block *block, ObserverHandle *handle) {
     (void)block, (void)handle;
     return state;
 }
@@ -180,7 +180,7 @@ Reference *reference_create(const Launch *launch) {
 }
 
 Observer reference_observer(Reference *reference) {
-    static const ObserverCalls calls = {.open = open_seat,
+    static const ObserverCalls calls = {.open = open_slot,
                                         .before_access = before_access,
                                         .fence = fence,
                                         .meeting = meeting,

@@ -1,5 +1,5 @@
 /*
- * A lasting copy of a AccessPattern, with the bytes that it covers worked out once. Most accesses
+ * A lasting copy of an AccessPattern, with the bytes that it covers worked out once. Most accesses
  * repeat their pattern at a new origin, so they are checked a cell at a time instead of lane by
  * lane.
  */
@@ -68,7 +68,7 @@ CellPattern *cell_pattern_of_lane(CellPatterns *cell_patterns, unsigned lane, un
 bool cell_patterns_equal(const CellPattern *a, const CellPattern *b);
 bool cell_pattern_may_overlap(CellPatterns *cell_patterns, CellPattern *cell_pattern);
 
-/* The pieces of an cell pattern at some origin: piece p covers cell first_cell + p.cell. */
+/* The pieces of a cell pattern at some origin: piece p covers cell first_cell + p.cell. */
 typedef struct Cover {
     const CellPiece *items;
     size_t count;

@@ -1,6 +1,6 @@
 /*
- * What one launch has done to global memory, page by page: the bytes that it has touched,
- * and what they held before, so that it can be undone and run again.
+ * An undo log of what one launch has done to global memory, page by page: the bytes that it has
+ * touched, and what they held before, so that it can be undone and run again.
  */
 #ifndef SIM_CHECK_JOURNAL_JOURNAL_H
 #define SIM_CHECK_JOURNAL_JOURNAL_H

@@ -1,5 +1,5 @@
 /*
- * Happens-before among the threads of a launch that runs on one host thread.
+ * Happens-before among the threads of a launch that runs on one host thread, by vector clocks.
  *
  * Every event takes the next time of one counter. A thread's clock says, for other threads, warps
  * and blocks, before which time their accesses are ordered before its own. A fence prepares what

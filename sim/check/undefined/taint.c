@@ -217,8 +217,7 @@ static uint64_t bits_of_bytes(uint64_t bytes, unsigned count) {
     return bits;
 }
 
-/* Gives the origin to the elements that a read has found undefined, or reports a read that uses
- * them. */
+/* Marks the elements that a read has found undefined, or reports a read that uses them. */
 static void spread(Taint *taint, const Gang *gang, const Instruction *instruction, unsigned lane,
                    UndefOrigin undef, uint64_t undefined) {
     uint64_t offset = undef.offset;

@@ -1,5 +1,6 @@
 /*
- * Follows undefined values through one block's registers and stacks, bit by bit.
+ * Follows undefined values through one block's registers and stacks, bit by bit: V bits with
+ * origin tracking, as in Valgrind's Memcheck.
  *
  * Copying such a value is harmless: structs have padding. Computing with it is remembered, and
  * becomes a Misuse once the result is stored, printed, or decides a branch or an address. A gang

@@ -57,11 +57,13 @@
             for (size_t lane = 0; lane < length; lane++)                                           \
                 cell[first + lane] = value;                                                        \
         });                                                                                        \
-        EACH_BIT(octet, rest & ~vector->pattern.same)                                              \
-            EACH_LANE_OF(vector, (size_t)octet *OCTET_LANES, {                                     \
+        EACH_BIT(octet, rest & ~vector->pattern.same) {                                            \
+            size_t first = (size_t)octet * OCTET_LANES;                                            \
+            EACH_LANE_OF(vector, first, {                                                          \
                 const Element *element = (const Element *)(origin + offset[lane]);                 \
                 cell[lane] = (Cell)*element;                                                       \
             })                                                                                     \
+        }                                                                                          \
     }
 DEFINE_GATHER(gather_u8, uint8_t, uint32_t)
 DEFINE_GATHER(gather_s8, int8_t, int32_t)

@@ -1,6 +1,7 @@
 /*
- * What an assembler can prove about integers without running the program: their low bits, and
- * that two of them differ by a constant. Everything is modulo 2^32.
+ * What an assembler can prove about integers without running the program: their low bits
+ * (known-bits analysis), and that two differ by a constant (linear forms). Everything is modulo
+ * 2^32.
  */
 #ifndef SIM_PROFILE_PTXAS_VALUES_H
 #define SIM_PROFILE_PTXAS_VALUES_H

@@ -1,7 +1,6 @@
 /* Has LLVM write PTX, and steers it around the faults of its back end. */
 #include "cli/ir/ir.h"
 
-#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 #include <string.h>
 

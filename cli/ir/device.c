@@ -4,7 +4,6 @@
 #include "cli/ir/target.h"
 
 #include <llvm-c/Support.h>
-#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +24,7 @@ static const char *const tuning[] = {
     "-unroll-partial-threshold=150",
     "-scev-cheap-expansion-budget=24",
     "-disable-vector-combine", /* would narrow the load of a float4 with an unused field */
+    "-enable-gvn-hoist",       /* nvcc makes a load that both arms of a branch have just once */
     "-use-unknown-locations=Disable",
 };
 
@@ -55,8 +55,8 @@ static void unpin_variables(Module module) {
 }
 
 static bool touches_no_memory(Value call) {
-    LLVMAttributeRef effects = LLVMGetCallSiteEnumAttribute(
-        call, ITSELF, attribute_kind(LLVM_VERSION_MAJOR < 16 ? "readnone" : "memory"));
+    LLVMAttributeRef effects =
+        LLVMGetCallSiteEnumAttribute(call, ITSELF, attribute_kind(NO_MEMORY_ATTRIBUTE));
     return effects && LLVMGetEnumAttributeValue(effects) == 0;
 }
 
@@ -131,6 +131,8 @@ char *build_checked(Module source) {
 char *build_optimised(Module source) {
     Module module = LLVMCloneModule(source);
     LLVMTargetMachineRef machine = device_machine(module, LLVMCodeGenLevelAggressive);
+    run_passes(module, machine, "function(sroa)");
+    keep_remainders(module);
     run_passes(module, machine, "default<O3>");
     return emit_ptx(module, machine);
 }

@@ -138,6 +138,12 @@ Value inline_assembly(Type signature, const char *text, const char *constraints,
                             strlen(constraints), has_effect, false, LLVMInlineAsmDialectATT, false);
 }
 
+void make_pure(Value call) {
+    const char *traits[] = {"nounwind", "willreturn", NO_MEMORY_ATTRIBUTE};
+    for (size_t i = 0; i < COUNT_OF(traits); i++)
+        LLVMAddCallSiteAttribute(call, ITSELF, attribute(traits[i]));
+}
+
 LLVMTargetMachineRef machine_for(Module module, const char *processor, const char *features,
                                  LLVMCodeGenOptLevel level) {
     const char *triple = LLVMGetTarget(module);

@@ -7,6 +7,7 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/TargetMachine.h>
+#include <llvm/Config/llvm-config.h>
 
 typedef LLVMModuleRef Module;
 typedef LLVMValueRef Value;
@@ -33,6 +34,9 @@ typedef VECTOR(Value) Values;
 /* Where the attributes of a function or a call are, as against those of its parameters. */
 #define ITSELF ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
 
+/* With the value 0, it says that a call touches no memory. */
+#define NO_MEMORY_ATTRIBUTE (LLVM_VERSION_MAJOR < 16 ? "readnone" : "memory")
+
 /* ir.c */
 LLVMContextRef context(void); /* the one in which everything lives */
 Type integer_type(unsigned bits);
@@ -57,6 +61,7 @@ Builder builder_before(Value instruction); /* one shared builder, at that instru
 Value call_function(Builder builder, Module module, const char *name, Type result, Value *arguments,
                     unsigned count);
 Value inline_assembly(Type signature, const char *text, const char *constraints, bool has_effect);
+void make_pure(Value call); /* it only computes its result */
 LLVMTargetMachineRef machine_for(Module module, const char *processor, const char *features,
                                  LLVMCodeGenOptLevel level);
 void run_passes(Module module, LLVMTargetMachineRef machine, const char *passes);
@@ -94,6 +99,9 @@ void lower_arithmetic(Module module);
 /* conversions.c: the first runs on clang's output, the second after the optimiser. */
 void widen_conversions(Module module);
 void settle_conversions(Module module);
+
+/* remainders.c: after SROA, before the optimiser. */
+void keep_remainders(Module module);
 
 /* back_end.c */
 char *write_ptx(Module module, LLVMTargetMachineRef machine);

@@ -12,7 +12,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,10 +29,8 @@ static Value call_assembly(Builder builder, char *text, const char *constraints,
     Type type = LLVMFunctionType(result, &parameter, count, false);
     Value code = inline_assembly(type, text, constraints, has_effect);
     Value call = LLVMBuildCall2(builder, type, code, argument, count, "");
-    const char *pure[] = {"nounwind", "willreturn",
-                          LLVM_VERSION_MAJOR < 16 ? "readnone" : "memory"};
-    for (size_t i = 0; !has_effect && i < COUNT_OF(pure); i++)
-        LLVMAddCallSiteAttribute(call, ITSELF, attribute(pure[i]));
+    if (!has_effect)
+        make_pure(call);
     free(text);
     return call;
 }

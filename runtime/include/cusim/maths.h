@@ -102,7 +102,8 @@ CUSIM_INSTRUCTION1(double, rsqrt, "rsqrt.approx.f64", double)
     }                                                                                              \
     CUSIM_DEVICE Real modf##f(Real x, Real *whole) {                                               \
         *whole = trunc##f(x);                                                                      \
-        return copysign##f(__builtin_isinf(x) ? 0 : x - trunc##f(x), x);                           \
+        Real part = __builtin_isinf(x) ? 0 : x - trunc##f(x);                                      \
+        return x == x ? copysign##f(part, x) : part;                                               \
     }                                                                                              \
     CUSIM_DEVICE Real remquo##f(Real x, Real y, int *quotient) {                                   \
         *quotient = __cusim_quotient(x, y);                                                        \

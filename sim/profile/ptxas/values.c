@@ -5,7 +5,23 @@
 
 enum { ALL_BITS = 32, NOT_YET_KNOWN = ALL_BITS + 1 };
 
+enum { INDEX_BITS_AT_LEAST = 10 }; /* threadIdx.x has that many */
+
+/* A value that is (register `root`, shifted left by `shift`) & mask | ones. */
+typedef struct BitField {
+    uint32_t root; /* 0 if the value is not known to be one */
+    int shift;
+    uint32_t mask, ones;
+} BitField;
+
+/* Stands for the bits `mask` of a register, moved down so that the lowest is bit 0. */
+typedef struct FieldUnknown {
+    uint32_t root, mask;
+    Sum sum;
+} FieldUnknown;
+
 typedef struct KnownValue {
+    BitField field;
     LowBits low;
     uint32_t writes;
     bool read;
@@ -18,6 +34,7 @@ struct KnownValues {
     KnownValue *of; /* by register */
     uint32_t epoch;
     VECTOR(LowBits) unknowns; /* what is known of each */
+    VECTOR(FieldUnknown) fields;
 };
 
 /* Modulo 2^32, resizing a word changes nothing. */
@@ -155,6 +172,7 @@ KnownValues *values_create(const Program *program) {
 void values_free(KnownValues *values) {
     free(values->of);
     free(values->unknowns.items);
+    free(values->fields.items);
     free(values);
 }
 
@@ -224,6 +242,66 @@ static bool or_adds(LowBits low, const Sum *constant) {
            low_bits(low.count, constant->constant).value == constant->constant;
 }
 
+static uint32_t shifted(uint32_t bits, int left) {
+    return abs(left) >= ALL_BITS ? 0 : left < 0 ? bits >> -left : bits << left;
+}
+
+static BitField field_of(const KnownValues *values, uint32_t reg) {
+    if (values->of[reg].writes > 1)
+        return (BitField){0};
+    return values->of[reg].field.root ? values->of[reg].field : (BitField){reg, .mask = UINT32_MAX};
+}
+
+static BitField result_field(const KnownValues *values, const Instruction *instruction) {
+    OperationKind kind = kind_of(instruction);
+    if (kind == KIND_OTHER)
+        return (BitField){0};
+    BitField a = field_of(values, instruction->in[0].reg);
+    LowBits b = values->of[instruction->in[1].reg].low;
+    if (kind == KIND_COPY)
+        return a;
+    if (b.count != ALL_BITS)
+        return (BitField){0};
+    if (kind == KIND_AND)
+        return (BitField){a.root, a.shift, a.mask & b.value, a.ones & b.value};
+    if (kind == KIND_OR)
+        return (BitField){a.root, a.shift, a.mask & ~b.value, a.ones | b.value};
+    if (kind == KIND_MULTIPLY && __builtin_popcount(b.value) == 1)
+        kind = KIND_SHIFT_LEFT, b.value = trailing_zeros(b.value);
+    if ((kind != KIND_SHIFT_LEFT && kind != KIND_SHIFT_RIGHT) || b.value >= ALL_BITS)
+        return (BitField){0};
+    int left = kind == KIND_SHIFT_LEFT ? (int)b.value : -(int)b.value;
+    return (BitField){a.root, a.shift + left, shifted(a.mask, left), shifted(a.ones, left)};
+}
+
+/* Whether `wide` is `narrow` and the bits above it, to the top of what an index may have. */
+static bool only_adds_high_bits(uint32_t wide, uint32_t narrow) {
+    uint32_t extra = wide ^ narrow;
+    return (wide & narrow) == narrow && trailing_zeros(extra) >= INDEX_BITS_AT_LEAST &&
+           narrow < (extra & -extra);
+}
+
+/*
+ * LLVM writes the last element of a tile, (t & 960) + 63, as t | 63, having proved that t has no
+ * higher bits. nvcc leaves the sum for its assembler to see, so the two fields count as one.
+ */
+static Sum field_sum(KnownValues *values, BitField field) {
+    uint32_t mask = shifted(field.mask, -field.shift);
+    const FieldUnknown *known = NULL;
+    EACH(other, values->fields)
+        if (other->root == field.root &&
+            (other->mask == mask || only_adds_high_bits(mask, other->mask) ||
+             only_adds_high_bits(other->mask, mask)))
+            known = other;
+    if (!known) {
+        FieldUnknown fresh = {field.root, mask, new_unknown(values, (LowBits){0})};
+        PUSH(values->fields, fresh);
+        known = &values->fields.items[values->fields.count - 1];
+    }
+    return add_multiple(values, &(Sum){.constant = field.ones}, &known->sum,
+                        field.mask & -field.mask);
+}
+
 static Sum result_sum(KnownValues *values, const Instruction *instruction) {
     OperationKind kind = kind_of(instruction);
     Sum in[3] = {0};
@@ -243,12 +321,15 @@ static Sum result_sum(KnownValues *values, const Instruction *instruction) {
                         : add_multiple(values, c, b, a->constant);
     if (kind == KIND_SHIFT_LEFT && !b->count && b->constant < ALL_BITS)
         return add_multiple(values, &zero, a, 1U << b->constant);
-    return new_unknown(values, values->of[instruction->out[0].reg].low);
+    const KnownValue *result = &values->of[instruction->out[0].reg];
+    return result->field.root && result->field.mask ? field_sum(values, result->field)
+                                                    : new_unknown(values, result->low);
 }
 
 void values_advance(KnownValues *values, const Instruction *instruction) {
     for (unsigned i = 0; i < instruction->outputs; i++) {
         KnownValue *value = &values->of[instruction->out[i].reg];
+        value->field = result_field(values, instruction);
         value->sum = result_sum(values, instruction);
         value->epoch = values->epoch;
     }

@@ -3,6 +3,7 @@
 #include "cli/compiler/tokens.h"
 #include "sim/options/words.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 typedef struct Place {
@@ -84,9 +85,7 @@ static void qualify(Place name, unsigned wanted) {
     unsigned missing = wanted & ~qualifiers_of(name);
     if (missing)
         edit_insert(name.file, start_of_scope(name),
-                    wanted & GLOBAL    ? "__global__ "
-                    : wanted == DEVICE ? "__device__ "
-                                       : "__host__ __device__ ");
+                    wanted & HOST ? "__host__ __device__ " : "__device__ ");
 }
 
 /* nvcc gives a function the qualifiers of all its declarations; clang wants them on each. */
@@ -95,8 +94,7 @@ static void share_qualifiers(const Diagnostic *error) {
         return;
     unsigned wanted = qualifiers_of(error->place) | qualifiers_of(error->namesake) |
                       qualifiers_between(error->message, strchr(error->message, '\0'));
-    wanted &= wanted & GLOBAL ? ~(unsigned)HOST : ~0u;
-    if (wanted == HOST || wanted == (GLOBAL | DEVICE))
+    if (wanted & GLOBAL || !(wanted & DEVICE))
         return;
     qualify(error->place, wanted);
     qualify(error->namesake, wanted);
@@ -122,6 +120,8 @@ static void clear_array(const Diagnostic *error) {
 static void drop_pragma(const Diagnostic *error) {
     Place place = error->place;
     const char *line = back_to(place, "\n");
+    if (*skip_space(line) == '#' && isalpha((unsigned char)*place.at) && !is_token(place.at, "unroll"))
+        return; /* nvcc too refuses a count that is no constant */
     if (*skip_space(line) != '#') {
         while (place.at > place.file->text && strchr(SPACE, place.at[-1]))
             place.at--;
@@ -176,7 +176,6 @@ static const struct {
     {skip_constructors, "initialization"},
     {share_qualifiers, "cannot overload"},
     {share_qualifiers, "does not match any declaration"},
-    {share_qualifiers, "explicit instantiation"},
     {clear_array, "variable-sized object"},
 };
 

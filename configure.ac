@@ -34,20 +34,21 @@ AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])],
   [CUSIM_MISSING([libcsv], [libcsv-dev])])
 AC_CHECK_LIB([stdc++], [__cxa_demangle], [:], [CUSIM_MISSING([the C++ library], [g++])])
 
+dnl clang 14 refuses valid programs: C++20's library, and constexpr pointers to the host's data.
 dnl clang, llvm-symbolizer and libLLVM all come from the one LLVM that llvm-config describes.
 AC_ARG_ENABLE([compiler],
   [AS_HELP_STRING([--disable-compiler], [build without LLVM: cusim then runs only binaries])],
   [], [enable_compiler=yes])
-AC_ARG_VAR([LLVM_CONFIG], [llvm-config of the LLVM to use, 14 or later (default: the newest)])
+AC_ARG_VAR([LLVM_CONFIG], [llvm-config of the LLVM to use, 15 or later (default: the newest)])
 llvm_bindir=/usr/bin
 AS_IF([test "$enable_compiler" = yes], [
   dnl Other programs install LLVM without its clang or its headers, so such a one is passed over.
-  for candidate in m4_for([n], 22, 14, -1, [llvm-config-n ]) llvm-config; do
+  for candidate in m4_for([n], 22, 15, -1, [llvm-config-n ]) llvm-config; do
     AS_IF([test -z "$LLVM_CONFIG" && test -x "`$candidate --bindir 2>/dev/null`/clang++" &&
       test -f "`$candidate --includedir`/llvm-c/Core.h"], [LLVM_CONFIG=$candidate])
   done
   AC_CHECK_PROGS([LLVM_CONFIG], [llvm-config])
-  AS_IF([llvm_version=`"$LLVM_CONFIG" --version 2>/dev/null` && test "${llvm_version%%.*}" -ge 14], [
+  AS_IF([llvm_version=`"$LLVM_CONFIG" --version 2>/dev/null` && test "${llvm_version%%.*}" -ge 15], [
     llvm_major=${llvm_version%%.*}
     llvm_bindir=`"$LLVM_CONFIG" --bindir`
     llvm_includedir=`"$LLVM_CONFIG" --includedir`
@@ -58,8 +59,8 @@ AS_IF([test "$enable_compiler" = yes], [
       [CUSIM_MISSING([LLVM's C API], [llvm-$llvm_major-dev])])
     AS_IF([test -x "$llvm_bindir/clang++"], [], [CUSIM_MISSING([clang], [clang-$llvm_major])])
   ], [
-    CUSIM_MISSING([LLVM 14 or later], [llvm-dev])
-    CUSIM_MISSING([clang 14 or later], [clang])
+    CUSIM_MISSING([LLVM 15 or later], [llvm-dev])
+    CUSIM_MISSING([clang 15 or later], [clang])
   ])
 ])
 AM_CONDITIONAL([HAVE_COMPILER], [test "$enable_compiler" = yes])

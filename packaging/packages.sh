@@ -2,7 +2,7 @@
 # The Debian and Ubuntu packages that cusim uses, and how to install them.
 
 # The versions of clang that cusim supports, and CI tests.
-oldest_clang=14 newest_clang=22
+oldest_clang=15 newest_clang=22
 
 required_packages=(
     gcc g++ make autoconf automake libtool pkg-config python3

@@ -30,11 +30,8 @@ static void add_leniency(Words *command, Language language) {
               "-Wno-ignored-optimization-argument", "-Wno-invalid-source-encoding",
               "-Wno-unused-result", "-Wno-error=return-type", "-fno-finite-loops",
               "-fno-delete-null-pointer-checks", "-fno-strict-float-cast-overflow");
-    /* Or a variable that one lane sets and all lanes pass to a shuffle makes every lane that one.
-     */
-    WORDS_ADD(command, "-Xclang",
-              strcmp(CUSIM_LLVM_MAJOR, "14") ? "-no-enable-noundef-analysis"
-                                             : "-disable-noundef-analysis");
+    /* Or a variable that one lane sets and all pass to a shuffle makes every lane that one. */
+    WORDS_ADD(command, "-Xclang", "-no-enable-noundef-analysis");
     if (language == LANGUAGE_C)
         WORDS_ADD(command, "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
                   "-Wno-error=int-conversion");

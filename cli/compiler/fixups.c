@@ -120,7 +120,8 @@ static void clear_array(const Diagnostic *error) {
 static void drop_pragma(const Diagnostic *error) {
     Place place = error->place;
     const char *line = back_to(place, "\n");
-    if (*skip_space(line) == '#' && isalpha((unsigned char)*place.at) && !is_token(place.at, "unroll"))
+    if (*skip_space(line) == '#' && isalpha((unsigned char)*place.at) &&
+        !is_token(place.at, "unroll"))
         return; /* nvcc too refuses a count that is no constant */
     if (*skip_space(line) != '#') {
         while (place.at > place.file->text && strchr(SPACE, place.at[-1]))

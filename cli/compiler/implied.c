@@ -21,6 +21,7 @@ static void add_architecture_list(Words *command, const Build *build) {
     for (unsigned number = 0; (number = architecture_after(build, number)) != UINT_MAX;)
         words_adopt(&numbers, format_text("%u0", number));
     char *list = words_interleave(&numbers, ",");
+    words_add(command, "-U__CUDA_ARCH_LIST__");
     words_adopt(command, format_text("-D__CUDA_ARCH_LIST__=%s", list));
     free(list);
     words_free(&numbers);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NESTED_LAUNCH "launching a kernel from a kernel (dynamic parallelism) is not supported"
 #define LACKS(what) "cusim does not have " what "; docs/compatibility.md lists what it has"
 
 /* How the linker's messages end the name of a symbol of device code. */
@@ -15,8 +16,8 @@
 static const struct {
     const char *symptom, *advice;
 } known_errors[] = {
-    {"error: reference to __global__ function",
-     "launching a kernel from a kernel (dynamic parallelism) is not supported"},
+    {"error: reference to __global__ function", NESTED_LAUNCH},
+    {"error: kernel launch from __device__ or __global__ function", NESTED_LAUNCH},
     {"error: no matching function for call to 'cudaDeviceSynchronize'",
      "a kernel cannot launch or wait for others: dynamic parallelism is not supported"},
     {"undeclared identifier 'cublas", LACKS("that part of cuBLAS, or cublas_v2.h is not included")},

@@ -79,8 +79,6 @@ static unsigned stated_alignment(Value copy, unsigned side) {
 
 /* Of a member, an element of an array or a global, clang states the alignment of its place. */
 static bool states_alignment_of_type(Value pointer) {
-    if (LLVMIsABitCastInst(pointer))
-        return states_alignment_of_type(LLVMGetOperand(pointer, 0));
     if (LLVMIsAAllocaInst(pointer))
         return LLVMGetTypeKind(LLVMGetAllocatedType(pointer)) == LLVMStructTypeKind;
     return !LLVMIsAConstant(pointer) &&
@@ -112,10 +110,8 @@ static unsigned access_width(Value copy, uint64_t size) {
 }
 
 static Value piece_of(Builder builder, Value pointer, Type type, unsigned index) {
-    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
     Value offset = integer(64, index);
-    Value typed = LLVMBuildBitCast(builder, pointer, LLVMPointerType(type, space), "");
-    return LLVMBuildInBoundsGEP2(builder, type, typed, &offset, 1, "");
+    return LLVMBuildInBoundsGEP2(builder, type, pointer, &offset, 1, "");
 }
 
 static void vectorise(Value copy) {

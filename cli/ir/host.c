@@ -99,7 +99,7 @@ void embed_image(Module module, const char *image, size_t size) {
     LLVMSetGlobalConstant(global, true);
     LLVMSetLinkage(global, LLVMInternalLinkage);
     LLVMSetAlignment(global, sizeof(uint64_t));
-    fields[IMAGE] = LLVMConstBitCast(global, LLVMTypeOf(fields[IMAGE]));
+    fields[IMAGE] = global;
     LLVMSetInitializer(wrapper, LLVMConstStructInContext(context(), fields, FIELDS, false));
     register_first(module);
 }

@@ -95,8 +95,8 @@ Value base_of(Value pointer) {
     return pointer;
 }
 
-Type byte_pointer(void) {
-    return LLVMPointerType(integer_type(8), 0);
+Type pointer_type(void) {
+    return LLVMPointerTypeInContext(context(), 0);
 }
 
 uint64_t size_of(Module module, Type type) {
@@ -129,7 +129,6 @@ Value call_function(Builder builder, Module module, const char *name, Type resul
     Value function = LLVMGetNamedFunction(module, name);
     if (!function)
         function = LLVMAddFunction(module, name, type);
-    function = LLVMConstBitCast(function, LLVMPointerType(type, 0));
     return LLVMBuildCall2(builder, type, function, arguments, count, "");
 }
 

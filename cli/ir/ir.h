@@ -31,6 +31,8 @@ typedef VECTOR(Value) Values;
 #define EACH_USE(use, value)                                                                       \
     for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
 
+enum { SHARED_SPACE = 3 }; /* the address space */
+
 /* Where the attributes of a function or a call are, as against those of its parameters. */
 #define ITSELF ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
 
@@ -53,7 +55,7 @@ Value callee_of(Value instruction);                /* null unless it calls a fun
 bool calls(Value instruction, const char *prefix); /* a function whose name begins so */
 Value base_of(Value pointer);                      /* what is left without casts and offsets */
 bool is_cast_or_offset(Value value);
-Type byte_pointer(void);
+Type pointer_type(void);
 uint64_t size_of(Module module, Type type);
 unsigned attribute_kind(const char *name);
 LLVMAttributeRef attribute(const char *name);

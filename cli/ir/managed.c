@@ -21,10 +21,8 @@ Words take_managed_variables(Module module) {
 }
 
 static Value storage_of(Builder builder, Value shadow) {
-    Value key = LLVMConstBitCast(shadow, byte_pointer());
-    Value home = call_function(builder, LLVMGetGlobalParent(shadow), "__cusim_managed",
-                               byte_pointer(), &key, 1);
-    return LLVMBuildPointerCast(builder, home, LLVMTypeOf(shadow), "");
+    return call_function(builder, LLVMGetGlobalParent(shadow), "__cusim_managed", pointer_type(),
+                         &shadow, 1);
 }
 
 /* clang keeps the initial value of a local array, structure or list in a private global. */

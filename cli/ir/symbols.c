@@ -11,8 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SHARED_SPACE = 3 };
-
 /* The simulator has these itself. */
 static const char *const services[] = {"vprintf", "malloc", "free", "__assertfail"};
 
@@ -55,7 +53,7 @@ static void restore_static_name(Module device, Value symbol) {
     /* Code that clang wrote before it met the host's use has the plain name already. */
     Value twin = LLVMGetNamedGlobal(device, name);
     if (twin) {
-        LLVMReplaceAllUsesWith(twin, LLVMConstBitCast(symbol, LLVMTypeOf(twin)));
+        LLVMReplaceAllUsesWith(twin, symbol);
         LLVMDeleteGlobal(twin);
     }
     LLVMSetValueName2(symbol, name, strlen(name));
@@ -179,7 +177,7 @@ static void add_constructor(Module host, Value function) {
         PUSH(entries, LLVMGetOperand(LLVMGetInitializer(old), (unsigned)i));
     if (old)
         LLVMDeleteGlobal(old);
-    Value fields[] = {integer(32, UINT16_MAX), function, LLVMConstNull(byte_pointer())};
+    Value fields[] = {integer(32, UINT16_MAX), function, LLVMConstNull(pointer_type())};
     PUSH(entries, LLVMConstStructInContext(context(), fields, COUNT_OF(fields), false));
     Value all = LLVMConstArray(LLVMTypeOf(*entries.items), entries.items, (unsigned)entries.count);
     Value list = LLVMAddGlobal(host, LLVMTypeOf(all), "llvm.global_ctors");
@@ -192,13 +190,13 @@ static Value add_private(Module host, Value value, const char *name) {
     Value global = LLVMAddGlobal(host, LLVMTypeOf(value), name);
     LLVMSetInitializer(global, value);
     LLVMSetLinkage(global, LLVMPrivateLinkage);
-    return LLVMConstBitCast(global, byte_pointer());
+    return global;
 }
 
 /* clang writes this only for a file that has kernels or variables. embed_image completes it. */
 static void add_registration(Module host) {
     Value zero = integer(32, 0);
-    Value fields[] = {zero, zero, add_private(host, zero, ""), LLVMConstNull(byte_pointer())};
+    Value fields[] = {zero, zero, add_private(host, zero, ""), LLVMConstNull(pointer_type())};
     Value wrapper =
         add_private(host, LLVMConstStructInContext(context(), fields, COUNT_OF(fields), false),
                     "__cuda_fatbin_wrapper");
@@ -209,9 +207,9 @@ static void add_registration(Module host) {
     Builder builder = LLVMCreateBuilderInContext(context());
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context(), function, ""));
     Value handle =
-        call_function(builder, host, "__cudaRegisterFatBinary", byte_pointer(), &wrapper, 1);
+        call_function(builder, host, "__cudaRegisterFatBinary", pointer_type(), &wrapper, 1);
     /* Kept only so that a leak checker finds it. */
-    Value home = base_of(add_private(host, LLVMConstNull(byte_pointer()), ""));
+    Value home = add_private(host, LLVMConstNull(pointer_type()), "");
     LLVMSetVolatile(LLVMBuildStore(builder, handle, home), true);
     LLVMBuildRetVoid(builder);
     LLVMDisposeBuilder(builder);

@@ -5,8 +5,6 @@
 
 #define EXTERN_SHARED_SECTION "cusim.extern_shared"
 
-enum { SHARED_SPACE = 3 };
-
 static const struct {
     const char *name, *special_register;
 } coordinates[] = {

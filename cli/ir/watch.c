@@ -64,8 +64,7 @@ static void watch(Module module, Value access, unsigned operand, Value bytes, un
     if ((is_private && !(how & SYNCHRONISES)) || LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)))
         return;
     Builder builder = builder_before(access);
-    Value arguments[] = {LLVMBuildBitCast(builder, pointer, byte_pointer(), ""),
-                         LLVMBuildZExtOrBitCast(builder, bytes, integer_type(64), ""),
+    Value arguments[] = {pointer, LLVMBuildZExtOrBitCast(builder, bytes, integer_type(64), ""),
                          integer(32, how)};
     call_function(builder, module, GUARD, LLVMVoidTypeInContext(context()), arguments,
                   COUNT_OF(arguments));

@@ -28,11 +28,6 @@
         (decltype(Members::name) *)name;                                                           \
     })
 
-/* A keyword from clang 15 on. As an attribute it would break libstdc++, which nests it in one. */
-#if !__has_feature(cuda_noinline_keyword)
-#define __noinline__
-#endif
-
 /*
  * How cusim's headers define functions. Each is inlined and has no line of its own, so findings and
  * counters name the caller's line. CUSIM_INLINE suits members and templates.

@@ -1,0 +1,103 @@
+"""The C++ that a .cu file may hold, and errors that translating it must not hide or alter."""
+import re
+
+from support import CommandTest
+
+# Each standard's new headers. Those that the installed library lacks are passed over.
+HEADERS = {
+    "11": """algorithm array atomic bitset cassert cctype cerrno cfenv cfloat chrono cinttypes
+        climits clocale cmath codecvt complex condition_variable csetjmp csignal cstdarg cstddef
+        cstdint cstdio cstdlib cstring ctime cuchar cwchar cwctype deque exception forward_list
+        fstream functional future initializer_list iomanip ios iosfwd iostream istream iterator
+        limits list locale map memory mutex new numeric ostream queue random ratio regex
+        scoped_allocator set sstream stack stdexcept streambuf string system_error thread tuple
+        type_traits typeindex typeinfo unordered_map unordered_set utility valarray vector
+        assert.h complex.h ctype.h errno.h fenv.h float.h inttypes.h iso646.h limits.h locale.h
+        math.h setjmp.h signal.h stdalign.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h
+        string.h tgmath.h time.h uchar.h wchar.h wctype.h""",
+    "14": "shared_mutex",
+    "17": "any charconv execution filesystem memory_resource optional string_view variant",
+    "20": """barrier bit compare concepts coroutine format latch numbers ranges semaphore
+        source_location span stop_token syncstream version""",
+}
+PROGRAM = r"""
+__global__ void root(float *x) { *x = std::sqrt(*x) + std::numeric_limits<char>::digits; }
+int main() {
+    std::vector<float> values(1, 16);
+    std::unique_ptr<float, cudaError_t (*)(void *)> device(nullptr, cudaFree);
+    float *raw;
+    cudaMalloc(&raw, sizeof *raw);
+    device.reset(raw);
+    cudaMemcpy(raw, values.data(), sizeof *raw, cudaMemcpyHostToDevice);
+    root<<<1, 1>>>(raw);
+    cudaMemcpy(values.data(), raw, sizeof *raw, cudaMemcpyDeviceToHost);
+    values[0] -= std::numeric_limits<char>::digits;
+    std::cout << __cplusplus / 100 << ' ' << values[0] << ' ' << std::abs(std::complex<float>(3, 4));
+}
+"""
+
+
+class StandardHeaders(CommandTest):
+    def check(self, year):
+        names = " ".join(names for since, names in HEADERS.items() if since <= year).split()
+        self.write("all.cu", "".join(f"#if __has_include(<{name}>)\n#include <{name}>\n#endif\n"
+                                     for name in names) + PROGRAM)
+        done = self.cusim("run", f"-std=c++{year}", "-O0", "all.cu")
+        self.assertEqual((done.stdout, done.stderr), (f"20{year} 4 5", ""))
+
+    def test_cxx11(self):
+        self.check("11")
+
+    def test_cxx14(self):
+        self.check("14")
+
+    def test_cxx17(self):
+        self.check("17")
+
+    def test_cxx20(self):
+        self.check("20")
+
+
+class Mistakes(CommandTest):
+    def errors(self, source):
+        self.write("a.cu", source)
+        return self.cusim("run", "a.cu", status=2).stderr
+
+    def test_true_mistakes_are_shown_as_they_were_written(self):
+        lines = ["struct S { __device__ int f(int); };",
+                 "int S::f(float) { return 0; }",
+                 "void host() {}",
+                 "__global__ void k(int n) { __shared__ float sized_late[n]; }",
+                 "void main() {}"]
+        errors = self.errors("\n".join(lines))
+        for number in (2, 4, 5):
+            self.assertIn(f"a.cu:{number}:", errors)
+            self.assertIn(lines[number - 1], errors)
+
+    def test_a_kernel_may_not_call_the_host(self):
+        errors = self.errors("int host() { return 1; }\n__global__ void k(int *p) { *p = host(); }\n"
+                             "int main() {}")
+        self.assertRegex(errors, r"a.cu:2:\d+: error")
+
+    def test_the_host_may_not_call_the_device(self):
+        errors = self.errors("__device__ int f() { return 1; }\nint main() { return f(); }")
+        self.assertRegex(errors, r"a.cu:2:\d+: error")
+
+    def test_the_host_has_no_thread_index(self):
+        errors = self.errors("__global__ void k() {}\nint main() { return threadIdx.x; }")
+        self.assertTrue(re.search(r"a.cu:2: threadIdx is used in host code", errors), errors)
+
+
+class ManagedVariables(CommandTest):
+    def test_arithmetic_on_their_addresses(self):
+        self.write("a.cu", r"""
+            #include <initializer_list>
+            __managed__ int numbers[4];
+            __managed__ struct { int a, b; } pair;
+            int main() {
+                for (int *place : {&numbers[1], &pair.b}) *place = 5;
+                *(int *)((size_t)&numbers + 8) = 6;
+                *(int *)(((size_t)numbers + 15) & ~3ul) = 7;
+                printf("%d %d %d %d", numbers[1], pair.b, numbers[2], numbers[3]);
+            }""")
+        self.assertEqual(self.cusim("run", "a.cu").stdout, "5 5 6 7")

@@ -28,10 +28,47 @@ static void wrap_pointer_variables(Module module) {
     }
 }
 
+/* The optimiser can split a variable into its bit-fields, and PTX has no type such as .u24. */
+static void widen_odd_variables(Module module) {
+    for (Value global = LLVMGetFirstGlobal(module), next; global; global = next) {
+        next = LLVMGetNextGlobal(global);
+        Value initial = LLVMGetInitializer(global);
+        if (!initial || LLVMGetTypeKind(LLVMTypeOf(initial)) != LLVMIntegerTypeKind)
+            continue;
+        unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(initial));
+        unsigned room = 8 * (unsigned)size_of(module, LLVMTypeOf(initial));
+        if (bits == room || bits == 1 || bits > 64)
+            continue;
+        initial = LLVMIsAConstantInt(initial) ? integer(room, LLVMConstIntGetZExtValue(initial))
+                                              : LLVMGetUndef(integer_type(room));
+        replace_global(global, integer_type(room), LLVMGetPointerAddressSpace(LLVMTypeOf(global)),
+                       initial);
+    }
+}
+
+/* The back end may set a sign with abs and neg, which are arithmetic and so change a NaN. */
+static void copy_signs_as_bits(Module module) {
+    EACH_FUNCTION(function, module)
+        EACH_INSTRUCTION(call, function) {
+            bool single = calls(call, "llvm.copysign.f32");
+            if (!single && !calls(call, "llvm.copysign.f64"))
+                continue;
+            Type signature = LLVMGetCalledFunctionType(call);
+            Value assembly = inline_assembly(
+                signature, single ? "copysign.f32 $0, $2, $1;" : "copysign.f64 $0, $2, $1;",
+                single ? "=f,f,f" : "=d,d,d", false);
+            Value inputs[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1)};
+            replace_instruction(
+                call, LLVMBuildCall2(builder_before(call), signature, assembly, inputs, 2, ""));
+        }
+}
+
+/* Each of the following returns the PTX to use instead of a line, or null. */
+
 /*
  * Before version 16, a widened number that is shifted by one less than its former width is
  * multiplied by a power of two that its type holds only as a negative number. No other product
- * with that number is ever written, so each is negated. Returns the line to use instead, or null.
+ * with that number is ever written, so each is negated.
  */
 static char *negated_product(const char *line) {
     static const struct {
@@ -41,7 +78,7 @@ static char *negated_product(const char *line) {
         {"\tmul.wide.s32 \t", ", -2147483648;", "neg.s64"},
     };
 
-    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+    for (size_t i = 0; i < COUNT_OF(faults) && LLVM_VERSION_MAJOR < 16; i++) {
         if (!starts_with(line, faults[i].multiply) || !strstr(line, faults[i].factor))
             continue;
         const char *result = line + strlen(faults[i].multiply);
@@ -52,10 +89,49 @@ static char *negated_product(const char *line) {
     return NULL;
 }
 
-static char *mend_widening_shifts(char *ptx) {
+/* LLVM 14 rotates 64 bits by a count that it has not reduced modulo 64. */
+static char *reduced_rotation(const char *line) {
+    const char *count = strrchr(line, ',');
+    if (!count || !starts_with(count, ", %r"))
+        return NULL;
+    if (starts_with(line, "\tsub.u32 \t%amt2, 64,"))
+        return copy_text("\tsub.u32 \t%amt2, 64, %amt2;");
+    if (!starts_with(line, "\tshl.b64 \t%lhs,") && !starts_with(line, "\tshr.b64 \t%lhs,"))
+        return NULL;
+    return format_text("\tand.b32 %%amt2%.*s, 63; %.*s, %%amt2;", (int)strcspn(count, ";"), count,
+                       (int)(count - line), line);
+}
+
+/*
+ * It also takes `x >> 60 & 0xff` for an unsigned field, though the upper half is copies of a sign.
+ * After an unsigned shift such a mask would have been dropped.
+ */
+static char *signed_field(const char *line) {
+    static const char extract[] = "\tbfe.u64 \t";
+    if (!starts_with(line, extract))
+        return NULL;
+    const char *result = line + strlen(extract);
+    int length = (int)strcspn(result, ",");
+    char *rest = NULL;
+    unsigned long start = strtoul(strchr(result + length + 1, ',') + 1, &rest, 10);
+    unsigned long bits = strtoul(rest + 1, NULL, 10);
+    if (start + bits <= 64)
+        return NULL;
+    return format_text("\tbfe.s64 %s and.b64 %.*s, %.*s, %#llx;", result, length, result, length,
+                       result, ~0ULL >> (64 - bits));
+}
+
+/* What the program wrote itself stays as it is. */
+static char *mend_lines(char *ptx) {
+    static char *(*const mends[])(const char *) = {negated_product, reduced_rotation, signed_field};
     Words lines = {0};
+    bool written_by_llvm = true;
     for (char *rest = ptx, *line; (line = strsep(&rest, "\n"));) {
-        char *mended = negated_product(line);
+        if (strstr(line, " inline asm"))
+            written_by_llvm = !starts_with(line, "\t// begin");
+        char *mended = NULL;
+        for (size_t i = 0; i < COUNT_OF(mends) && written_by_llvm && !mended; i++)
+            mended = mends[i](line);
         words_adopt(&lines, mended ? mended : copy_text(line));
     }
     free(ptx);
@@ -67,11 +143,13 @@ static char *mend_widening_shifts(char *ptx) {
 char *write_ptx(Module module, LLVMTargetMachineRef machine) {
     allow_negative_indices(module);
     wrap_pointer_variables(module);
+    widen_odd_variables(module);
+    copy_signs_as_bits(module);
     char *message = NULL;
     LLVMMemoryBufferRef buffer = NULL;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &message, &buffer))
         fatal("LLVM cannot write PTX: %s", message);
     char *ptx = format_text("%.*s", (int)LLVMGetBufferSize(buffer), LLVMGetBufferStart(buffer));
     LLVMDisposeMemoryBuffer(buffer);
-    return LLVM_VERSION_MAJOR < 16 ? mend_widening_shifts(ptx) : ptx;
+    return mend_lines(ptx);
 }

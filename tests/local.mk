@@ -1,5 +1,6 @@
 EXTRA_DIST += tests/README.md tests/run.py tests/cases.py \
 	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/cases $(srcdir)/tests/cli/*.py \
+		$(srcdir)/tests/generated/*.py $(srcdir)/tests/generated/*.h \
 		$(srcdir)/tests/cli/data $(srcdir)/tests/fuzz $(srcdir)/tests/bench))
 
 check_PROGRAMS += tests/unit/options_test
@@ -19,6 +20,14 @@ check-local: stage $(check_PROGRAMS)
 
 check-unit: $(check_PROGRAMS)
 	@$(run_tests) --only '^unit/'
+
+KERNELS = 5000
+HOSTS = 500
+SEED = 1
+
+check-generated: stage
+	@$(run_tests) --only '^generated/' --first-seed $(SEED) --generated-kernels $(KERNELS) \
+		--generated-programs $(HOSTS)
 
 # docs/performance.md says what this needs and measures.
 bench: stage
@@ -45,6 +54,6 @@ fuzz-%: $(srcdir)/tests/fuzz/%_fuzz.c libfatbin.la libcli.la libsim.la
 
 clean_steps += clean-tests
 clean-tests:
-	rm -rf cache tests/fuzz/*_corpus tests/fuzz/*_fuzz tests/fuzz/*.log
+	rm -rf cache generated_*.cu tests/fuzz/*_corpus tests/fuzz/*_fuzz tests/fuzz/*.log
 
-.PHONY: bench check-unit fuzz
+.PHONY: bench check-generated check-unit fuzz

@@ -12,7 +12,9 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Callable, Iterator
+from typing import Any, Callable, Iterator
+
+from generated.check import FAMILIES, Batch, batches
 
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE / "cli"))
@@ -43,6 +45,13 @@ def run_case(path: str) -> Outcome:
     return run_suite(unittest.TestSuite([Case(Path(path))]))
 
 
+def run_batch(batch: Batch) -> Outcome:
+    outcome = run_suite(unittest.TestSuite([batch]))
+    outcome.counts["skipped"] += len(batch.skipped_modes)
+    outcome.notes += [f"SKIP {batch.id()}: {reason}" for reason in batch.skipped_modes]
+    return outcome
+
+
 def run_command_tests(*names: str) -> Outcome:
     return run_suite(unittest.defaultTestLoader.loadTestsFromNames(names))
 
@@ -58,7 +67,7 @@ def run_check_program(path: str) -> Outcome:
                    [f"FAIL {path}\n{done.stdout}"])
 
 
-Job = tuple[str, Callable[..., Outcome], list[str]]
+Job = tuple[str, Callable[..., Outcome], list[Any]]
 
 
 def command_jobs(wanted: Callable[[str], bool]) -> Iterator[Job]:
@@ -71,7 +80,12 @@ def command_jobs(wanted: Callable[[str], bool]) -> Iterator[Job]:
                 yield f"cli/{names[0].rpartition('.')[0]}", run_command_tests, names
 
 
-def all_jobs(programs: list[str], only: str) -> list[Job]:
+def generated_jobs(first_seed: int, counts: dict[str, int]) -> list[Job]:
+    return [(batch.id(), run_batch, [batch]) for name, count in counts.items()
+            for batch in batches(name, first_seed, count)]
+
+
+def all_jobs(programs: list[str], generated: list[Job], only: str) -> list[Job]:
     def wanted(name: str) -> bool:
         return re.search(only, name) is not None
 
@@ -79,10 +93,10 @@ def all_jobs(programs: list[str], only: str) -> list[Job]:
              for path in programs]
     files += [(str(path.relative_to(HERE)), run_case, [str(path)])
               for path in sorted(HERE.glob("cases/*/*.cu"))]
-    return [*command_jobs(wanted), *(job for job in files if wanted(job[0]))]
+    return [*command_jobs(wanted), *(job for job in generated + files if wanted(job[0]))]
 
 
-def timed(function: Callable[..., Outcome], arguments: list[str]) -> Outcome:
+def timed(function: Callable[..., Outcome], arguments: list[Any]) -> Outcome:
     start = time.monotonic()
     outcome = function(*arguments)
     outcome.seconds = time.monotonic() - start
@@ -95,12 +109,18 @@ def main() -> int:
     parser.add_argument("--only", default="", metavar="REGEX",
                         help="of names such as unit/memory_test, cases/bugs/x.cu, cli/test_run.X")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    for name, family in FAMILIES.items():
+        parser.add_argument(f"--generated-{name}", type=int, default=family.quick, metavar="COUNT")
+    parser.add_argument("--first-seed", type=int, default=1, help="of what is generated")
     arguments = parser.parse_args()
+    generated = generated_jobs(arguments.first_seed, {
+        name: getattr(arguments, f"generated_{name}") for name in FAMILIES})
     os.environ.pop("CUSIM_OPTIONS", None)
     counts: Counter = Counter()
     with ThreadPoolExecutor(arguments.jobs) as pool:
         names = {pool.submit(timed, function, words): name
-                 for name, function, words in all_jobs(arguments.programs, arguments.only)}
+                 for name, function, words in all_jobs(arguments.programs, generated,
+                                                       arguments.only)}
         for future in as_completed(names):
             outcome = future.result()
             counts += outcome.counts

@@ -19,12 +19,12 @@ Done = subprocess.CompletedProcess
 
 
 def execute(*command: Word, cwd: Optional[Path] = None, env: Optional[Mapping[str, Word]] = None,
-            stdin: str = "") -> Done:
+            stdin: str = "", timeout: float = TIME_LIMIT) -> Done:
     """Run a command to its end. `env` adds to the environment."""
     settings = {name: str(value) for name, value in (env or {}).items()}
     return subprocess.run([str(word) for word in command], cwd=cwd, env={**os.environ, **settings},
                           input=stdin, capture_output=True, encoding="utf-8", errors="replace",
-                          timeout=TIME_LIMIT)
+                          timeout=timeout)
 
 
 @functools.lru_cache(maxsize=None)

@@ -206,7 +206,7 @@ class Expressions:
         if type == BOOL:
             return value(f"bool({a})", BOOL)
         if type.real:
-            return value(f"{type}({a})", type)
+            return value(f"converted<{type}>({a})", type)
         if not a.type.real:
             return a.to(type)
         if self.chance(0.3):

@@ -61,6 +61,11 @@ HELPER real_of(From bits) {
     return real == real ? real : 1;
 }
 
+/* Hidden in a call, since g++ 12 takes `float(n) * 0` for zero though n may round to infinity. */
+HELPER converted(From number) {
+    return number;
+}
+
 HELPER truncated(From real, f64 below, f64 above) {
     return real > below && real < above ? To(real) : 0;
 }

@@ -89,7 +89,7 @@ static char *negated_product(const char *line) {
     return NULL;
 }
 
-/* LLVM 14 rotates 64 bits by a count that it has not reduced modulo 64. */
+/* LLVM 15 rotates 64 bits by a count that it has not reduced modulo 64. */
 static char *reduced_rotation(const char *line) {
     const char *count = strrchr(line, ',');
     if (!count || !starts_with(count, ", %r"))

@@ -1,5 +1,4 @@
 // The optimiser may split a private variable into fields of odd widths.
-// hardware: skip
 #include <cstdio>
 
 struct Fields {

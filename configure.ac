@@ -34,7 +34,7 @@ AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])],
   [CUSIM_MISSING([libcsv], [libcsv-dev])])
 AC_CHECK_LIB([stdc++], [__cxa_demangle], [:], [CUSIM_MISSING([the C++ library], [g++])])
 
-dnl clang 14 refuses valid programs: C++20's library, and constexpr pointers to the host's data.
+dnl clang 14 refuses a constexpr pointer to the host's data, and its IR has typed pointers.
 dnl clang, llvm-symbolizer and libLLVM all come from the one LLVM that llvm-config describes.
 AC_ARG_ENABLE([compiler],
   [AS_HELP_STRING([--disable-compiler], [build without LLVM: cusim then runs only binaries])],

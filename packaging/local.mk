@@ -1,7 +1,8 @@
 EXTRA_DIST += docs .ci .clang-format .clang-tidy .flake8 .devcontainer .dockerignore Dockerfile \
 	packaging/packages.sh packaging/cusim.pc.in packaging/cusim.bash packaging/debian
 dist_man_MANS += man/cusim.1 man/cusim-cc.1
-dist_doc_DATA += docs/architecture.md docs/performance.md docs/platforms.md docs/projects.md
+dist_doc_DATA += docs/architecture.md docs/compiler.md docs/performance.md docs/platforms.md \
+	docs/projects.md
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = packaging/cusim.pc

@@ -47,6 +47,8 @@ static void add_cuda(Words *command) {
               "-target-sdk-version=11.0", "-Xclang", "-fcuda-allow-variadic-functions",
               "-D__CUDACC__=1", "-D__CUDACC_EXTENDED_LAMBDA__=1",
               "-D__CUDACC_RELAXED_CONSTEXPR__=1");
+    /* With C++20's modules, a precompiled header's host and device `operator new` are merged. */
+    WORDS_ADD(command, "-Xclang", "-fno-cxx-modules");
 }
 
 static void add_device(Words *command, const Build *build) {

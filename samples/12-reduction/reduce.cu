@@ -7,10 +7,11 @@ __global__ void interleaved(const int *in, int *sums) {
     __shared__ int partial[THREADS];
     int t = threadIdx.x;
     partial[t] = in[blockIdx.x * THREADS + t];
+    __syncthreads();
     for (int step = 1; step < THREADS; step *= 2) {
-        __syncthreads();
         if (t % (2 * step) == 0)
             partial[t] += partial[t + step];
+        __syncthreads();
     }
     if (t == 0)
         sums[blockIdx.x] = partial[0];
@@ -20,10 +21,11 @@ __global__ void sequential(const int *in, int *sums) {
     __shared__ int partial[THREADS];
     int t = threadIdx.x;
     partial[t] = in[blockIdx.x * THREADS + t];
+    __syncthreads();
     for (int half = THREADS / 2; half > 0; half /= 2) {
-        __syncthreads();
         if (t < half)
             partial[t] += partial[t + half];
+        __syncthreads();
     }
     if (t == 0)
         sums[blockIdx.x] = partial[0];

@@ -122,10 +122,3 @@ void clang_read_headers(const char *list, Words *headers) {
     words_merge(headers, &lines);
     words_free(&lines);
 }
-
-Words library_directories(void) {
-    Words directories = {0};
-    WORDS_ADD(&directories, installation()->headers, "/usr/include", "/usr/local/include",
-              "/usr/lib");
-    return directories;
-}

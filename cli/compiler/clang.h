@@ -22,7 +22,4 @@ void clang_read_headers(const char *list, Words *headers);
 
 const char *host_level(const Build *build);
 
-/* The folders whose files are not the user's. */
-Words library_directories(void);
-
 #endif

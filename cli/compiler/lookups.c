@@ -4,6 +4,7 @@
 #include "cli/system/files.h"
 #include "cli/system/installation.h"
 #include "cli/system/process.h"
+#include "sim/base/users_file.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -11,17 +12,6 @@
 /* A program that holds one of these depends on the clock, or on a file that clang does not list. */
 static const char *const untraceable[] = {"__DATE__", "__TIME__", "__TIMESTAMP__",
                                           ".incbin",  "#embed",   "__has_embed"};
-
-bool is_library_file(const char *path) {
-    Words libraries = library_directories();
-    char *real = realpath(path, NULL);
-    bool inside = false;
-    EACH(directory, libraries)
-        inside |= real && starts_with(real, *directory) && real[strlen(*directory)] == '/';
-    free(real);
-    words_free(&libraries);
-    return inside;
-}
 
 static void add_once(Words *words, const char *start, size_t length) {
     char *word = format_text("%.*s", (int)length, start);
@@ -134,7 +124,7 @@ static void scan_file(Origins *origins, const char *path, Words *names, Words *d
         seek(origins, directory, *name);
     words_merge(names, &includes.quoted);
     words_merge(names, &includes.bracketed);
-    if (text && !is_library_file(path)) {
+    if (text && is_users_file(path)) {
         origins->unknown |= includes.computed_test || is_untraceable(text, size);
         if (includes.computed)
             add_once(directories, directory, strlen(directory));
@@ -217,7 +207,7 @@ static void note_linked(Origins *origins, const char *path, Words *names, Words 
     const char *name = path_name(path);
     /* The program loads these by name when it starts, in whichever version is installed. */
     bool is_ours = starts_with(path, installation()->libraries) && starts_with(name, "libcusim");
-    if (!is_ours && !(strstr(name, ".so.") && is_library_file(path)))
+    if (!is_ours && !(strstr(name, ".so.") && !is_users_file(path)))
         add_once(&origins->read, path, strlen(path));
     if (!starts_with(name, "lib") || strstr(name, ".so."))
         return;

@@ -14,7 +14,4 @@ void note_header_lookups(Origins *origins, const Words *command);
 void note_library_lookups(Origins *origins, const Words *flags, const char *rule,
                           const char *scratch);
 
-/* Whether a header is cusim's or the system's. */
-bool is_library_file(const char *path);
-
 #endif

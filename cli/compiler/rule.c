@@ -1,7 +1,7 @@
 #include "cli/compiler/rule.h"
 
-#include "cli/compiler/lookups.h"
 #include "cli/system/files.h"
+#include "sim/base/users_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -12,7 +12,7 @@ static void print_for_make(FILE *stream, const char *path) {
 }
 
 static bool is_listed(const Build *build, const char *path) {
-    return !build->dependencies.user_only || !is_library_file(path);
+    return !build->dependencies.user_only || is_users_file(path);
 }
 
 static void print_rule(FILE *stream, const Build *build, const char *target, const Words *inputs) {

@@ -204,12 +204,20 @@ const char *library_of(const Instruction *instruction) {
     return instruction->source.line ? NULL : instruction->source.file;
 }
 
-/* Without -lineinfo, all that tells where nvcc's code came from is the namespace with a version in
- * it, which Thrust and CUB put around their own. */
+/* Library code that is inlined into a kernel of the user's takes the user's line, so any that has
+ * kept its file marks the kernel as the library's. Without -lineinfo nvcc's code has no files, and
+ * all there is to go by is the namespace with a version in it that Thrust and CUB give their own.
+ */
 static const char *library_of_kernel(const Program *kernel) {
-    const Instruction *first = block_start(kernel, kernel->entry);
-    if (first->source.file)
-        return library_of(first);
+    const Instruction *end = kernel->code.items + kernel->code.count;
+    bool has_files = false;
+    for (const Instruction *own = block_start(kernel, kernel->entry); own < end; own++) {
+        if (library_of(own))
+            return library_of(own);
+        has_files |= own->source.file != NULL;
+    }
+    if (has_files)
+        return NULL;
     if (fnmatch("_ZN3cub[0-9][0-9]CUB_[0-9]*", kernel->name, 0) == 0)
         return "cub/";
     return fnmatch("_ZN6thrust[0-9][0-9]THRUST_[0-9]*", kernel->name, 0) == 0 ? "thrust/" : NULL;

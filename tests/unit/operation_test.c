@@ -102,12 +102,21 @@ START_TEST(undefined_bytes_follow_a_permutation_in_any_mode) {
     ck_assert_uint_eq(flow_through(operation_named("prmt.b32.rc8"), in).undefined, 0);
 }
 
+/* The padding above a bit-field may go through arithmetic before it is masked. */
+START_TEST(undefined_bits_spread_only_upwards_in_sums_and_products) {
+    const FlowInput in[MAX_OPERATION_INPUTS] = {{0}, {.undefined = 0x00ff0000}};
+    ck_assert_uint_eq(flow_through(operation_named("mul.lo.u32"), in).undefined, 0xffff0000);
+    ck_assert_uint_eq(flow_through(operation_named("sub.u32"), in).undefined, 0xffff0000);
+    ck_assert_uint_eq(flow_through(operation_named("div.u32"), in).undefined, 0xffffffff);
+}
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("operation");
     TCase *tests = tcase_create("all");
     tcase_add_test(tests, every_operation_is_of_its_kind);
     tcase_add_test(tests, packed_saturating_and_carrying_forms_promise_nothing);
     tcase_add_test(tests, undefined_bytes_follow_a_permutation_in_any_mode);
+    tcase_add_test(tests, undefined_bits_spread_only_upwards_in_sums_and_products);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -54,7 +54,13 @@ static unsigned first_control(OperationKind kind) {
     case KIND_INSERT:
     case KIND_PERMUTE:
         return 2;
-    default: /* arithmetic: any undefined bit spoils them all */
+    case KIND_ADD:
+    case KIND_SUBTRACT:
+    case KIND_NEGATE:
+    case KIND_MULTIPLY:
+    case KIND_MULTIPLY_ADD:
+        return MAX_OPERATION_INPUTS;
+    default: /* other arithmetic: any undefined bit spoils them all */
         return 0;
     }
 }
@@ -85,6 +91,14 @@ static FlowResult through(const Operation *operation, const FlowInput in[]) {
     case KIND_INSERT: {
         uint64_t at = in[2].value % 64, field = low_bits(in[3].value & 0xff) << at;
         return (FlowResult){(b & ~field) | (a << at & field), false};
+    }
+    case KIND_ADD:
+    case KIND_SUBTRACT:
+    case KIND_NEGATE:
+    case KIND_MULTIPLY:
+    case KIND_MULTIPLY_ADD: { /* carries only rise, so a compiler may mask padding afterwards */
+        uint64_t any = a | b | in[2].undefined;
+        return (FlowResult){any | (0 - any), true};
     }
     case KIND_PERMUTE: /* V bits go where the bytes do */
         return (FlowResult){operation_scalar(operation)(a, b, in[2].value, 0), false};

@@ -78,19 +78,11 @@ json_t *json_figure(double number) {
     return whole ? json_integer((json_int_t)number) : json_real(number);
 }
 
-static char *spell(const json_t *value, size_t flags) {
-    char *text = json_dumps(value ? value : json_null(), JSON_ENCODE_ANY | flags);
+char *json_spelling(const json_t *value) {
+    char *text = json_dumps(value ? value : json_null(), JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     if (!text)
         fatal("out of memory");
     return text;
-}
-
-char *json_spelling(const json_t *value) {
-    return spell(value, JSON_REAL_PRECISION(15));
-}
-
-char *json_exact_spelling(const json_t *value) {
-    return spell(value, JSON_COMPACT);
 }
 
 const char *text_of(const json_t *value) {

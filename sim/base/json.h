@@ -26,9 +26,6 @@ json_t *json_figure(double number);
 /* The value as JSON text on one line. Free it. */
 char *json_spelling(const json_t *value);
 
-/* The same for a machine: it reads back with every bit of every number. */
-char *json_exact_spelling(const json_t *value);
-
 /* A saved record may hold anything, so a field that is missing or of another type reads as "", 0
  * or false. Jansson's own getters and loops are as tolerant. */
 const char *text_of(const json_t *value);

@@ -16,7 +16,7 @@ typedef struct Inbox {
     RecordEvent event;
     char *body;      /* allocated once the head is whole */
     size_t received; /* of the head, or else of the body */
-    char *answer;    /* sent with its zero byte; null once all has gone */
+    char *answer;    /* JSON text, sent with its zero byte; null once all has gone */
     size_t sent;
     bool has_left, garbled;
 } Inbox;
@@ -44,7 +44,7 @@ static void deliver(Collector *collector, Inbox *inbox, const char *body) {
     if (!answer)
         return;
     free(inbox->answer);
-    inbox->answer = json_exact_spelling(answer);
+    inbox->answer = json_spelling(answer);
     inbox->sent = 0;
     json_decref(answer);
 }

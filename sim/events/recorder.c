@@ -2,6 +2,7 @@
 
 #include "sim/events/uplink.h"
 #include "sim/record/lists.h"
+#include "sim/record/wire.h"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -37,9 +38,10 @@ static void send_bare(Recorder *recorder, RecordEventKind kind, uint64_t subject
 }
 
 static void send_json(Recorder *recorder, RecordEvent event, json_t *body) {
-    char *text = json_exact_spelling(body);
-    uplink_send(&recorder->uplink, event, text);
-    free(text);
+    WireBytes wire = wire_encode(body);
+    event.body_bytes = (uint32_t)wire.size;
+    uplink_send(&recorder->uplink, event, wire.bytes);
+    free(wire.bytes);
     json_decref(body);
 }
 
@@ -228,7 +230,8 @@ bool record_failure(Recorder *recorder, const char *reason, const void *host_add
     enter(recorder);
     tell_call_site(recorder, host_address);
     uplink_send(&recorder->uplink,
-                (RecordEvent){.kind = EVENT_FAILURE, .subject = (uintptr_t)host_address}, reason);
+                (RecordEvent){EVENT_FAILURE, (uint32_t)strlen(reason), (uintptr_t)host_address, 0},
+                reason);
     bool told = uplink_is_up(&recorder->uplink);
     leave(recorder);
     return told;

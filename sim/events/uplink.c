@@ -4,7 +4,6 @@
 #include "sim/report/publish.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define PATIENCE_SECONDS 0.5 /* before looking whether the collector is still there */
 
@@ -55,7 +54,6 @@ void uplink_send(Uplink *uplink, RecordEvent event, const char *body) {
     if (!uplink_is_up(uplink))
         return;
     uint64_t before = uplink->channel->events.written;
-    event.body_bytes = body ? (uint32_t)strlen(body) : 0;
     put_all(uplink, (const char *)&event, sizeof event);
     if (body)
         put_all(uplink, body, event.body_bytes);

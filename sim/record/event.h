@@ -1,6 +1,7 @@
 /*
- * What a process tells the record as it runs. An event is a head and a body, which is JSON text
- * unless it says otherwise. In a body, a "host_address" names the call site of an earlier event.
+ * What a process tells the record as it runs. An event is a head and a body, a JSON value as wire.h
+ * spells it unless it says otherwise. In a body, a "host_address" names the call site of an earlier
+ * event.
  */
 #ifndef SIM_RECORD_EVENT_H
 #define SIM_RECORD_EVENT_H
@@ -9,15 +10,16 @@
 
 typedef enum RecordEventKind {
     /*                         subject              amount    body */
-    EVENT_JOIN,          /*    its next launch                                                    */
-    EVENT_CALL_SITE,     /*    its address                    [[file, offset]...], innermost first */
-    EVENT_FINDING,       /*    a new ticket                   as finding_draft() gives it         */
-    EVENT_SUSPICION,     /*    the same, for one that counts only once the process has ended      */
-    EVENT_REPEAT,        /*    a ticket             how often                                     */
-    EVENT_WITHDRAW,      /*    a ticket                                                           */
-    EVENT_LAUNCH_SITE,   /*                                   {kernel, grid, block, host_address} */
-    EVENT_LAUNCH,        /*    a launch site, counting from 0                                     */
-    EVENT_LAUNCH_FIELDS, /*    a launch             a slot    the fields; if none, the slot's last */
+    EVENT_JOIN,        /*    its next launch                                                    */
+    EVENT_CALL_SITE,   /*    its address                    [[file, offset]...], innermost first */
+    EVENT_FINDING,     /*    a new ticket                   as finding_draft() gives it         */
+    EVENT_SUSPICION,   /*    the same, for one that counts only once the process has ended      */
+    EVENT_REPEAT,      /*    a ticket             how often                                     */
+    EVENT_WITHDRAW,    /*    a ticket                                                           */
+    EVENT_LAUNCH_SITE, /*                                   {kernel, grid, block, host_address} */
+    EVENT_LAUNCH,      /*    a launch site, counting from 0                                     */
+    EVENT_LAUNCH_FIELDS, /*    a launch             a slot    the fields; if none, the slot's last
+                          */
     EVENT_SET,           /*                                   [field, value]                      */
     EVENT_APPEND,        /*                                   [field, value]                      */
     EVENT_FAILURE,       /*    a call site or 0               plain text: why it cannot go on     */

@@ -5,7 +5,8 @@ libsim_la_SOURCES += \
 	sim/record/launches.c sim/record/launches.h sim/record/limits.c sim/record/limits.h \
 	sim/record/lists.c sim/record/lists.h sim/record/participant.c sim/record/policy.c \
 	sim/record/policy.h sim/record/record.c sim/record/record.h sim/record/saved.c \
-	sim/record/saved.h sim/record/sources.c sim/record/sources.h sim/record/state.h
+	sim/record/saved.h sim/record/sources.c sim/record/sources.h sim/record/state.h \
+	sim/record/wire.c sim/record/wire.h
 dist_doc_DATA += docs/record.md
 
 # Compiled in, so that no installation can be without it, and installed for people to read.

@@ -2,6 +2,7 @@
 #include "sim/record/findings.h"
 #include "sim/record/lists.h"
 #include "sim/record/state.h"
+#include "sim/record/wire.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -211,8 +212,8 @@ json_t *record_apply(Record *record, Participant *from, RecordEvent event, const
         note_failure(record, from, event.subject, body);
         return NULL;
     }
-    json_t *value = *body ? json_loads(body, 0, NULL) : NULL;
-    if (*body && !value) {
+    json_t *value = event.body_bytes ? wire_decode(body, event.body_bytes) : NULL;
+    if (event.body_bytes && !value) {
         record_note_unchecked(record, "an event", "the program overwrote it");
         return NULL;
     }

@@ -22,7 +22,7 @@ void record_destroy(Record *record);
 
 Participant *record_admit(Record *record);
 
-/* Returns the answer if the event is a question, and else null. The body ends in a zero byte. */
+/* Returns the answer if the event is a question, and else null. A zero byte follows the body. */
 json_t *record_apply(Record *record, Participant *from, RecordEvent event, const char *body);
 
 /* What whoever keeps the record has seen for itself. */

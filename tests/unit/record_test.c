@@ -1,6 +1,9 @@
+#include "sim/base/random.h"
+#include "sim/events/collector.h"
 #include "sim/events/recorder.h"
 #include "sim/record/kernels.h"
 #include "sim/record/saved.h"
+#include "sim/record/wire.h"
 #include "sim/report/publish.h"
 #include "sim/report/text/text.h"
 #include "tests/unit/unit.h"
@@ -249,6 +252,54 @@ START_TEST(any_bytes_survive_as_text) {
     json_decref(text);
 }
 
+START_TEST(a_value_crosses_the_wire_whole_or_not_at_all) {
+    json_t *value =
+        parse("{'a': [1, -9223372036854775807, 0.1, 1e300, 'caf\xC3\xA9', '', true, false,"
+              " null, [], {}], '': {'b': [[2]]}}");
+    WireBytes wire = wire_encode(value);
+    json_t *copy = wire_decode(wire.bytes, wire.size);
+    ck_assert(json_equal(copy, value));
+    for (size_t size = 0; size < wire.size; size++)
+        ck_assert_ptr_null(wire_decode(wire.bytes, size));
+    free(wire.bytes);
+    json_decref(copy);
+    json_decref(value);
+}
+
+/* A wild store may change any byte of an event, and must cost no more than that process's rest. */
+START_TEST(a_damaged_event_spares_the_record) {
+    take_option("--profile", NULL);
+    Record *record = record_create(&options, "test", &error);
+    int address = 0;
+    Hub *hub = hub_create(&address);
+    Random random = {(uint64_t)_i};
+    json_t *body = parse("{'kind': 'leak', 'count': 1, 'places': [{'file': 'a.cu', 'line': 1}]}");
+    WireBytes wire = wire_encode(body);
+    for (int process = 0; process < HUB_CHANNELS; process++) {
+        Ring *ring = &hub_join(hub)->events;
+        for (uint32_t turn = 0; turn < 2 * EVENT_KINDS; turn++) {
+            RecordEvent event = {(EVENT_FINDING + turn) % EVENT_KINDS, (uint32_t)wire.size,
+                                 turn / 8, 0};
+            ring_put(ring, &event, sizeof event);
+            ring_put(ring, wire.bytes, wire.size);
+        }
+        if (process)
+            ring->bytes[random_below(&random, ring->written)] ^= 1 << random_below(&random, 8);
+    }
+    Collector *collector = collector_start(hub, record);
+    collector_stop(collector);
+    json_t *root = record_conclude(record, 0);
+    ck_assert(publish_files(&options, root, record_launches(record)));
+    char *findings = json_spelling(at(root, "findings"));
+    ck_assert(strstr(findings, "\"a.cu\"") && json_array_size(at(root, "unchecked")));
+    free(findings);
+    free(collector);
+    free(wire.bytes);
+    json_decref(root);
+    json_decref(body);
+    record_destroy(record);
+}
+
 /* Odd seeds lose an update, and from seed 3 on their story has values. */
 static json_t *exploration_of(int seed) {
     char *text = format_text(
@@ -332,6 +383,8 @@ Suite *test_suite(void) {
     tcase_add_test(tests, lists_stay_short);
     tcase_add_loop_test(tests, names_are_as_their_authors_wrote_them, 0, COUNT_OF(names));
     tcase_add_test(tests, any_bytes_survive_as_text);
+    tcase_add_test(tests, a_value_crosses_the_wire_whole_or_not_at_all);
+    tcase_add_loop_test(tests, a_damaged_event_spares_the_record, 0, 20);
     tcase_add_test(tests, a_search_merges_the_same_however_it_is_split);
     tcase_add_test(tests, a_finding_reads_like_a_compiler_error);
     suite_add_tcase(suite, tests);

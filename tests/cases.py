@@ -11,6 +11,7 @@ from typing import Any
 from support import CASES, Done, execute, has_feature
 
 WARNINGS = {"api-error", "leak", "missing-sync"}
+TOO_LARGE_FOR_REFERENCE = {"timing"}
 DURATION = "gpu__time_duration.sum"
 DURATION_FACTOR = 2
 CLEAR_LEAD = 1.5
@@ -27,6 +28,12 @@ Launch = tuple[dict[str, str], dict[str, float]]  # the GPU's row, and our metri
 def measured(row: dict[str, str], name: str) -> tuple[int, int]:
     low, _, high = row[name].partition("..")
     return int(low), int(high or low)
+
+
+def behaviour(done: Done, record: Record) -> dict[str, Any]:
+    """What a run shows. The host's threads may issue their launches in any order."""
+    return {"status": done.returncode, "output": done.stdout, "findings": record["findings"],
+            "launches": sorted(json.dumps(launch) for launch in record.get("launches", []))}
 
 
 class Case(unittest.TestCase):
@@ -68,13 +75,22 @@ class Case(unittest.TestCase):
                        env={"CUSIM_OPTIONS": shlex.join(self.marked("options"))})
         self.assertEqual(done.returncode, 0, done.stderr)
 
-    def simulate(self, *options: str) -> tuple[Done, Record]:
+    def run_program(self, *options: str) -> tuple[Done, Record]:
         path = self.program.with_suffix(".json")
         path.unlink(missing_ok=True)
         done = execute("cusim", "run", "--json", path, *self.marked("options"), *options,
                        self.program)
         self.assertTrue(path.exists(), f"no record was written\n{done.stderr}")
         return done, json.loads(path.read_text())
+
+    def simulate(self, *options: str) -> tuple[Done, Record]:
+        """Runs it on the fast executor, and requires the same of the reference."""
+        done, record = self.run_program(*options)
+        if self.source.parent.name not in TOO_LARGE_FOR_REFERENCE:
+            self.assertEqual(behaviour(done, record),
+                             behaviour(*self.run_program(*options, "--executor=reference")),
+                             "the fast executor and the reference differ")
+        return done, record
 
     def assert_output(self, done: Done) -> None:
         self.assertEqual(done.stdout.splitlines(),
@@ -116,7 +132,8 @@ class Case(unittest.TestCase):
 
     def judge_replay(self) -> None:
         def outcome(seed: int, jobs: int) -> tuple[str, Any]:
-            done, record = self.simulate(f"--seed={seed}", f"--jobs={jobs}")
+            run = self.simulate if jobs == 1 else self.run_program
+            done, record = run(f"--seed={seed}", f"--jobs={jobs}")
             return done.stdout, record["findings"]
 
         outcomes = [outcome(seed, 1) for seed in range(4)]

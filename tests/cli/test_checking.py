@@ -214,7 +214,7 @@ class Explore(CommandTest):
 
 
 class BothBuilds(CommandTest):
-    """--profile --check finds what the default mode does, even in a kernel that cannot be undone."""
+    """--profile --check finds what the default mode does, even where a run cannot be undone."""
 
     SOURCE = """
         #include <cstdlib>

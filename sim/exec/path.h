@@ -41,8 +41,7 @@ void paths_change(Gang *gang, const Lanes *lanes, PathState from, PathState to);
 /* Those of `lanes` that wait in that state become ready, at what follows their instruction. */
 void paths_release(Gang *gang, const Lanes *lanes, PathState state);
 
-/* Runs the lowest ready path until it is set aside. False if there is none, or the launch stopped.
- */
+/* Runs the lowest ready path until it is set aside. False if there is none, or after a stop. */
 bool gang_run_path(Gang *gang);
 
 void paths_free(Gang *gang);

@@ -1,3 +1,4 @@
+/* Binds each instruction to its shortcut, if it has one, and runs the steps. */
 #include "sim/fast/fast.h"
 
 #include "sim/fast/code.h"
@@ -26,6 +27,12 @@ static Handler *compute_handler(const FastStep *step) {
     return varies ? run_compute : run_uniform_compute;
 }
 
+/* A shuffle or __syncwarp whose mask, selector and bounds are the same in every lane. */
+static bool follows_one_rule(const Instruction *collective) {
+    const Operand *in = collective->in;
+    return collective->variant <= SHUFFLE_XOR && !in[0].step && !in[2].step && !in[3].step;
+}
+
 static Handler *handler_for(const FastStep *step) {
     const Operand *in = step->instruction->in;
     switch (step->instruction->opcode) {
@@ -42,10 +49,7 @@ static Handler *handler_for(const FastStep *step) {
     case OP_BARRIER:
         return !in[0].step && in[1].reg == ZERO ? run_barrier : run_reference;
     case OP_COLLECTIVE:
-        return step->instruction->variant <= SHUFFLE_XOR && !in[0].step && !in[2].step &&
-                       !in[3].step
-                   ? run_collective
-                   : run_reference;
+        return follows_one_rule(step->instruction) ? run_collective : run_reference;
     default:
         return run_reference;
     }

@@ -1,5 +1,4 @@
-/* What the lanes of a warp get from a shuffle, a vote, a match or a reduction, once they have met.
- */
+/* What lanes get from a shuffle, a vote, a match or a reduction, once they have met. */
 #ifndef SIM_ISA_COLLECTIVE_H
 #define SIM_ISA_COLLECTIVE_H
 

@@ -31,8 +31,7 @@ typedef enum Special {
 #include "sim/isa/specials.def"
 } Special;
 
-/* A live interval, in half steps: instruction n of the function reads at 2n and writes at 2n + 1.
- */
+/* A live interval, in half steps: a function's instruction n reads at 2n and writes at 2n + 1. */
 typedef struct Lifetime {
     bool used; /* by any instruction */
     bool crosses_blocks;

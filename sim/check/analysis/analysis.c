@@ -55,8 +55,7 @@ static unsigned result_fate(const uint8_t *fates, const Instruction *instruction
     return fate;
 }
 
-/* Follows values backwards through arithmetic, in whatever order it runs, but not through memory.
- */
+/* Backward dataflow, insensitive to control flow: through arithmetic, but not through memory. */
 static uint8_t *trace_fates(const Program *program) {
     uint8_t *fates = allocate(program->registers.count + 1, 1);
     for (bool changed = true; changed;) {

@@ -139,8 +139,7 @@ static bool log_is_safe(BarrierInterval *interval, const Log *log) {
                                            : long_log_is_safe(interval, log);
 }
 
-/* A race may be the very reason why an interval never ends, so a long one is looked at early too.
- */
+/* A race may be the very reason why an interval never ends, so a long one is examined early. */
 static void examine(BarrierInterval *interval) {
     EACH(log, interval->logs)
         if (!log_is_safe(interval, *log))

@@ -1,7 +1,6 @@
 /*
  * A lasting copy of an AccessPattern, with the bytes that it covers worked out once. Most accesses
- * repeat their pattern at a new origin, so they are checked a cell at a time instead of lane by
- * lane.
+ * repeat their pattern at a new origin, so they are checked a cell at a time, not lane by lane.
  */
 #ifndef SIM_CHECK_JOURNAL_CELL_PATTERN_H
 #define SIM_CHECK_JOURNAL_CELL_PATTERN_H

@@ -10,14 +10,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-void program_init(Program *program) {
-    *program = (Program){0};
+void program_init(UserProgram *program) {
+    *program = (UserProgram){0};
     Error error;
     if (!options_from_environment(&program->options, &error))
         fatal("%s", error.text);
 }
 
-int program_take(Program *program, char *const *words) {
+int program_take(UserProgram *program, char *const *words) {
     if (strcmp(words[0], "--") == 0) {
         words_add_list(&program->arguments, (const char *const *)words + 1);
         return 1 + (int)program->arguments.count;
@@ -39,7 +39,7 @@ int program_take(Program *program, char *const *words) {
     return used;
 }
 
-static void compile_program(Program *program, Build *build) {
+static void compile_program(UserProgram *program, Build *build) {
     const Options *options = &program->options;
     build->gpu = options->device;
     build->checked = options->check_all;
@@ -70,7 +70,7 @@ static char *library_path_setting(void) {
                        installation()->libraries, inherits ? ":" : "", inherits ? inherited : "");
 }
 
-static void accept_binary(Program *program, const char *path) {
+static void accept_binary(UserProgram *program, const char *path) {
     if (program->build_words.count > 1)
         fatal("%s is already built, so it takes no compiler flags; its arguments follow --", path);
     Error error;
@@ -90,7 +90,7 @@ static void reject_stray_arguments(const Build *build) {
     }
 }
 
-void program_build(Program *program) {
+void program_build(UserProgram *program) {
     Build build = {0};
     Error error;
     outputs_enter_stage("compile");
@@ -106,7 +106,7 @@ void program_build(Program *program) {
     outputs_enter_stage("run");
 }
 
-void program_free(Program *program) {
+void program_free(UserProgram *program) {
     options_free(&program->options);
     words_free(&program->build_words);
     words_free(&program->arguments);

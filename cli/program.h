@@ -2,7 +2,7 @@
  * The user's program as a subcommand meets it: named on a command line, and compiled if it is
  * source. Every failure here is fatal, with a message and status 2.
  *
- *     Program program;
+ *     UserProgram program;
  *     program_init(&program);
  *     for (char **word = argv + 1; *word;)
  *         word += is_mine(*word) ? take_mine(word) : program_take(&program, word);
@@ -16,30 +16,30 @@
 #include "cli/system/process.h"
 #include "sim/options/options.h"
 
-typedef struct Program {
+typedef struct UserProgram {
     Options options;
     Words build_words; /* the compiler flags and the files, as the user gave them */
     Words arguments;   /* what follows "--" */
     char *name;        /* its argv[0], once built */
     char *executable;  /* once built */
     Words environment; /* NAME=VALUE settings that the executable needs, once built */
-} Program;
+} UserProgram;
 
 /* Starts from the options in CUSIM_OPTIONS. */
-void program_init(Program *program);
+void program_init(UserProgram *program);
 
 /*
  * Takes what begins a null-terminated list of words: an option of `cusim run`, a compiler flag, a
  * file, or "--" and all after it. Returns the number of words used, at least one.
  */
-int program_take(Program *program, char *const *words);
+int program_take(UserProgram *program, char *const *words);
 
 /*
  * Compiles through the cache, or accepts a binary. The result holds the PTX that the mode in
  * program->options needs, so settle the mode and the device first.
  */
-void program_build(Program *program);
+void program_build(UserProgram *program);
 
-void program_free(Program *program);
+void program_free(UserProgram *program);
 
 #endif

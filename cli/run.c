@@ -16,7 +16,7 @@ void run_help(FILE *stream) {
 }
 
 int run_command(char **words) {
-    static Program program;
+    static UserProgram program;
     program_init(&program);
     while (*words)
         words += program_take(&program, words);

@@ -27,7 +27,7 @@ static void do_nothing(int signal_number) {
     (void)signal_number;
 }
 
-void supervision_start(Supervision *run, const Program *program, const Options *options,
+void supervision_start(Supervision *run, const UserProgram *program, const Options *options,
                        Streams streams) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, hold_signals);

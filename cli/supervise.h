@@ -24,7 +24,7 @@ typedef struct Supervision {
 } Supervision;
 
 /* Starts the built program. From the first call on, signals wait for supervision_wait(). */
-void supervision_start(Supervision *run, const Program *program, const Options *options,
+void supervision_start(Supervision *run, const UserProgram *program, const Options *options,
                        Streams streams);
 
 /* Sleeps until there may be news of a child, and returns any other signal that has come. */

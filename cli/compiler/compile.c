@@ -11,6 +11,7 @@
 #include "cli/compiler/messages.h"
 #include "cli/system/files.h"
 #include "cli/system/installation.h"
+#include "sim/os/os.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -279,7 +280,7 @@ bool compile_files(const Build *build, Scratch *scratch, Words *objects, Words *
         free(name);
     }
     Queue queue = {.build = build, .objects = objects, .inputs = allocate(count, sizeof(Words))};
-    size_t cores = (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+    size_t cores = os_usable_cores();
     size_t helpers = (count < cores ? count : cores) - 1;
     pthread_t *threads = allocate(helpers, sizeof *threads);
     for (size_t i = 0; i < helpers; i++)

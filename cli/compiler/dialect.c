@@ -14,10 +14,10 @@ static void read_file(Translation *translation, const char *name) {
             return;
     char *text = file_read(name, NULL);
     if (text)
-        PUSH(translation->files, (SourceFile){.name = copy_text(name), .text = text});
+        PUSH(translation->files, (EditedFile){.name = copy_text(name), .text = text});
 }
 
-static void write_copy(const Translation *translation, SourceFile *file) {
+static void write_copy(const Translation *translation, EditedFile *file) {
     if (!file->copy)
         file->copy = format_text("%s/copy-%td", translation->scratch->directory,
                                  file - translation->files.items);

@@ -4,15 +4,15 @@
 
 #include <stdlib.h>
 
-void edit_replace(SourceFile *file, const char *start, const char *end, char *adopted) {
+void edit_replace(EditedFile *file, const char *start, const char *end, char *adopted) {
     PUSH(file->edits, (Edit){start, end, adopted});
 }
 
-void edit_insert(SourceFile *file, const char *at, const char *text) {
+void edit_insert(EditedFile *file, const char *at, const char *text) {
     edit_replace(file, at, at, copy_text(text));
 }
 
-void edit_blank(SourceFile *file, const char *start, const char *end) {
+void edit_blank(EditedFile *file, const char *start, const char *end) {
     char *spaces = format_text("%.*s", (int)(end - start), start);
     for (char *at = spaces; *at; at++)
         *at = *at == '\n' ? '\n' : ' ';
@@ -26,7 +26,7 @@ static int in_order(const void *left, const void *right) {
     return strlen(a->with) > strlen(b->with) ? -1 : strlen(a->with) < strlen(b->with);
 }
 
-bool edits_apply(SourceFile *file) {
+bool edits_apply(EditedFile *file) {
     if (!file->edits.count)
         return false;
     qsort(file->edits.items, file->edits.count, sizeof(Edit), in_order);

@@ -10,19 +10,19 @@ typedef struct Edit {
     char *with;
 } Edit;
 
-typedef struct SourceFile {
+typedef struct EditedFile {
     char *name, *text;
     VECTOR(Edit) edits; /* wait here, so that pointers into the text stay good */
     char *copy;         /* the path of the changed text, once there is one */
-} SourceFile;
+} EditedFile;
 
-typedef VECTOR(SourceFile) SourceFiles;
+typedef VECTOR(EditedFile) SourceFiles;
 
-void edit_replace(SourceFile *file, const char *start, const char *end, char *adopted);
-void edit_insert(SourceFile *file, const char *at, const char *text);
-void edit_blank(SourceFile *file, const char *start, const char *end);
+void edit_replace(EditedFile *file, const char *start, const char *end, char *adopted);
+void edit_insert(EditedFile *file, const char *at, const char *text);
+void edit_blank(EditedFile *file, const char *start, const char *end);
 
 /* Of edits that overlap, only the first and longest is made. False if there were none. */
-bool edits_apply(SourceFile *file);
+bool edits_apply(EditedFile *file);
 
 #endif

@@ -6,19 +6,19 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-typedef struct Place {
-    SourceFile *file; /* null if it is in none of the files */
+typedef struct ErrorPlace {
+    EditedFile *file; /* null if it is in none of the files */
     const char *at;
-} Place;
+} ErrorPlace;
 
 typedef struct Diagnostic {
     const char *message;
-    Place place;
-    Place namesake; /* where one of its notes points at another declaration of the same name */
+    ErrorPlace place;
+    ErrorPlace namesake; /* where one of its notes points at another declaration of the same name */
 } Diagnostic;
 
 /* Goes back from a place to just after one of these characters. */
-static const char *back_to(Place place, const char *stops) {
+static const char *back_to(ErrorPlace place, const char *stops) {
     const char *at = place.at;
     while (at > place.file->text && !strchr(stops, at[-1]))
         at--;
@@ -64,12 +64,12 @@ static unsigned qualifiers_between(const char *start, const char *end) {
     return set;
 }
 
-static unsigned qualifiers_of(Place name) {
+static unsigned qualifiers_of(ErrorPlace name) {
     return qualifiers_between(back_to(name, ";{}"), name.at);
 }
 
 /* The start of `Outer<T>::` before a function's name. */
-static const char *start_of_scope(Place name) {
+static const char *start_of_scope(ErrorPlace name) {
     const char *at = name.at;
     for (int depth = 0; at > name.file->text; at--) {
         char before = at[-1];
@@ -81,7 +81,7 @@ static const char *start_of_scope(Place name) {
     return at;
 }
 
-static void qualify(Place name, unsigned wanted) {
+static void qualify(ErrorPlace name, unsigned wanted) {
     unsigned missing = wanted & ~qualifiers_of(name);
     if (missing)
         edit_insert(name.file, start_of_scope(name),
@@ -118,7 +118,7 @@ static void clear_array(const Diagnostic *error) {
 
 /* nvcc ignores a `#pragma unroll` that it cannot follow. clang points at it, or just past it. */
 static void drop_pragma(const Diagnostic *error) {
-    Place place = error->place;
+    ErrorPlace place = error->place;
     const char *line = back_to(place, "\n");
     if (*skip_space(line) == '#' && isalpha((unsigned char)*place.at) &&
         !is_token(place.at, "unroll"))
@@ -136,7 +136,7 @@ static void drop_pragma(const Diagnostic *error) {
 
 /* `main()` without a type is C's. */
 static void declare_main(const Diagnostic *error) {
-    Place name = error->place;
+    ErrorPlace name = error->place;
     const char *line = back_to(name, ";}#");
     if (is_token(name.at, "main") && !find_token(line, name.at, "int") &&
         !find_token(line, name.at, "void"))
@@ -145,7 +145,7 @@ static void declare_main(const Diagnostic *error) {
 
 /* `kernel<<<{x, y}, 32>>>` */
 static void name_dimensions(const Diagnostic *error) {
-    Place brace = error->place;
+    ErrorPlace brace = error->place;
     const char *start = back_to(brace, ";");
     size_t length = (size_t)(brace.at - start);
     if (*brace.at == '{' && memmem(start, length, "<<<", 3) && !memmem(start, length, ">>>", 3) &&
@@ -155,7 +155,7 @@ static void name_dimensions(const Diagnostic *error) {
 
 /* The templates of texture and surface references are in our namespace, to leave the names free. */
 static void qualify_template(const Diagnostic *error) {
-    Place name = error->place;
+    ErrorPlace name = error->place;
     if ((is_token(name.at, "texture") || is_token(name.at, "surface")) &&
         *skip_space(name.at + word_length(name.at)) == '<' &&
         (name.at == name.file->text || name.at[-1] != ':'))
@@ -181,7 +181,7 @@ static const struct {
 };
 
 /* Where a line "FILE:LINE:COLUMN: ..." points. */
-static Place place_of(const SourceFiles *files, const char *message) {
+static ErrorPlace place_of(const SourceFiles *files, const char *message) {
     EACH(file, *files) {
         size_t length = strlen(file->name);
         if (!starts_with(message, file->name) || message[length] != ':')
@@ -193,13 +193,13 @@ static Place place_of(const SourceFiles *files, const char *message) {
         while (line-- > 1 && *at)
             at += length_through(at, 0, "\n");
         if (column)
-            return (Place){file, at + strnlen(at, column - 1)};
+            return (ErrorPlace){file, at + strnlen(at, column - 1)};
     }
-    return (Place){0};
+    return (ErrorPlace){0};
 }
 
 /* A constructor's note may point at its class instead. */
-static bool is_namesake(Place note, Place error) {
+static bool is_namesake(ErrorPlace note, ErrorPlace error) {
     size_t length = token_length(error.at);
     return note.file && token_length(note.at) == length && !memcmp(note.at, error.at, length) &&
            !strchr("{:", *skip_space(note.at + length));
@@ -209,7 +209,7 @@ void find_fixups(const SourceFiles *files, const char *messages) {
     VECTOR(Diagnostic) errors = {0};
     char *lines = copy_text(messages), *rest = NULL;
     for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        Place place = place_of(files, line);
+        ErrorPlace place = place_of(files, line);
         Diagnostic *last = errors.count ? &errors.items[errors.count - 1] : NULL;
         if (place.file && strstr(line, ": error: "))
             PUSH(errors, (Diagnostic){strstr(line, ": error: "), place, {0}});

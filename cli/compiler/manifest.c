@@ -102,14 +102,14 @@ static bool is_later(struct timespec a, struct timespec b) {
     return a.tv_sec == b.tv_sec ? a.tv_nsec > b.tv_nsec : a.tv_sec > b.tv_sec;
 }
 
-typedef struct Writer {
+typedef struct ManifestWriter {
     FILE *stream;
     struct timespec began;
     Hash *key;
     bool overtaken; /* by an edit, so the product may hold either version */
-} Writer;
+} ManifestWriter;
 
-static void observe(Writer *writer, const char *path, bool was_read) {
+static void observe(ManifestWriter *writer, const char *path, bool was_read) {
     struct stat status = status_of(path);
     Observation observation = {.was_read = was_read};
     observation.state = state_of(path, &status, &observation);
@@ -131,7 +131,7 @@ static int compare_paths(const void *left, const void *right) {
 bool manifest_create(Manifest *manifest, const Origins *origins, struct timespec began, Hash *key) {
     if (origins->unknown)
         return false;
-    Writer writer = {open_memstream(&manifest->bytes, &manifest->size), began, key, false};
+    ManifestWriter writer = {open_memstream(&manifest->bytes, &manifest->size), began, key, false};
     EACH(path, origins->read)
         observe(&writer, *path, true);
     Words sought = {0};

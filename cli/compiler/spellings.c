@@ -48,24 +48,24 @@ static bool join_launch_brackets(char *text) {
 }
 
 /* The text between two of `;`, `{`, `}` and the ends of a directive. */
-typedef struct Statement {
+typedef struct TokenStatement {
     const char *start, *end;
-} Statement;
+} TokenStatement;
 
-static Statement statement_at(const char *start) {
+static TokenStatement statement_at(const char *start) {
     const char *at = start;
     while (*at && !strchr(";{}", *at) && (*at != '#' || at == start) &&
            (*start != '#' || *at != '\n'))
         at += starts_with(at, "\\\n") ? 2 : token_length(at);
-    return (Statement){start, at};
+    return (TokenStatement){start, at};
 }
 
-static const char *find_word(Statement statement, const char *word) {
+static const char *find_word(TokenStatement statement, const char *word) {
     return find_token(statement.start, statement.end, word);
 }
 
 /* `%laneid` in the text of an asm with operands. `%n1` and `%w[name]` are operands. */
-static void escape_registers(SourceFile *file, Statement statement, const char *keyword) {
+static void escape_registers(EditedFile *file, TokenStatement statement, const char *keyword) {
     const char *operands = find_token(keyword, statement.end, ":");
     for (const char *at = keyword; operands && at < operands; at++) {
         if (starts_with(at, "%%"))
@@ -75,7 +75,7 @@ static void escape_registers(SourceFile *file, Statement statement, const char *
     }
 }
 
-static bool has_unsized_array(Statement statement) {
+static bool has_unsized_array(TokenStatement statement) {
     for (const char *at = statement.start; (at = find_token(at, statement.end, "[")); at++)
         if (*skip_space(at + 1) == ']')
             return true;
@@ -83,20 +83,20 @@ static bool has_unsized_array(Statement statement) {
 }
 
 /* `extern __shared__` may declare an object of any type, and the launch still gives its size. */
-static void free_extern_shared(SourceFile *file, Statement statement, const char *qualifier) {
+static void free_extern_shared(EditedFile *file, TokenStatement statement, const char *qualifier) {
     if (find_word(statement, "extern") && !has_unsized_array(statement))
         edit_replace(file, qualifier, qualifier + word_length(qualifier),
                      copy_text("CUSIM_EXTERN_SHARED"));
 }
 
 /* `__device__ __shared__` means `__shared__`. */
-static void drop_device(SourceFile *file, Statement statement, const char *qualifier) {
+static void drop_device(EditedFile *file, TokenStatement statement, const char *qualifier) {
     if (find_word(statement, "__shared__"))
         edit_blank(file, qualifier, qualifier + word_length(qualifier));
 }
 
 /* Older clangs want `alignas(16)` before the qualifier that begins a declaration. */
-static void put_alignment_first(SourceFile *file, Statement statement, const char *qualifier) {
+static void put_alignment_first(EditedFile *file, TokenStatement statement, const char *qualifier) {
     const char *after = qualifier + word_length(qualifier);
     if (!is_token(skip_space(after), "alignas"))
         return;
@@ -115,7 +115,7 @@ static void put_alignment_first(SourceFile *file, Statement statement, const cha
 /* Each is given a statement that has the word, and the word's place. */
 static const struct {
     const char *word;
-    void (*respell)(SourceFile *file, Statement statement, const char *word);
+    void (*respell)(EditedFile *file, TokenStatement statement, const char *word);
 } spellings[] = {
     {"asm", escape_registers},           {"__asm", escape_registers},
     {"__asm__", escape_registers},       {"__shared__", free_extern_shared},
@@ -123,10 +123,10 @@ static const struct {
     {"__device__", put_alignment_first}, {"__constant__", put_alignment_first},
 };
 
-bool respell(SourceFile *file) {
+bool respell(EditedFile *file) {
     bool joined = join_launch_brackets(file->text);
     for (const char *at = file->text; *at;) {
-        Statement statement = statement_at(at);
+        TokenStatement statement = statement_at(at);
         for (size_t i = 0; i < COUNT_OF(spellings); i++) {
             const char *word = find_word(statement, spellings[i].word);
             if (word)

@@ -5,6 +5,6 @@
 #include "cli/compiler/edits.h"
 
 /* Returns whether the text changed. */
-bool respell(SourceFile *file);
+bool respell(EditedFile *file);
 
 #endif

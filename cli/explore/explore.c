@@ -75,7 +75,7 @@ static void report_search(json_t *record, const Options *reports, bool quiet) {
 }
 
 int explore_command(char **words) {
-    Program program;
+    UserProgram program;
     Options reports;
     SeedRange seeds = {0, DEFAULT_SEEDS - 1};
     program_init(&program);

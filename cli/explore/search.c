@@ -23,7 +23,7 @@ typedef struct Slot {
 } Slot;
 
 typedef struct Search {
-    const Program *program;
+    const UserProgram *program;
     char *input;
     Words steering; /* the user's --focus, and the lines that race under seed 0 */
     Scratch scratch;
@@ -77,7 +77,7 @@ static void add_options(Words *command, Options options) {
 }
 
 static char *replay_command(const Search *search, uint64_t seed) {
-    const Program *program = search->program;
+    const UserProgram *program = search->program;
     Words words = {0};
     WORDS_ADD(&words, "cusim", "run");
     add_options(&words, options_for(search, seed));
@@ -242,7 +242,7 @@ static char *shared_input(void) {
     return is_file ? os_descriptor_path(STDIN_FILENO) : copy_text("/dev/null");
 }
 
-json_t *search_schedules(const Program *program, SeedRange seeds, bool *interrupted) {
+json_t *search_schedules(const UserProgram *program, SeedRange seeds, bool *interrupted) {
     Search search = {.program = program,
                      .input = shared_input(),
                      .scratch = scratch_create(),

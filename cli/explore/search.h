@@ -11,6 +11,6 @@ typedef struct SeedRange {
 } SeedRange;
 
 /* Returns the exploration's record. After Ctrl-C it covers the seeds that had finished. */
-json_t *search_schedules(const Program *program, SeedRange seeds, bool *interrupted);
+json_t *search_schedules(const UserProgram *program, SeedRange seeds, bool *interrupted);
 
 #endif

@@ -33,7 +33,7 @@ static Value rebuild_expression(Builder builder, Value constant, Value *parts, u
     }
 }
 
-Value relocated(Builder builder, Value constant, const Relocation *relocation) {
+Value relocated(Builder builder, Value constant, const IrRelocation *relocation) {
     if (!mentions(constant, relocation->names))
         return constant;
     if (LLVMIsAGlobalVariable(constant))
@@ -50,7 +50,7 @@ Value relocated(Builder builder, Value constant, const Relocation *relocation) {
     return whole;
 }
 
-void relocate_operands(Value instruction, const Relocation *relocation) {
+void relocate_operands(Value instruction, const IrRelocation *relocation) {
     for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++) {
         Value operand = LLVMGetOperand(instruction, i);
         if (!mentions(operand, relocation->names))

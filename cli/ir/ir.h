@@ -74,14 +74,14 @@ void keep_user_lines(Module module);
 char *source_path(LLVMMetadataRef scope);
 
 /* constants.c: for globals that are really somewhere else, which only running code can find. */
-typedef struct Relocation {
+typedef struct IrRelocation {
     const Words *names;
     Value (*address_of)(Builder builder, Value global); /* a generic pointer */
-} Relocation;
+} IrRelocation;
 
 bool mentions(Value constant, const Words *names); /* is, holds or is computed from their address */
-Value relocated(Builder builder, Value constant, const Relocation *relocation);
-void relocate_operands(Value instruction, const Relocation *relocation);
+Value relocated(Builder builder, Value constant, const IrRelocation *relocation);
+void relocate_operands(Value instruction, const IrRelocation *relocation);
 
 /* variables.c: threadIdx and its kin, and `extern __shared__` objects that are no open arrays. */
 void lower_coordinates(Module device);

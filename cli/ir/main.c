@@ -21,13 +21,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct Request {
+typedef struct IrRequest {
     const char *host, *device, *output, *ptx, *level;
     int checked, optimised, relocatable, alone;
-} Request;
+} IrRequest;
 
-static Request read_request(int argc, char **argv) {
-    Request request = {.level = "0"};
+static IrRequest read_request(int argc, char **argv) {
+    IrRequest request = {.level = "0"};
     const struct option options[] = {
         {"tuning", required_argument, NULL, 't'},
         {"host", required_argument, NULL, 'h'},
@@ -84,7 +84,7 @@ static Module read_module(const char *path) {
     return module;
 }
 
-static void finish_host(Module host, const Request *request) {
+static void finish_host(Module host, const IrRequest *request) {
     Words managed = take_managed_variables(host);
     redirect_managed_variables(host, &managed);
     words_free(&managed);
@@ -102,7 +102,7 @@ static void finish_host(Module host, const Request *request) {
         watch_accesses(host);
 }
 
-static void add_device_code(Module host, Module device, const Request *request) {
+static void add_device_code(Module host, Module device, const IrRequest *request) {
     Words managed = take_managed_variables(device);
     char *names = words_join(&managed);
     prepare_device_code(device, host);
@@ -137,7 +137,7 @@ static void stop_at_error(LLVMDiagnosticInfoRef diagnostic, void *unused) {
 }
 
 int main(int argc, char **argv) {
-    Request request = read_request(argc, argv);
+    IrRequest request = read_request(argc, argv);
     LLVMContextSetDiagnosticHandler(context(), stop_at_error, NULL);
     LLVMInitializeNativeTarget();
     LLVMInitializeNVPTXTargetInfo();

@@ -30,7 +30,7 @@ static bool is_local_initialiser(Value global) {
     return LLVMGetLinkage(global) == LLVMPrivateLinkage;
 }
 
-static void rewrite_initialisers(Value instruction, const Relocation *relocation) {
+static void rewrite_initialisers(Value instruction, const IrRelocation *relocation) {
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
         Value global = LLVMIsAGlobalVariable(base_of(LLVMGetOperand(instruction, (unsigned)i)));
         if (!global || !is_local_initialiser(global) ||
@@ -59,7 +59,7 @@ void redirect_managed_variables(Module module, const Words *names) {
     if (!names->count)
         return;
     refuse_static_addresses(module, names);
-    const Relocation relocation = {names, storage_of};
+    const IrRelocation relocation = {names, storage_of};
     EACH_FUNCTION(function, module) {
         if (is_named(function, "__cuda_register_globals"))
             continue;

@@ -50,7 +50,7 @@ void lower_coordinates(Module device) {
     Words names = coordinates_in(device);
     EACH_FUNCTION(function, device)
         EACH_INSTRUCTION(instruction, function)
-            relocate_operands(instruction, &(Relocation){&names, read_coordinates});
+            relocate_operands(instruction, &(IrRelocation){&names, read_coordinates});
     words_free(&names);
 }
 
@@ -68,7 +68,7 @@ void refuse_coordinates(Module host) {
     Words names = coordinates_in(host);
     EACH_FUNCTION(function, host)
         EACH_INSTRUCTION(instruction, function)
-            relocate_operands(instruction, &(Relocation){&names, refuse_on_host});
+            relocate_operands(instruction, &(IrRelocation){&names, refuse_on_host});
     words_free(&names);
 }
 

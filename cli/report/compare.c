@@ -32,13 +32,13 @@ void compare_help(FILE *stream) {
           stream);
 }
 
-typedef struct Request {
-    Program program;
+typedef struct CompareRequest {
+    UserProgram program;
     char *export;
     const char *subject; /* the record, or the program's first file */
     double tolerance;
     bool all, markdown;
-} Request;
+} CompareRequest;
 
 static int list_metrics(const char *option) {
     const char *tool = strchr(option, '=');
@@ -79,7 +79,7 @@ static double read_percent(const char *text) {
 }
 
 /* The last word that is no option is the export; the others are the program's files. */
-static void read_request(Request *request, char **words) {
+static void read_request(CompareRequest *request, char **words) {
     program_init(&request->program);
     const char *tolerance = "0";
     while (*words) {
@@ -120,7 +120,7 @@ static bool is_record(const char *path) {
     return brace;
 }
 
-static void say_how_to_measure(const Request *request, bool nvprof_first) {
+static void say_how_to_measure(const CompareRequest *request, bool nvprof_first) {
     Words command = {0};
     char *stem = path_stem(request->subject);
     words_adopt(&command, format_text("./%s", is_record(request->subject) ? "PROGRAM" : stem));
@@ -140,7 +140,7 @@ static void say_how_to_measure(const Request *request, bool nvprof_first) {
     words_free(&command);
 }
 
-static void read_export(const Request *request, Export *export) {
+static void read_export(const CompareRequest *request, Export *export) {
     Error error;
     if (export_read(export, request->export, &error))
         return;
@@ -154,8 +154,8 @@ static void read_export(const Request *request, Export *export) {
     exit(EXIT_CANNOT_RUN);
 }
 
-static json_t *profile_program(Request *request) {
-    Program *program = &request->program;
+static json_t *profile_program(CompareRequest *request) {
+    UserProgram *program = &request->program;
     program_take(program, (char *[]){"--profile", NULL});
     program_build(program);
     Options options = program->options;
@@ -172,8 +172,8 @@ static json_t *profile_program(Request *request) {
     return record;
 }
 
-static json_t *load_profile(const Request *request) {
-    const Program *program = &request->program;
+static json_t *load_profile(const CompareRequest *request) {
+    const UserProgram *program = &request->program;
     if (program->build_words.count > 1 || program->arguments.count)
         fatal("%s is a record, so it takes no other files, flags or arguments", request->subject);
     json_t *record = load_record(request->subject, true);
@@ -183,7 +183,7 @@ static json_t *load_profile(const Request *request) {
 }
 
 /* Standard output belongs to the program, if one ran. */
-static void print_result(const Request *request, const json_t *record, bool ran) {
+static void print_result(const CompareRequest *request, const json_t *record, bool ran) {
     const json_t *comparison = json_object_get(record, "comparison");
     Terminal terminal;
     terminal_open(&terminal, ran || request->markdown ? stderr : stdout);
@@ -206,7 +206,7 @@ static void print_result(const Request *request, const json_t *record, bool ran)
 int compare_command(char **words) {
     if (*words && (strcmp(*words, "--metrics") == 0 || strstr(*words, "--metrics=") == *words))
         return list_metrics(*words);
-    Request request = {0};
+    CompareRequest request = {0};
     read_request(&request, words);
     bool ran = !is_record(request.subject);
     if (ran)

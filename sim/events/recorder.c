@@ -16,17 +16,17 @@ typedef struct Told {
 } Told;
 
 /* What has gone through one connection, and need not be spelled out again. */
-typedef struct Memo {
+typedef struct Briefing {
     Told *call_sites, *launch_sites, *findings;
     json_t *recent_fields[RECENT_FIELDS];
     size_t fields_sent;
-} Memo;
+} Briefing;
 
 struct Recorder {
     pthread_mutex_t lock; /* recursive: running out of memory is recorded from inside any call */
     const Options *options;
     Uplink uplink;
-    Memo memo;
+    Briefing briefing;
     size_t launches;
     uint64_t tickets;
     bool forked, finished;
@@ -45,10 +45,10 @@ static void send_json(Recorder *recorder, RecordEvent event, json_t *body) {
     json_decref(body);
 }
 
-/* The old memo is not freed: after a fork, another thread may have left it half changed. */
+/* The old briefing is not freed: after a fork, another thread may have left it half changed. */
 static void connect_to(Recorder *recorder, Hub *hub, Options options) {
     uplink_connect(&recorder->uplink, hub, options);
-    recorder->memo = (Memo){0};
+    recorder->briefing = (Briefing){0};
     send_bare(recorder, EVENT_JOIN, recorder->launches, 0);
 }
 
@@ -98,7 +98,7 @@ static bool is_news(Told **table, const void *key, size_t size, uint64_t *number
 
 static void tell_call_site(Recorder *recorder, const void *site) {
     uint64_t address = (uintptr_t)site;
-    if (site && is_news(&recorder->memo.call_sites, &site, sizeof site, &address))
+    if (site && is_news(&recorder->briefing.call_sites, &site, sizeof site, &address))
         send_json(recorder, (RecordEvent){.kind = EVENT_CALL_SITE, .subject = address},
                   call_site_frames(site));
 }
@@ -117,7 +117,7 @@ void record_finding(Recorder *recorder, const Finding *finding) {
     char *key = finding_key(finding);
     enter(recorder);
     uint64_t ticket = recorder->tickets;
-    if (is_news(&recorder->memo.findings, key, strlen(key), &ticket)) {
+    if (is_news(&recorder->briefing.findings, key, strlen(key), &ticket)) {
         send_finding(recorder, EVENT_FINDING, finding);
     } else {
         send_bare(recorder, EVENT_REPEAT, ticket, finding->count ? finding->count : 1);
@@ -171,8 +171,8 @@ size_t record_add_launch(Recorder *recorder, const char *kernel, Dim3 grid, Dim3
     *key = (LaunchKey){recorder->options->profile ? host_address : NULL, grid, block};
     memcpy(key->kernel, kernel, name_size);
     enter(recorder);
-    uint64_t site = HASH_COUNT(recorder->memo.launch_sites);
-    if (is_news(&recorder->memo.launch_sites, key, size, &site))
+    uint64_t site = HASH_COUNT(recorder->briefing.launch_sites);
+    if (is_news(&recorder->briefing.launch_sites, key, size, &site))
         tell_launch_site(recorder, key);
     send_bare(recorder, EVENT_LAUNCH, site, 0);
     size_t index = recorder->launches++;
@@ -183,17 +183,17 @@ size_t record_add_launch(Recorder *recorder, const char *kernel, Dim3 grid, Dim3
 
 void record_update_launch(Recorder *recorder, size_t launch, json_t *fields) {
     enter(recorder);
-    Memo *memo = &recorder->memo;
+    Briefing *briefing = &recorder->briefing;
     size_t slot = 0;
-    while (slot < RECENT_FIELDS && !json_equal(fields, memo->recent_fields[slot]))
+    while (slot < RECENT_FIELDS && !json_equal(fields, briefing->recent_fields[slot]))
         slot++;
     if (slot < RECENT_FIELDS) {
         send_bare(recorder, EVENT_LAUNCH_FIELDS, launch, slot);
         json_decref(fields);
     } else {
-        slot = memo->fields_sent++ % RECENT_FIELDS;
-        json_decref(memo->recent_fields[slot]);
-        memo->recent_fields[slot] = json_incref(fields);
+        slot = briefing->fields_sent++ % RECENT_FIELDS;
+        json_decref(briefing->recent_fields[slot]);
+        briefing->recent_fields[slot] = json_incref(fields);
         send_json(recorder, (RecordEvent){EVENT_LAUNCH_FIELDS, 0, launch, slot}, fields);
     }
     leave(recorder);

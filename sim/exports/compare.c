@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdarg.h>
 
-typedef enum Verdict { EQUAL, CLOSE, DIFFERS, SHOWN } Verdict;
+typedef enum Agreement { EQUAL, CLOSE, DIFFERS, SHOWN } Agreement;
 
 static const char *const verdict_names[] = {"equal", "close", "differs", "shown"};
 static const char *const statistic_names[] = {"mean", "least", "most"};
@@ -31,7 +31,7 @@ PRINTF_LIKE(2) static void note(Comparing *comparing, const char *format, ...) {
     json_object_set_new(comparing->notes, text_of(text), text);
 }
 
-static Verdict judge(double ours, Quantity theirs, double tolerance) {
+static Agreement judge(double ours, Quantity theirs, double tolerance) {
     double gap = fabs(ours - theirs.value);
     if (isnan(theirs.value) || gap <= 1e-12 * ours)
         return EQUAL;
@@ -43,14 +43,14 @@ static json_t *compare_reading(Comparing *comparing, const Reading *reading,
                                const double ours[STATISTICS], bool summary) {
     const Metric *metric = reading->metric;
     Statistic worst = STATISTIC_MEAN;
-    Verdict verdict = metric_decides(metric) ? EQUAL : SHOWN;
+    Agreement verdict = metric_decides(metric) ? EQUAL : SHOWN;
     for (Statistic i = 0; i < STATISTICS && verdict != SHOWN; i++) {
         Quantity theirs = reading->quantities[i];
         /* nvprof cuts the fraction off an average instead of rounding it. */
         if (summary && i == STATISTIC_MEAN && ours[i] != floor(ours[i]) &&
             theirs.value == floor(ours[i]))
             theirs.rounding = 1;
-        Verdict each = judge(ours[i], theirs, comparing->tolerance);
+        Agreement each = judge(ours[i], theirs, comparing->tolerance);
         if (each > verdict) {
             verdict = each;
             worst = i;

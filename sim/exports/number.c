@@ -121,12 +121,12 @@ static Reckoning reckon(const Numeral *numeral, bool whole, Notation notation) {
     return AMBIGUOUS;
 }
 
-typedef struct Unit {
+typedef struct UnitOfMeasure {
     const char *name;
     double scale;
-} Unit;
+} UnitOfMeasure;
 
-static double scale_among(const Unit *units, size_t count, const char *name) {
+static double scale_among(const UnitOfMeasure *units, size_t count, const char *name) {
     for (size_t i = 0; i < count; i++)
         if (strcasecmp(name, units[i].name) == 0)
             return units[i].scale;
@@ -148,9 +148,9 @@ static bool is_counting_unit(const char *unit) {
 
 /* In the metric's base unit, or 0 if the metric cannot be measured in this one. */
 static double unit_scale(const char *unit, const Metric *metric) {
-    static const Unit times[] = {{"ns", 1},   {"nsecond", 1}, {"us", 1e3}, {"usecond", 1e3},
-                                 {"µs", 1e3}, {"μs", 1e3},    {"ms", 1e6}, {"msecond", 1e6},
-                                 {"s", 1e9},  {"second", 1e9}};
+    static const UnitOfMeasure times[] = {
+        {"ns", 1},   {"nsecond", 1}, {"us", 1e3},      {"usecond", 1e3}, {"µs", 1e3},
+        {"μs", 1e3}, {"ms", 1e6},    {"msecond", 1e6}, {"s", 1e9},       {"second", 1e9}};
     static const char prefixes[] = "KMGT"; /* decimal, as ncu means them */
     if (strcmp(metric->unit, "ns") == 0)
         return scale_among(times, COUNT_OF(times), unit);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef VECTOR(char) Text;
+typedef VECTOR(char) Characters;
 
 void words_adopt(Words *words, char *word) {
     PUSH(*words, word);
@@ -53,7 +53,7 @@ static bool is_escape(const char *at, char quote) {
 }
 
 /* Returns where the word ends, or null if a quote is left open. */
-static const char *read_word(const char *at, Text *word) {
+static const char *read_word(const char *at, Characters *word) {
     char quote = 0;
     for (; *at && (quote || !isspace((unsigned char)*at)); at++) {
         if (is_escape(at, quote))
@@ -75,7 +75,7 @@ bool words_split(Words *words, const char *line, Error *error) {
             at++;
             continue;
         }
-        Text word = {0};
+        Characters word = {0};
         const char *end = read_word(at, &word);
         if (!end) {
             free(word.items);
@@ -87,12 +87,12 @@ bool words_split(Words *words, const char *line, Error *error) {
     return true;
 }
 
-static void append(Text *text, const char *more) {
+static void append(Characters *text, const char *more) {
     for (; *more; more++)
         PUSH(*text, *more);
 }
 
-static void append_quoted(Text *line, const char *word) {
+static void append_quoted(Characters *line, const char *word) {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
                                 "0123456789_-+=/.,:@%";
     if (*word && !word[strspn(word, plain)]) {
@@ -110,7 +110,7 @@ static void append_quoted(Text *line, const char *word) {
 }
 
 char *words_join(const Words *words) {
-    Text line = {0};
+    Characters line = {0};
     for (size_t i = 0; i < words->count; i++) {
         if (i)
             PUSH(line, ' ');
@@ -121,7 +121,7 @@ char *words_join(const Words *words) {
 }
 
 char *words_interleave(const Words *words, const char *separator) {
-    Text text = {0};
+    Characters text = {0};
     for (size_t i = 0; i < words->count; i++) {
         append(&text, i ? separator : "");
         append(&text, words->items[i]);

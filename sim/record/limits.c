@@ -9,13 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct Relation {
+typedef struct LimitRelation {
     const char *symbol, *words;
     bool below, equal, above; /* where a figure may lie */
-} Relation;
+} LimitRelation;
 
 /* A symbol stands before any that is a prefix of it. */
-static const Relation relations[] = {
+static const LimitRelation relations[] = {
     {"<=", "at most", true, true, false},   {">=", "at least", false, true, true},
     {"==", "exactly", false, true, false},  {"<", "less than", true, false, false},
     {">", "more than", false, false, true}, {"=", "exactly", false, true, false},
@@ -24,7 +24,7 @@ static const Relation relations[] = {
 typedef struct Limit {
     char *kernel; /* null for all */
     const Metric *metric;
-    const Relation *relation;
+    const LimitRelation *relation;
     double value;
     bool tested, measured; /* a launch came under it; one had the figure, which a ratio may lack */
     json_t *breaches;      /* kernel -> its worst launch, and a count */

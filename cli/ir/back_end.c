@@ -63,6 +63,24 @@ static void copy_signs_as_bits(Module module) {
         }
 }
 
+/* It makes plain arithmetic of an atomic that it knows to be on local memory, where a GPU faults.
+ */
+static void hide_local_atomics(Module module) {
+    EACH_FUNCTION(function, module)
+        EACH_INSTRUCTION(atomic, function) {
+            if (!LLVMIsAAtomicRMWInst(atomic) && !LLVMIsAAtomicCmpXchgInst(atomic))
+                continue;
+            Value address = LLVMGetOperand(atomic, 0);
+            if (!LLVMIsAAllocaInst(base_of(address)))
+                continue;
+            Type type = LLVMTypeOf(address), signature = LLVMFunctionType(type, &type, 1, false);
+            Value copy = inline_assembly(signature, "mov.u64 $0, $1;", "=l,l", false);
+            LLVMSetOperand(
+                atomic, 0,
+                LLVMBuildCall2(builder_before(atomic), signature, copy, &address, 1, ""));
+        }
+}
+
 /* Each of the following returns the PTX to use instead of a line, or null. */
 
 /*
@@ -145,6 +163,7 @@ char *write_ptx(Module module, LLVMTargetMachineRef machine) {
     wrap_pointer_variables(module);
     widen_odd_variables(module);
     copy_signs_as_bits(module);
+    hide_local_atomics(module);
     char *message = NULL;
     LLVMMemoryBufferRef buffer = NULL;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &message, &buffer))

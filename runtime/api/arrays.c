@@ -86,7 +86,6 @@ static cudaError_t copy(Context *context, ArrayEnd to, ArrayEnd from, Box box, b
                         enum cudaMemcpyKind kind, const cudaStream_t *stream) {
     Pitched target, source;
     Work work;
-    TRY(context_status(context));
     if (box_is_empty(box))
         return cudaSuccess;
     REQUIRE(array_suits_direction(to.array, from.array, kind), cudaErrorInvalidMemcpyDirection,

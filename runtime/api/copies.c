@@ -1,4 +1,7 @@
-/* cudaMemcpy and cudaMemset in all their forms, each as a box of bytes. */
+/*
+ * cudaMemcpy and cudaMemset in all their forms, each as a box of bytes. An empty box is no
+ * error, even after a kernel has failed.
+ */
 #include "runtime/api/api.h"
 #include "runtime/graphs/capture.h"
 #include "runtime/memory/transfers.h"
@@ -27,13 +30,13 @@ static cudaError_t copy_bytes(Context *context, void *to, const void *from, size
 }
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind) {
-    API_CALL;
+    API_QUERY;
     return copy_bytes(context, to, from, size, kind, BLOCKING);
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
                             cudaStream_t stream) {
-    API_CALL;
+    API_QUERY;
     return copy_bytes(context, to, from, size, kind, IN_STREAM);
 }
 
@@ -49,13 +52,13 @@ static cudaError_t copy_to_peer(Context *context, void *to, int to_device, const
 }
 
 cudaError_t cudaMemcpyPeer(void *to, int toDevice, const void *from, int fromDevice, size_t size) {
-    API_CALL;
+    API_QUERY;
     return copy_to_peer(context, to, toDevice, from, fromDevice, size, BLOCKING);
 }
 
 cudaError_t cudaMemcpyPeerAsync(void *to, int toDevice, const void *from, int fromDevice,
                                 size_t size, cudaStream_t stream) {
-    API_CALL;
+    API_QUERY;
     return copy_to_peer(context, to, toDevice, from, fromDevice, size, IN_STREAM);
 }
 
@@ -67,7 +70,7 @@ static Pitched rows_at(const void *pointer, size_t pitch) {
 
 cudaError_t cudaMemcpy2D(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t width,
                          size_t height, enum cudaMemcpyKind kind) {
-    API_CALL;
+    API_QUERY;
     return copy_box(context, rows_at(to, toPitch), rows_at(from, fromPitch),
                     (Box){width, height, 1}, kind, BLOCKING);
 }
@@ -75,7 +78,7 @@ cudaError_t cudaMemcpy2D(void *to, size_t toPitch, const void *from, size_t from
 cudaError_t cudaMemcpy2DAsync(void *to, size_t toPitch, const void *from, size_t fromPitch,
                               size_t width, size_t height, enum cudaMemcpyKind kind,
                               cudaStream_t stream) {
-    API_CALL;
+    API_QUERY;
     return copy_box(context, rows_at(to, toPitch), rows_at(from, fromPitch),
                     (Box){width, height, 1}, kind, IN_STREAM);
 }
@@ -88,12 +91,12 @@ static cudaError_t copy_volume(Context *context, const struct cudaMemcpy3DParms 
 }
 
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *copy) {
-    API_CALL;
+    API_QUERY;
     return copy_volume(context, copy, BLOCKING);
 }
 
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *copy, cudaStream_t stream) {
-    API_CALL;
+    API_QUERY;
     return copy_volume(context, copy, IN_STREAM);
 }
 
@@ -135,25 +138,25 @@ static cudaError_t copy_from_symbol(Context *context, void *to, const void *symb
 
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,
                                enum cudaMemcpyKind kind) {
-    API_CALL;
+    API_QUERY;
     return copy_to_symbol(context, symbol, from, size, offset, kind, BLOCKING);
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size,
                                     size_t offset, enum cudaMemcpyKind kind, cudaStream_t stream) {
-    API_CALL;
+    API_QUERY;
     return copy_to_symbol(context, symbol, from, size, offset, kind, IN_STREAM);
 }
 
 cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset,
                                  enum cudaMemcpyKind kind) {
-    API_CALL;
+    API_QUERY;
     return copy_from_symbol(context, to, symbol, size, offset, kind, BLOCKING);
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset,
                                       enum cudaMemcpyKind kind, cudaStream_t stream) {
-    API_CALL;
+    API_QUERY;
     return copy_from_symbol(context, to, symbol, size, offset, kind, IN_STREAM);
 }
 
@@ -181,23 +184,23 @@ static cudaError_t fill_box(Context *context, Pitched to, int value, Box box, Ma
 }
 
 cudaError_t cudaMemset(void *to, int value, size_t size) {
-    API_CALL;
+    API_QUERY;
     return fill_box(context, flat(to), value, (Box){size, 1, 1}, BLOCKING);
 }
 
 cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t stream) {
-    API_CALL;
+    API_QUERY;
     return fill_box(context, flat(to), value, (Box){size, 1, 1}, IN_STREAM);
 }
 
 cudaError_t cudaMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {
-    API_CALL;
+    API_QUERY;
     return fill_box(context, rows_at(to, pitch), value, (Box){width, height, 1}, BLOCKING);
 }
 
 cudaError_t cudaMemset2DAsync(void *to, size_t pitch, int value, size_t width, size_t height,
                               cudaStream_t stream) {
-    API_CALL;
+    API_QUERY;
     return fill_box(context, rows_at(to, pitch), value, (Box){width, height, 1}, IN_STREAM);
 }
 
@@ -209,12 +212,12 @@ static cudaError_t fill_volume(Context *context, struct cudaPitchedPtr to, int v
 }
 
 cudaError_t cudaMemset3D(struct cudaPitchedPtr to, int value, struct cudaExtent extent) {
-    API_CALL;
+    API_QUERY;
     return fill_volume(context, to, value, box_of(extent), BLOCKING);
 }
 
 cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaExtent extent,
                               cudaStream_t stream) {
-    API_CALL;
+    API_QUERY;
     return fill_volume(context, to, value, box_of(extent), IN_STREAM);
 }

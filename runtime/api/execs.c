@@ -29,7 +29,8 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *exec, cudaGraph_t gra
     TRY(handle_check(context, exec, HANDLE_EXEC))
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t exec) {
-    EXEC_CALL;
+    API_QUERY;
+    TRY(handle_check(context, exec, HANDLE_EXEC));
     TRY(capture_refuse_unsafe(context));
     graph_destroy(context, (Graph *)exec);
     return cudaSuccess;

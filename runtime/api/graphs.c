@@ -1,4 +1,5 @@
-/* The shape of a graph: its nodes and the edges between them. */
+/* The shape of a graph: its nodes and the edges between them. A failed kernel stops none of this.
+ */
 #include "runtime/api/api.h"
 #include "runtime/graphs/graph.h"
 #include "runtime/process/ending.h"
@@ -6,14 +7,14 @@
 #include <errno.h>
 
 #define GRAPH_CALL                                                                                 \
-    API_CALL;                                                                                      \
+    API_QUERY;                                                                                     \
     TRY(handle_check(context, graph, HANDLE_GRAPH))
 #define NODE_CALL                                                                                  \
-    API_CALL;                                                                                      \
+    API_QUERY;                                                                                     \
     TRY(handle_check(context, node, HANDLE_NODE))
 
 cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags) {
-    API_CALL;
+    API_QUERY;
     NEED(graph);
     KNOWN_FLAGS(flags, 0);
     *graph = graph_create(context);
@@ -29,7 +30,7 @@ cudaError_t cudaGraphClone(cudaGraph_t *clone, cudaGraph_t graph) {
 
 cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *node, cudaGraphNode_t original,
                                      cudaGraph_t clone) {
-    API_CALL;
+    API_QUERY;
     NEED(node);
     TRY(handle_check(context, original, HANDLE_NODE));
     TRY(handle_check(context, clone, HANDLE_GRAPH));
@@ -73,14 +74,14 @@ static cudaError_t change_edges(Context *context, Graph *graph, GraphNode *const
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
                                      const cudaGraphNode_t *to, const cudaGraphEdgeData *edges,
                                      size_t count) {
-    API_CALL;
+    API_QUERY;
     return change_edges(context, graph, from, to, edges, count, true);
 }
 
 cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
                                         const cudaGraphNode_t *to, const cudaGraphEdgeData *edges,
                                         size_t count) {
-    API_CALL;
+    API_QUERY;
     return change_edges(context, graph, from, to, edges, count, false);
 }
 

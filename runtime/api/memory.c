@@ -11,6 +11,7 @@ static cudaError_t allocate_for(Context *context, void **pointer, MemoryKind kin
     *pointer = NULL;
     if (size == 0)
         return cudaSuccess;
+    TRY(context_status(context));
     TRY(capture_refuse_unsafe(context));
     Allocation *allocation = NULL;
     TRY(allocation_create(context, kind, size, flags, &allocation));
@@ -19,12 +20,12 @@ static cudaError_t allocate_for(Context *context, void **pointer, MemoryKind kin
 }
 
 cudaError_t cudaMalloc(void **pointer, size_t size) {
-    API_CALL;
+    API_QUERY;
     return allocate_for(context, pointer, MEMORY_GLOBAL, size, 0);
 }
 
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
-    API_CALL;
+    API_QUERY;
     NEED(pitch);
     size_t rounded = round_up(width, PITCH_ALIGNMENT), size = 0;
     *pitch = 0;
@@ -36,7 +37,7 @@ cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t 
 }
 
 cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent extent) {
-    API_CALL;
+    API_QUERY;
     NEED(pointer);
     size_t rows = 0;
     REQUIRE(!__builtin_mul_overflow(extent.height, extent.depth, &rows), cudaErrorMemoryAllocation,
@@ -46,7 +47,7 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent exten
 }
 
 cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
-    API_CALL;
+    API_QUERY;
     REQUIRE(context->device->major >= 3, cudaErrorNotSupported, "the %s has no managed memory",
             context->device->name);
     VALID(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost,
@@ -55,7 +56,7 @@ cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags) {
 }
 
 cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags) {
-    API_CALL;
+    API_QUERY;
     if (size)
         KNOWN_FLAGS(flags,
                     cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
@@ -133,7 +134,7 @@ cudaError_t cudaMemGetInfo(size_t *available, size_t *total) {
 
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *attributes,
                                      const void *pointer) {
-    API_CALL;
+    API_QUERY;
     NEED(attributes);
     const Allocation *allocation = memory_find(context->memory, (uintptr_t)pointer);
     void *address = (void *)pointer;

@@ -87,7 +87,7 @@ static cudaError_t check_dependencies(Context *context, const Graph *graph, Grap
 
 /* The body of a function that adds a node. `make` fills in `action`. */
 #define ADD_NODE(make)                                                                             \
-    API_CALL;                                                                                      \
+    API_QUERY;                                                                                     \
     NEED(node);                                                                                    \
     TRY(check_dependencies(context, graph, after, after_count));                                   \
     Action action = {.type = cudaGraphNodeTypeEmpty};                                              \

@@ -33,7 +33,7 @@ cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device) {
-    API_CALL;
+    API_QUERY;
     NEED(pool);
     KNOWN_DEVICE(device);
     *pool = default_pool(context);

@@ -33,7 +33,7 @@ cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t surface) {
 #define GIVE(result, handle, surface, member)                                                      \
     API_CALL;                                                                                      \
     NEED(result);                                                                                  \
-    Sampler *object = NULL;                                                                        \
+    SamplerObject *object = NULL;                                                                  \
     TRY(sampler_find(context, handle, surface, &object));                                          \
     *(result) = object->member;                                                                    \
     return cudaSuccess

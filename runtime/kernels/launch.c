@@ -25,6 +25,7 @@ static cudaError_t sticky_error_for(ProblemKind failure) {
         return cudaErrorAssert;
     case PROBLEM_TRAP:
     case PROBLEM_BAD_FREE:
+    case PROBLEM_LOCAL_ATOMIC:
         return cudaErrorLaunchFailure;
     case PROBLEM_DEADLOCK:
     case PROBLEM_INSTRUCTION_LIMIT:

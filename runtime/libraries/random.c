@@ -153,7 +153,7 @@ static void run(Job *job, const void *data) {
     size_t stored = order->value_bytes * (order->settings.lanes ? values_per_turn(order) : 1);
     Area area = {"output",  order->output, order->count * order->value_bytes, 1, 0,
                  USE_WRITE, stored};
-    void *output = order->count ? cusim_job_reach(job, &area) : NULL;
+    void *output = cusim_job_reach(job, &area);
     if (output)
         fill(order, output);
 }
@@ -169,7 +169,7 @@ static curandStatus_t generate(curandGenerator_t generator, const char *name, co
     }
     order.settings = *settings;
     settings->turn += settings->lanes ? order.count / values_per_turn(&order) : order.count;
-    if (generator->on_host) {
+    if (generator->on_host || order.count == 0) {
         fill(&order, order.output);
         return CURAND_STATUS_SUCCESS;
     }

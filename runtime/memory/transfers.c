@@ -110,6 +110,7 @@ static bool is_on_heap(Context *context, Pitched place) {
 /* A single row needs no pitch, but may not be wider than one that it has. */
 static cudaError_t check_copy(Context *context, Pitched to, Pitched from, Box box,
                               enum cudaMemcpyKind kind) {
+    TRY(context_status(context));
     REQUIRE(!box_has_rows(box) || (box.width <= to.pitch && box.width <= from.pitch),
             cudaErrorInvalidPitchValue, "rows of %zu bytes are wider than the %s's pitch",
             box.width, box.width > to.pitch ? "destination" : "source");
@@ -267,6 +268,7 @@ cudaError_t work_copy(Context *context, Work *work, Pitched to, Pitched from, Bo
 cudaError_t work_fill(Context *context, Work *work, Pitched to, Box box, uint32_t value,
                       unsigned element_bytes) {
     if (!box_is_empty(box)) {
+        TRY(context_status(context));
         VALID(!box_has_rows(box) || box.width <= to.pitch,
               "rows of %zu bytes are wider than the pitch of %zu", box.width, to.pitch);
         TRY(check_end(context, "destination", to, box));

@@ -5,12 +5,11 @@
 #ifndef RUNTIME_QUEUE_WORK_H
 #define RUNTIME_QUEUE_WORK_H
 
-#include "runtime/context/context.h"
+#include "runtime/queue/streams.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct Task Task;                 /* queued work: runtime/queue/queue.h */
 typedef struct LoadedKernel LoadedKernel; /* runtime/modules/module.h */
 typedef struct EventMark EventMark;       /* runtime/queue/events.h */
 

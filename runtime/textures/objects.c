@@ -7,7 +7,7 @@
 enum { PITCH_ALIGNMENT = 32, MAX_PITCH = 2097120, MAX_LINEAR_TEXELS = 1 << 28 };
 
 typedef struct SamplerTable {
-    Sampler *all;
+    SamplerObject *all;
 } SamplerTable;
 
 /* Sets the allocation and the offset, and says how many bytes lie from there on. */
@@ -124,7 +124,7 @@ cudaError_t sampler_create(Context *context, unsigned long long *handle,
     if (sampling)
         TRY(set_sampling(&texture, sampling, resource->resType == cudaResourceTypeLinear));
     queue_pause(context);
-    Sampler *object = allocate(1, sizeof *object);
+    SamplerObject *object = allocate(1, sizeof *object);
     object->handle = *handle = texture_create(context->machine->textures, &texture);
     object->surface = texture.surface;
     object->resource = *resource;
@@ -134,7 +134,7 @@ cudaError_t sampler_create(Context *context, unsigned long long *handle,
     return cudaSuccess;
 }
 
-cudaError_t sampler_find(Context *context, uint64_t handle, bool surface, Sampler **object) {
+cudaError_t sampler_find(Context *context, uint64_t handle, bool surface, SamplerObject **object) {
     HASH_FIND(hh, context->samplers->all, &handle, sizeof handle, *object);
     VALID(*object && (*object)->surface == surface,
           "the %s was never created, or has been destroyed", surface ? "surface" : "texture");
@@ -147,7 +147,7 @@ cudaError_t sampler_destroy(Context *context, uint64_t handle, bool surface) {
     TRY(capture_refuse_unsafe(context));
     queue_run_all(context);
     queue_pause(context);
-    Sampler *object = NULL;
+    SamplerObject *object = NULL;
     HASH_FIND(hh, context->samplers->all, &handle, sizeof handle, object);
     if (!object)
         return cudaSuccess;

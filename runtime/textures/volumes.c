@@ -13,17 +13,19 @@ Box box_of(struct cudaExtent extent) {
     return (Box){extent.width, extent.height, extent.depth};
 }
 
-/* A pitch or a ysize of 0 sets no bound on a box that has no need of it. */
+/* Where a box can do without a pitch or a ysize, 0 stands for the least that holds it. */
 static cudaError_t locate_in_memory(struct cudaPitchedPtr pointer, struct cudaPos at, Box box,
                                     size_t texel, Pitched *side) {
     REQUIRE(!box_has_rows(box) || box.width / texel <= pointer.pitch, cudaErrorInvalidPitchValue,
             "rows of %zu bytes are wider than the pitch of %zu", box.width, pointer.pitch);
     REQUIRE(box.slices == 1 || box.rows <= pointer.ysize, cudaErrorInvalidPitchValue,
             "%zu rows are more than the ysize of %zu", box.rows, pointer.ysize);
-    VALID(!pointer.pitch || fits(at.x, box.width, pointer.pitch),
+    pointer.pitch = pointer.pitch ? pointer.pitch : at.x + box.width;
+    pointer.ysize = pointer.ysize ? pointer.ysize : at.y + box.rows;
+    VALID(fits(at.x, box.width, pointer.pitch),
           "%zu bytes from byte %zu on overrun the pitch of %zu", box.width, at.x, pointer.pitch);
-    VALID(!pointer.ysize || fits(at.y, box.rows, pointer.ysize),
-          "%zu rows from row %zu on overrun the ysize of %zu", box.rows, at.y, pointer.ysize);
+    VALID(fits(at.y, box.rows, pointer.ysize), "%zu rows from row %zu on overrun the ysize of %zu",
+          box.rows, at.y, pointer.ysize);
     *side = slices_at(pointer, at);
     return cudaSuccess;
 }

@@ -38,6 +38,7 @@ typedef enum ProblemKind {
     /* These stop it. */
     PROBLEM_ILLEGAL_ADDRESS, /* `region` is the nearest one, if its size is not 0 */
     PROBLEM_MISALIGNED,
+    PROBLEM_LOCAL_ATOMIC,
     PROBLEM_BAD_FREE, /* free() of `address`, which malloc() did not return */
     PROBLEM_BAD_CALL, /* through a pointer that is not a function's */
     PROBLEM_STACK_OVERFLOW,

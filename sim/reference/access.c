@@ -62,10 +62,14 @@ static bool perform(Gang *gang, const Access *access) {
     return true;
 }
 
+static bool is_local_atomic(const Instruction *access, const Region *region) {
+    return access->opcode == OP_ATOMIC && region->space == SPACE_LOCAL;
+}
+
 void access_region(Gang *gang, const Instruction *access, uint64_t address, Region *region) {
     region_near(gang, address, region);
     bool read_only = region->space == SPACE_CONSTANT || region->space == SPACE_PARAMETER;
-    if ((read_only && access->opcode != OP_LOAD) ||
+    if ((read_only && access->opcode != OP_LOAD) || is_local_atomic(access, region) ||
         (access->memory.space != SPACE_GENERIC && access->memory.space != region->space))
         *region = (Region){.space = region->space};
     if (region->allocation && host_can_reach(region->allocation) && access->outputs)
@@ -79,6 +83,8 @@ static bool note_fault(Gang *gang, const Instruction *instruction, unsigned lane
     problem.kind = region_fault(gang, region, address);
     if (!aligned && problem.kind != PROBLEM_ILLEGAL_ADDRESS)
         problem.kind = PROBLEM_MISALIGNED;
+    if (is_local_atomic(instruction, region))
+        problem.kind = PROBLEM_LOCAL_ATOMIC;
     Lanes lanes = lanes_only(lane);
     return note_problem(gang, &lanes, problem);
 }

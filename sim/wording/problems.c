@@ -216,6 +216,12 @@ static void describe(Draft *draft) {
     case PROBLEM_MISALIGNED:
         misaligned(draft);
         break;
+    case PROBLEM_LOCAL_ATOMIC:
+        conclude(draft, FINDING_INVALID_ADDRESS_SPACE,
+                 phrase("%s applies an atomic to a variable of its own, in local memory", thread),
+                 "Atomics work only on global and shared memory. No other thread can reach this "
+                 "variable, so update it plainly, or make it __shared__.");
+        break;
     case PROBLEM_BARRIER_DIVERGENCE:
         barrier_divergence(draft);
         break;

@@ -89,6 +89,13 @@ class Real(CommandTest):
         done = self.cusim("run", "./program")
         self.assertEqual(done.stdout, case.with_suffix(".out").read_text())
 
+    def test_per_thread_default_stream(self):
+        case = CASES / "behaviour" / "api_per_thread_stream.cu"
+        self.execute("nvcc", "-w", "-arch=sm_90", "-cudart", "shared", "--default-stream",
+                     "per-thread", case, "-o", "program")
+        done = self.cusim("run", "./program")
+        self.assertEqual(done.stdout, case.with_suffix(".out").read_text())
+
     def test_linked_device_code_and_grid_barrier(self):
         self.write("first.cu", """
             #include <cooperative_groups.h>

@@ -250,6 +250,30 @@ class Interface(CommandTest):
                                                     "padded: 0 bank conflicts"])
         self.assertIn("run with --profile", self.cusim("run", grader, status=1).stderr)
 
+    def test_only_the_atomic_classes_take_a_local_variable(self):
+        self.write("local.cu", """
+            #include <cuda/atomic>
+            __device__ __noinline__ int take(int *counter) { return atomicAdd(counter, 1); }
+            __global__ void count(bool plainly) {
+                int own = 40, expected = 42;
+                cuda::atomic_ref<int, cuda::thread_scope_thread> counter(own);
+                counter += 2;
+                counter.compare_exchange_strong(expected, 7);
+                printf("%d\\n", plainly ? take(&own) : own);
+            }
+            int main() {
+                for (int plainly = 0; plainly < 2; plainly++) {
+                    count<<<1, 1>>>(plainly);
+                    puts(cudaGetErrorName(cudaDeviceSynchronize()));
+                }
+            }
+            """)
+        for options in [], ["--no-check"]:
+            done, record = self.record(*options, "local.cu", status=66)
+            self.assertEqual(done.stdout, "7\ncudaSuccess\ncudaErrorLaunchFailure\n")
+            self.assertEqual([(f["kind"], f["locations"][0]["line"]) for f in record["findings"]],
+                             [("invalid-address-space", 2)])
+
     def test_removed_functions_work_with_a_note(self):
         self.write("old.cu", """
             int main() {

@@ -83,10 +83,22 @@ namespace __cusim {
     CUSIM_IN_ORDER(CUSIM_LOAD, ".acquire", ".relaxed", ".acquire", type, holds)
 #define CUSIM_STORE_BODY(type, holds)                                                              \
     CUSIM_IN_ORDER(CUSIM_STORE, ".relaxed", ".release", ".release", type, holds)
+/* A GPU has no atomics on local memory, which no other thread can reach. */
+#define CUSIM_IF_LOCAL(result)                                                                     \
+    if (__nvvm_isspacep_local(address)) {                                                          \
+        uint64_t place;                                                                            \
+        asm("cvta.to.local.u64 %0, %1;" : "=l"(place) : "l"(address));                             \
+        auto *own = (__attribute__((address_space(5))) decltype(old) *)place;                      \
+        old = *own;                                                                                \
+        *own = result;                                                                             \
+        return old;                                                                                \
+    }
 #define CUSIM_SWAP_BODY(type, holds)                                                               \
+    CUSIM_IF_LOCAL(old == expected ? value : old)                                                  \
     CUSIM_IN_ORDER(CUSIM_ATOM, ".acquire", ".release", ".acq_rel",                                 \
                    ".cas" type " %0, [%1], %2, %3;", holds, holds(expected), holds(value))
 #define CUSIM_CHANGE_BODY(operation, holds, result)                                                \
+    CUSIM_IF_LOCAL(result)                                                                         \
     CUSIM_IN_ORDER(CUSIM_ATOM, ".acquire", ".release", ".acq_rel", operation " %0, [%1], %2;",     \
                    holds, holds(value))
 
@@ -155,6 +167,7 @@ CUSIM_WORD(32, "r") CUSIM_WORD(64, "l") CUSIM_CHANGE(fetch_add, float, "f", ".ad
 
 #undef CUSIM_IN_SCOPE
 #undef CUSIM_IN_ORDER
+#undef CUSIM_IF_LOCAL
 #undef CUSIM_FENCE
 #undef CUSIM_LOAD
 #undef CUSIM_STORE

@@ -200,6 +200,10 @@ static cublasStatus_t submit(cublasHandle_t handle, const char *name, const void
         return call->status;
     }
     call->host_result = call->scalars_on_host && call->is.result ? &call->held[RESULT] : NULL;
+    if (call->host_result && call->is.n <= 0) {
+        memset(call->is.result, 0, call->areas[RESULT].width);
+        return CUBLAS_STATUS_SUCCESS;
+    }
     JobRequest request = {.name = name,
                           .caller = caller,
                           .stream = handle->stream,
@@ -208,8 +212,10 @@ static cublasStatus_t submit(cublasHandle_t handle, const char *name, const void
                           .run = run,
                           .data = call,
                           .data_bytes = sizeof *call};
-    if (cusim_job_submit(&request) != cudaSuccess)
-        return CUBLAS_STATUS_EXECUTION_FAILED;
+    cudaError_t error = cusim_job_submit(&request);
+    if (error != cudaSuccess)
+        return error == cudaErrorStreamCaptureUnsupported ? CUBLAS_STATUS_INTERNAL_ERROR
+                                                          : CUBLAS_STATUS_EXECUTION_FAILED;
     if (call->host_result)
         memcpy(call->is.result, call->host_result, call->areas[RESULT].width);
     return CUBLAS_STATUS_SUCCESS;

@@ -8,6 +8,8 @@
 cublasStatus_t cublasCreate(cublasHandle_t *handle) {
     if (!handle)
         return CUBLAS_STATUS_INVALID_VALUE;
+    if (cudaMemGetInfo(NULL, NULL) != cudaSuccess) /* a kernel has failed */
+        return CUBLAS_STATUS_NOT_INITIALIZED;
     *handle = allocate(1, sizeof **handle);
     return CUBLAS_STATUS_SUCCESS;
 }

@@ -44,7 +44,7 @@ template <class Launch> void ask(const char *conversion, const char *value, Laun
 
 static void conversions() {
     char c[32];
-    for (const char *size : {"\0", "h", "l", "ll"})
+    for (const char *size : {"", "h", "l", "ll"})
         for (const char *letter = "diouxXpcaAeEfFgG"; *letter; letter++)
             if (!*size || strchr(size[1] ? "dux" : "duxpfg", *letter))
                 SHOW((sprintf(c, "%%%s%c", size, *letter), c), 0x4045000000018141);
@@ -114,7 +114,7 @@ static void others() {
     for (const char *mixed :
          {"%*%", "%-%", "%l%", "%5%%", "%d %zu", "%d %zu %%", "%d %5% %%%", "%n"})
         SHOW(mixed, 6);
-    after = "\0";
+    after = "";
     for (const char *end : {"%", "%5", "%l", "%.", "%d%"})
         SHOW(end, 6);
 }

@@ -34,6 +34,10 @@ void outputs_claim(const Options *options) {
     on_fatal(leave_failure);
 }
 
+void outputs_release(void) {
+    on_fatal(NULL);
+}
+
 void outputs_enter_stage(const char *stage) {
     current_stage = stage;
 }

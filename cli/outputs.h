@@ -9,6 +9,9 @@
  * From then on a fatal error leaves a record that gives it. The options must last. */
 void outputs_claim(const Options *options);
 
+/* Call it before writing the real results, which no later error may replace. */
+void outputs_release(void);
+
 /* What such a record calls the step that failed: "compile", or "run", as it is at first. */
 void outputs_enter_stage(const char *stage);
 

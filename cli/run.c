@@ -27,6 +27,7 @@ int run_command(char **words) {
     supervision_start(&run, &program, &program.options, (Streams){0});
     supervision_attend(&run);
     json_t *record = supervision_conclude(&run);
+    outputs_release();
     int status = publish(&program.options, record, record_launches(run.record), run.hub->began);
     json_decref(record);
     if (run.signal_number)

@@ -89,6 +89,7 @@ int explore_command(char **words) {
 
     bool interrupted = false;
     json_t *record = search_schedules(&program, seeds, &interrupted);
+    outputs_release();
     if (json_object_size(record))
         report_search(record, &reports, program.options.quiet);
     int status = count_errors(json_object_get(record, "findings")) ? EXIT_FINDINGS : EXIT_SUCCESS;

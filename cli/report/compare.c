@@ -224,6 +224,7 @@ int compare_command(char **words) {
         print_result(&request, record, ran);
     if (!comparison)
         fatal("%s", error.text);
+    outputs_release();
     save_record(record, request.program.options.json, request.program.options.html);
     int status = comparison_agrees(comparison) ? EXIT_SUCCESS : EXIT_DIFFERENT;
     json_decref(record);

@@ -73,7 +73,8 @@ static void repeat(Participant *from, uint64_t ticket, uint64_t times) {
     json_t *draft = json_object_get(from->findings, key.text);
     json_t *count =
         json_object_get(draft ? draft : json_object_get(from->suspicions, key.text), "count");
-    json_integer_set(count, (json_int_t)((uint64_t)json_integer_value(count) + times));
+    uint64_t sum = (uint64_t)json_integer_value(count) + times;
+    json_integer_set(count, (json_int_t)sum);
 }
 
 static json_t *findings_of(Record *record, const Participant *from, bool has_ended) {

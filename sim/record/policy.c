@@ -38,6 +38,15 @@ static char *recorded_path(const char *path) {
     return text;
 }
 
+static bool read_line_number(const char *text, uint32_t *line) {
+    char *end = NULL;
+    long number = strtol(text, &end, 10);
+    if (*end || number < 1 || number > INT32_MAX)
+        return false;
+    *line = (uint32_t)number;
+    return true;
+}
+
 static bool read_place(Suppression *suppression, char *file, Error *error) {
     size_t length = strlen(file);
     if (length > strlen("<>") && file[0] == '<' && file[length - 1] == '>') {
@@ -48,11 +57,12 @@ static bool read_place(Suppression *suppression, char *file, Error *error) {
     char *line = strrchr(file, ':');
     if (line) {
         *line++ = 0;
-        char *end = NULL;
-        long number = strtol(line, &end, 10);
-        if (*end || number < 1 || number > INT32_MAX)
+        if (!read_line_number(line, &suppression->line))
             return fail(error, "'%.80s' is not a line number; write KIND[:FILE[:LINE]]", line);
-        suppression->line = (uint32_t)number;
+        /* A place that is copied from a report has a column after its line. */
+        line = strrchr(file, ':');
+        if (line && read_line_number(line + 1, &suppression->line))
+            *line = 0;
     }
     file = trim_spaces(file);
     if (strspn(file, "0123456789") == strlen(file))

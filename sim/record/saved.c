@@ -9,8 +9,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Tools that keep every number as a float write 1.0 for 1. */
+static void restore_integers(json_t *value) {
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach(value, key, member) {
+        if (json_is_real(member))
+            json_object_set_new(value, key, json_figure(json_real_value(member)));
+        else
+            restore_integers(member);
+    }
+    EACH_JSON(element, value) {
+        if (json_is_real(element))
+            json_array_set_new(value, element_index, json_figure(json_real_value(element)));
+        else
+            restore_integers(element);
+    }
+}
+
 static bool check_format(const json_t *record, const char *path, Error *error) {
-    if (!json_is_integer(json_object_get(record, "format")))
+    const json_t *format = json_object_get(record, "format");
+    if (format && !json_is_integer(format))
+        return fail(error, "%s is damaged: its \"format\" is not a whole number", path);
+    if (!format)
         return fail(error, "%s is not a cusim record: it has no \"format\"", path);
     if (integer_field(record, "format") != RECORD_FORMAT)
         return fail(error, "%s is a record of format %lld, and this cusim reads format %d", path,
@@ -92,6 +113,8 @@ static json_t *load(const char *path, bool with_launches, Error *error) {
              cause.line, cause.text);
         return NULL;
     }
+    if (json_is_real(json_object_get(record, "format")))
+        restore_integers(record);
     if (!check_format(record, path, error)) {
         json_decref(record);
         return NULL;

@@ -1,15 +1,13 @@
 #include "sim/record/sources.h"
 
+#include "sim/options/words.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 enum { CONTEXT_LINES = 12, LONGEST_QUOTE = 400 };
-
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 const char *short_path(const char *path, const char *directory) {
     size_t length = strlen(directory);

@@ -38,8 +38,10 @@ static bool complain(const Error *error) {
 
 bool publish_files(const Options *options, const json_t *record, const Launches *launches) {
     Error error;
-    bool json = !options->json || save_json(options->json, record, launches, &error) || complain(&error);
-    bool html = !options->html || output_write(options->html, write_page, record, &error) || complain(&error);
+    bool json =
+        !options->json || save_json(options->json, record, launches, &error) || complain(&error);
+    bool html = !options->html || output_write(options->html, write_page, record, &error) ||
+                complain(&error);
     return json && html;
 }
 
@@ -57,10 +59,12 @@ static void *exit_at(void *data) {
 
 int publish(const Options *options, const json_t *record, const Launches *launches, double began) {
     signal(SIGPIPE, SIG_IGN); /* a reader may have gone */
-    int status = publish_files(options, record, launches) ? record_exit_status(record) : EXIT_CANNOT_RUN;
+    int status =
+        publish_files(options, record, launches) ? record_exit_status(record) : EXIT_CANNOT_RUN;
     if (options->timeout > 0) {
         static Deadline deadline;
-        deadline = (Deadline){fmax(wall_seconds(), began + options->timeout) + READERS_SECONDS, status};
+        deadline =
+            (Deadline){fmax(wall_seconds(), began + options->timeout) + READERS_SECONDS, status};
         pthread_t watchdog;
         if (os_thread_start(&watchdog, exit_at, &deadline) == 0)
             pthread_detach(watchdog);

@@ -1,4 +1,4 @@
-"""The record belongs to `cusim run`: it is whole however the program ends, and whatever it starts."""
+"""The record belongs to `cusim run`: it is whole however the program ends, whatever it starts."""
 import fcntl
 import json
 import os
@@ -208,6 +208,12 @@ class Failures(CommandTest):
                 report = self.cusim("report", path).stdout
                 self.assertIn(phrase, report)
                 self.assertNotIn("no findings", report)
+
+    def test_a_later_error_leaves_the_results(self):
+        self.execute(SHELL, "-c", "cusim explore --seeds 0..1 --json r.json $0 >/dev/full",
+                     shutil.which("true"), status=None)
+        record = json.loads((self.folder / "r.json").read_text())
+        self.assertEqual(record["exploration"]["seeds"], [[0, 1]])
 
 
 class Library(CommandTest):

@@ -50,12 +50,14 @@ class Released(CommandTest):
         self.assert_tells(report, texts_under(findings, "kind", "message", "cure", "role"), 25)
         self.assert_tells(report, [record["sources"][place["file"]][str(place["line"])]
                                    for finding in findings for place in finding["locations"]], 10)
-        self.assert_tells(report, texts_under(record["kernels"], "kernel", "explanation", "cure"), 10)
+        self.assert_tells(report, texts_under(record["kernels"], "kernel", "explanation", "cure"),
+                          10)
         self.assert_tells(report, [name for kernel in record["kernels"]
                                    for name, value in kernel["metrics"].items() if value], 70)
         self.assert_tells(report, texts_under(record["comparison"], "name", "export"), 3)
         self.assert_tells(report, [*record["notes"], "upload ↑", "tally", "16 tiny host-to-device",
-                                   "Had they taken turns, it would be 2.", "1 of 2 counters differs",
+                                   "Had they taken turns, it would be 2.",
+                                   "1 of 2 counters differs",
                                    "4 errors and 2 warnings, 4 suppressed (--seed 3)"], 7)
 
     def test_a_copy_and_a_page_lose_no_field(self):
@@ -70,19 +72,20 @@ class Released(CommandTest):
             self.assertEqual({field: data[field] for field in record}, record)
 
     def test_its_counters_can_be_compared_again(self):
-        self.cusim("compare", RELEASED / "run.json", RELEASED / "counters.csv", "--json", "new.json",
-                   status=1)
+        self.cusim("compare", RELEASED / "run.json", RELEASED / "counters.csv", "--json",
+                   "new.json", status=1)
         old = stored("run.json")["comparison"]
         new = json.loads((self.folder / "new.json").read_bytes())["comparison"]
         self.assertEqual(*([(row["metric"], row["cusim"], row["verdict"])
-                            for row in comparison["kernels"][0]["rows"]] for comparison in (old, new)))
+                            for row in comparison["kernels"][0]["rows"]]
+                           for comparison in (old, new)))
 
     def test_the_parts_of_its_search_merge(self):
         parts = [RELEASED / "search-a.json", RELEASED / "search-b.json"]
         report = self.report(*parts)
         self.assertIn("12 schedules (seeds 0..11) gave 2 distinct outcomes", report)
-        self.assert_tells(report, texts_under(stored("search-a.json"), "command", "output", "message"),
-                          9)
+        texts = texts_under(stored("search-a.json"), "command", "output", "message")
+        self.assert_tells(report, texts, 9)
 
     def test_its_suppressions_hide_the_same_findings(self):
         shutil.copytree(RELEASED, self.folder, dirs_exist_ok=True)

@@ -99,6 +99,11 @@ class SavedReport(CommandTest):
             self.assertEqual(self.cusim("report", saved).stdout,
                              self.cusim("report", STORED).stdout)
 
+    def test_a_record_whose_numbers_have_all_become_floats(self):
+        text = json.dumps(json.loads(STORED.read_text(), parse_int=float))
+        self.assertEqual(self.cusim("report", "-", stdin=text).stdout,
+                         self.cusim("report", STORED).stdout)
+
     def test_a_record_is_rewritten_whole(self):
         self.cusim("report", STORED, "--json", "copy.json")
         self.assertEqual(json.loads((self.folder / "copy.json").read_text()),
@@ -122,6 +127,7 @@ class SavedReport(CommandTest):
         for content, phrase in [(STORED.read_bytes()[:500], "bad.json:1: this is not a cusim"),
                                 (STORED.read_bytes()[:-500] + b"]}\n", "this is not a cusim"),
                                 ('{"format": 2}', "format 2, and this cusim reads format 1"),
+                                ('{"format": "1"}', "not a whole number"),
                                 ("[]", 'no "format"'), ('{"format": 1}', "is damaged")]:
             self.write("bad.json", content)
             self.assert_refused(self.cusim("report", "bad.json", status=None), phrase)

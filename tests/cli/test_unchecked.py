@@ -46,7 +46,8 @@ class Libraries(CommandTest):
         program = ["-I", "third party", "main.cu"]
         excused = [{"rule": "uninitialized-read/shared:<cub/>", "default": True, "count": 32}]
         done, record = self.record(*program)
-        self.assertEqual((done.stderr, record["findings"], record["suppressions"]), ("", [], excused))
+        self.assertEqual((done.stderr, record["findings"], record["suppressions"]),
+                         ("", [], excused))
         self.assertNotIn("suppressed", record)
         self.assertIn("not reported: 32 accesses", self.cusim("report", "record.json").stdout)
 
@@ -94,3 +95,23 @@ class Unchecked(CommandTest):
                 self.assertIn(f"not checked: {entry['what']}, since {entry['why']}.", report)
         done = self.cusim("run", "--limit", "global-load-efficiency>=90", "a", status=1)
         self.assertIn("not checked: the limit on global load efficiency", done.stderr)
+
+    def test_a_history_that_was_thinned_out_is_said(self):
+        self.write("a.cu", """
+            __device__ int value = 1, flag, out[4096];
+            __global__ void crowd() {
+                out[blockIdx.x] = value;
+                __threadfence();
+                if (atomicAdd(&flag, 1) == gridDim.x - 1) {
+                    __threadfence();
+                    value = 2;
+                }
+            }
+            int main(int argc, char **) {
+                crowd<<<argc > 1 ? 4096 : 8, 1>>>();
+                return cudaDeviceSynchronize();
+            }""")
+        self.assertNotIn("unchecked", self.record("a.cu")[1])
+        done, record = self.record("a.cu", "--", "many")
+        self.assertEqual(done.stderr, "")
+        self.assertIn("keeps only 64", record["unchecked"][0]["why"])

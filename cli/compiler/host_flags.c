@@ -29,6 +29,7 @@ static const struct {
     {"-Wl,* -rdynamic -pie -no-pie -s -static-lib* -fuse-ld=*", TO_LINKER},
     {"-Xlinker -z", TO_LINKER | WITH_VALUE},
     {"--param", TO_HOST | WITH_VALUE},
+    {"-mfpmath=*", TO_HOST},
     {"-f*signed-char -f*short-enums -f*short-wchar -f*pack-struct* -m*ms-bitfields -f*char8_t "
      "-fexceptions -fno-exceptions -f*rtti -f*ms-extensions -f*operator-names -f*permissive "
      "-f*aligned-new* -f*sized-deallocation -f*access-control -f*elide-constructors "

@@ -12,7 +12,7 @@
 /* How the linker's messages end the name of a symbol of device code. */
 #define DEVICE_SYMBOL "' in device code"
 
-/* Errors whose cause is not in the user's program. The first that matches is explained. */
+/* Errors whose cause clang's own words do not make plain. The first that matches is explained. */
 static const struct {
     const char *symptom, *advice;
 } known_errors[] = {
@@ -23,7 +23,10 @@ static const struct {
     {"undeclared identifier 'cublas", LACKS("that part of cuBLAS, or cublas_v2.h is not included")},
     {"error: 'thrust/", "Thrust comes from the package libthrust-dev"},
     {"error: 'cub/", "CUB comes from the package libcub-dev"},
-    {"error: 'cuda/std/", "libcu++ comes from the package libcu++-dev"},
+    {"error: 'cuda/", LACKS("that part of libcu++")},
+    {"error: 'nv/target'", LACKS("nv/target")},
+    {"__nv_is_extended_", LACKS("the traits of extended lambdas")},
+    {"undeclared identifier '__nv_atomic_", LACKS("the __nv_atomic functions")},
     {"error: 'omp.h'", "OpenMP needs the package libomp-" CUSIM_LLVM_MAJOR "-dev"},
     {"cannot find -lomp", "OpenMP needs the package libomp-" CUSIM_LLVM_MAJOR "-dev"},
     {DEVICE_SYMBOL, "a kernel needs exactly one definition of each device function and variable"},
@@ -34,6 +37,16 @@ static const struct {
     {"undefined reference to `main'", "none of the files defines main()"},
     {"error: 'cmath' file", "the C++ library comes from the package g++"},
     {"error: 'helper_", "that header is part of NVIDIA's samples: add -I and their Common folder"},
+    {"/libclang_rt.", "a sanitizer needs the package libclang-rt-" CUSIM_LLVM_MAJOR "-dev"},
+    {"requires target feature",
+     "clang ignores #pragma GCC target; use -Xcompiler -mavx2 or the like"},
+    {"unknown type name '__global__'", "CUDA source needs the extension .cu, or the flag -x cu"},
+    {"array declaration cannot have 'static' storage",
+     "the size of a __shared__ array must be a constant; otherwise declare it `extern __shared__`, "
+     "without a size, and give its bytes as the third value in <<< >>>"},
+    {"call to __host__ function from __",
+     "device code can call only functions that are __device__; "
+     "to print, it has printf"},
     {"byte order mark detected", "save the file as UTF-8"},
 };
 

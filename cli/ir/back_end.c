@@ -15,7 +15,7 @@ static void allow_negative_indices(Module module) {
                 LLVMSetIsInBounds(instruction, false);
 }
 
-/* LLVM 14 can print an initial value such as &table[2] only as an element of an array. */
+/* Older versions can print an initial value such as &table[2] only as an element of an array. */
 static void wrap_pointer_variables(Module module) {
     for (Value global = LLVMGetFirstGlobal(module), next; global; global = next) {
         next = LLVMGetNextGlobal(global);

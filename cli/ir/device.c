@@ -134,5 +134,6 @@ char *build_optimised(Module source) {
     run_passes(module, machine, "function(sroa)");
     keep_remainders(module);
     run_passes(module, machine, "default<O3>");
+    refuse_over_shared_limit(module);
     return emit_ptx(module, machine);
 }

@@ -105,6 +105,10 @@ void settle_conversions(Module module);
 /* remainders.c: after SROA, before the optimiser. */
 void keep_remainders(Module module);
 
+/* shared_limit.c: only what outlives the optimiser counts. */
+Value over_shared_limit(Module module); /* such a function, or null */
+void refuse_over_shared_limit(Module module);
+
 /* back_end.c */
 char *write_ptx(Module module, LLVMTargetMachineRef machine);
 

@@ -110,7 +110,8 @@ static void add_device_code(Module host, Module device, const IrRequest *request
     /* A kernel with local arrays takes its modelled time from the optimised build. */
     bool timed =
         LLVMGetNamedFunction(host, "cudaEventElapsedTime") && strstr(checked, "cusim.declare");
-    char *optimised = request->optimised || timed ? build_optimised(device) : copy_text("");
+    bool wanted = request->optimised || timed || over_shared_limit(device);
+    char *optimised = wanted ? build_optimised(device) : copy_text("");
     const char *strings[] = {IMAGE_MAGIC, LLVM_VERSION_STRING, checked, optimised, names};
     VECTOR(char) image = {0};
     for (size_t i = 0; i < COUNT_OF(strings); i++)

@@ -26,7 +26,8 @@ user_headers += \
 	cuda/std/cassert cuda/std/cfloat cuda/std/climits cuda/std/cmath cuda/std/complex \
 	cuda/std/cstddef cuda/std/cstdint cuda/std/cstdlib cuda/std/functional \
 	cuda/std/initializer_list cuda/std/limits cuda/std/numeric cuda/std/optional cuda/std/span \
-	cuda/std/tuple cuda/std/type_traits cuda/std/utility
+	cuda/std/tuple cuda/std/type_traits cuda/std/utility cuda/std/bit cuda/std/concepts \
+	cuda/std/cstring cuda/std/iterator cuda/std/numbers cuda/std/ratio cuda/std/variant
 
 # Small headers that programs name.
 user_headers += \
@@ -34,7 +35,7 @@ user_headers += \
 	common_functions.h device_atomic_functions.h device_functions.h device_launch_parameters.h \
 	math_constants.h math_functions.h sm_20_atomic_functions.h sm_20_intrinsics.h \
 	sm_30_intrinsics.h sm_35_intrinsics.h sm_60_atomic_functions.h sm_61_intrinsics.h \
-	cuda_device_runtime_api.h device_types.h
+	channel_descriptor.h crt/host_defines.h cuda_device_runtime_api.h device_types.h texture_types.h
 
 # The runtime API.
 user_headers += \

@@ -1,6 +1,4 @@
 """The C++ that a .cu file may hold, and errors that translating it must not hide or alter."""
-import re
-
 from support import CommandTest
 
 # Each standard's new headers. Those that the installed library lacks are passed over.
@@ -20,6 +18,7 @@ HEADERS = {
     "20": """barrier bit compare concepts coroutine format latch numbers ranges semaphore
         source_location span stop_token syncstream version""",
 }
+LIBCUDACXX = {"11": "cstring iterator ratio", "17": "variant", "20": "bit concepts numbers"}
 PROGRAM = r"""
 __global__ void root(float *x) { *x = std::sqrt(*x) + std::numeric_limits<char>::digits; }
 int main() {
@@ -32,7 +31,8 @@ int main() {
     root<<<1, 1>>>(raw);
     cudaMemcpy(values.data(), raw, sizeof *raw, cudaMemcpyDeviceToHost);
     values[0] -= std::numeric_limits<char>::digits;
-    std::cout << __cplusplus / 100 << ' ' << values[0] << ' ' << std::abs(std::complex<float>(3, 4));
+    std::complex<float> z(3, 4);
+    std::cout << __cplusplus / 100 << ' ' << values[0] << ' ' << std::abs(z);
 }
 """
 
@@ -40,8 +40,10 @@ int main() {
 class StandardHeaders(CommandTest):
     def check(self, year):
         names = " ".join(names for since, names in HEADERS.items() if since <= year).split()
-        self.write("all.cu", "".join(f"#if __has_include(<{name}>)\n#include <{name}>\n#endif\n"
-                                     for name in names) + PROGRAM)
+        ours = " ".join(names for since, names in LIBCUDACXX.items() if since <= year).split()
+        lines = [f"#if __has_include(<{name}>)\n#include <{name}>\n#endif" for name in names]
+        lines += [f"#include <cuda/std/{name}>" for name in ours]
+        self.write("all.cu", "\n".join(lines) + PROGRAM)
         done = self.cusim("run", f"-std=c++{year}", "-O0", "all.cu")
         self.assertEqual((done.stdout, done.stderr), (f"20{year} 4 5", ""))
 
@@ -73,19 +75,32 @@ class Mistakes(CommandTest):
         for number in (2, 4, 5):
             self.assertIn(f"a.cu:{number}:", errors)
             self.assertIn(lines[number - 1], errors)
+        self.assertIn("`extern __shared__`", errors)
 
     def test_a_kernel_may_not_call_the_host(self):
-        errors = self.errors("int host() { return 1; }\n__global__ void k(int *p) { *p = host(); }\n"
-                             "int main() {}")
+        errors = self.errors("int host();\n__global__ void k(int *p) { *p = host(); }")
         self.assertRegex(errors, r"a.cu:2:\d+: error")
+        self.assertIn("only functions that are __device__", errors)
 
     def test_the_host_may_not_call_the_device(self):
         errors = self.errors("__device__ int f() { return 1; }\nint main() { return f(); }")
         self.assertRegex(errors, r"a.cu:2:\d+: error")
 
+    def test_a_kernel_in_a_cpp_file(self):
+        self.write("a.cpp", "__global__ void k() {}\nint main() {}")
+        self.assertIn("extension .cu", self.cusim("run", "a.cpp", status=2).stderr)
+
+    def test_more_shared_memory_than_any_gpu_takes(self):
+        errors = self.errors("""
+            __device__ float more(int i) { __shared__ float b[6145]; b[i] = 1; return *b; }
+            __global__ void fits(int *p) { *p = more(*p); }
+            __global__ void big(int *p) { __shared__ int a[6144]; a[*p] = more(*p); *p = *a; }
+            int main() {}""")
+        self.assertIn("a.cu:3: this function declares 49156 bytes", errors)
+
     def test_the_host_has_no_thread_index(self):
         errors = self.errors("__global__ void k() {}\nint main() { return threadIdx.x; }")
-        self.assertTrue(re.search(r"a.cu:2: threadIdx is used in host code", errors), errors)
+        self.assertIn("a.cu:2: threadIdx is used in host code", errors)
 
 
 class ManagedVariables(CommandTest):

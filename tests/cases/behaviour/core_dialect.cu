@@ -1,4 +1,5 @@
 // What nvcc accepts, and clang only once the source is translated.
+// hardware: skip
 #include <cstdio>
 
 struct Counter {

@@ -1,4 +1,5 @@
 // What host code gets away with because nvcc does not optimise it, and gcc folds it kindly.
+// hardware: skip
 #include <cstdio>
 #include <thread>
 #include <unistd.h>

@@ -1,0 +1,2 @@
+/* Programs include this name. */
+#include "cuda_runtime.h"

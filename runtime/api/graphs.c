@@ -1,5 +1,4 @@
-/* The shape of a graph: its nodes and the edges between them. A failed kernel stops none of this.
- */
+/* A graph's nodes and the edges between them. A failed kernel stops none of this. */
 #include "runtime/api/api.h"
 #include "runtime/graphs/graph.h"
 #include "runtime/process/ending.h"

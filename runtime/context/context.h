@@ -1,6 +1,6 @@
 /*
  * All that the program has on one device. Each part is private to the file that is named beside it,
- * and runtime/devices puts them together. Nothing here or above works without the lock.
+ * and runtime/devices puts them together. Whatever takes one needs the process's lock.
  */
 #ifndef RUNTIME_CONTEXT_CONTEXT_H
 #define RUNTIME_CONTEXT_CONTEXT_H

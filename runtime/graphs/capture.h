@@ -53,7 +53,6 @@ void capture_exclude_memory(const Stream *stream);
 cudaError_t capture_refuse_in(const Stream *stream);
 cudaError_t capture_refuse_any(Context *context);
 cudaError_t capture_refuse_event(const StreamEvent *event);
-cudaError_t
-capture_refuse_unsafe(Context *context); /* allocating, freeing, and waiting for anything */
+cudaError_t capture_refuse_unsafe(Context *context); /* allocating, freeing, and any wait */
 
 #endif

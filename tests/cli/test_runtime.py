@@ -234,8 +234,8 @@ class Plugins(CommandTest):
             }
             """)
         for step in 1, 2:
-            self.execute("cusim-cc", "-shared", "-Xcompiler", "-fPIC", f"-DSTEP={step}", "plugin.cu",
-                         "-o", f"{step}.so")
+            self.execute("cusim-cc", "-shared", "-Xcompiler", "-fPIC", f"-DSTEP={step}",
+                         "plugin.cu", "-o", f"{step}.so")
         self.execute("cusim-cc", "main.c", "-ldl", "-o", "main")
         done = self.cusim("run", "./main", "--", "./1.so", "./1.so", "./2.so", "./1.so")
         self.assertEqual((done.stdout, done.stderr), ("106 106 107 106 ", ""))

@@ -17,7 +17,7 @@ libcli_la_SOURCES = \
 	cli/compiler/fixups.c cli/compiler/fixups.h \
 	cli/compiler/spellings.c cli/compiler/spellings.h \
 	cli/compiler/messages.c cli/compiler/messages.h \
-	cli/compiler/tokens.c cli/compiler/tokens.h
+	cli/compiler/target.h cli/compiler/tokens.c cli/compiler/tokens.h
 libcli_la_LIBADD = $(XXHASH_LIBS)
 directory_macros = -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"' -DPKGLIBDIR='"$(pkglibdir)"' \
 	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DPKGINCLUDEDIR='"$(pkgincludedir)"'
@@ -37,7 +37,7 @@ cusim_ir_SOURCES = \
 	cli/ir/back_end.c cli/ir/constants.c cli/ir/conversions.c cli/ir/copies.c cli/ir/device.c \
 	cli/ir/fuse.c cli/ir/host.c cli/ir/ir.c cli/ir/ir.h cli/ir/lines.c cli/ir/locals.c \
 	cli/ir/lower.c cli/ir/main.c cli/ir/managed.c cli/ir/parameters.c cli/ir/remainders.c \
-	cli/ir/shared_limit.c cli/ir/symbols.c cli/ir/target.h cli/ir/unoptimised.c \
+	cli/ir/shared_limit.c cli/ir/symbols.c cli/ir/unoptimised.c \
 	cli/ir/variables.c cli/ir/watch.c
 cusim_ir_CPPFLAGS = $(AM_CPPFLAGS) $(LLVM_CFLAGS)
 cusim_ir_LDADD = libcli.la libsim.la $(LLVM_LIBS)

@@ -1,7 +1,7 @@
 #include "cli/compiler/clang.h"
 
 #include "cli/compiler/implied.h"
-#include "cli/ir/target.h"
+#include "cli/compiler/target.h"
 #include "cli/system/files.h"
 #include "cli/system/installation.h"
 #include "config.h"

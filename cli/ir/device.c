@@ -1,7 +1,7 @@
 /* From clang's unoptimised device code to the two kinds of PTX. */
 #include "cli/ir/ir.h"
 
-#include "cli/ir/target.h"
+#include "cli/compiler/target.h"
 
 #include <llvm-c/Support.h>
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 #include "runtime/kernels/occupancy.h"
 #include "runtime/modules/registry.h"
 #include "runtime/process/ending.h"
+#include "sim/isa/program.h"
 
 /* Opens a function of the API whose argument `kernel` names the Kernel `found`. */
 #define KERNEL_CALL                                                                                \

@@ -8,6 +8,7 @@
 #include "runtime/process/ending.h"
 #include "runtime/queue/callbacks.h"
 #include "runtime/textures/volumes.h"
+#include "sim/isa/program.h"
 
 static cudaError_t kernel_action(Context *context, Action *action,
                                  const cudaKernelNodeParams *kernel) {

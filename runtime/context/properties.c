@@ -1,6 +1,7 @@
 #include "runtime/context/properties.h"
 
 #include "sim/isa/program.h"
+#include "sim/isa/warp.h"
 
 #include <stdio.h>
 #include <string.h>

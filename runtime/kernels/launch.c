@@ -10,6 +10,7 @@
 #include "runtime/queue/timeline.h"
 #include "runtime/races/hazards.h"
 #include "runtime/textures/references.h"
+#include "sim/isa/program.h"
 
 #include <inttypes.h>
 

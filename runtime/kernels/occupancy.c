@@ -1,5 +1,7 @@
 #include "runtime/kernels/occupancy.h"
 
+#include "sim/isa/program.h"
+
 size_t kernel_room_in(const LoadedKernel *kernel, size_t total) {
     size_t fixed = kernel->program->static_shared_bytes;
     return total > fixed ? total - fixed : 0;

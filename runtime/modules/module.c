@@ -4,6 +4,7 @@
 #include "runtime/image/image.h"
 #include "runtime/process/ending.h"
 #include "runtime/races/watch.h"
+#include "sim/isa/program.h"
 
 typedef struct LoadedVariable {
     Allocation *allocation;

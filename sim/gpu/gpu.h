@@ -4,7 +4,6 @@
 
 #include "sim/events/recorder.h"
 #include "sim/exec/launch.h"
-#include "sim/isa/program.h"
 
 typedef struct Gpu Gpu;
 

@@ -1,4 +1,4 @@
-/* For turning operations.def into code: how an expression sees each Type, and a lane holds it. */
+/* For turning operations.def into code: how an expression sees each type, and a lane holds it. */
 #ifndef SIM_ISA_EXPANSION_H
 #define SIM_ISA_EXPANSION_H
 

@@ -75,7 +75,7 @@ typedef enum Pipe {
 
 enum { MAX_OPERATION_INPUTS = 4 };
 
-typedef enum Type {
+typedef enum ScalarType {
     TYPE_none,
     TYPE_pred,
     TYPE_u8,
@@ -88,21 +88,21 @@ typedef enum Type {
     TYPE_s64,
     TYPE_f32,
     TYPE_f64,
-} Type;
+} ScalarType;
 
 typedef struct Operation {
     const char *name; /* as in PTX, less the modifiers that decoding handles: "mad.lo.s32" */
     OperationKind kind;
     Pipe pipe;
-    Type result, inputs[MAX_OPERATION_INPUTS];
+    ScalarType result, inputs[MAX_OPERATION_INPUTS];
 } Operation;
 
-static inline bool is_signed_type(Type type) {
+static inline bool is_signed_type(ScalarType type) {
     return type == TYPE_s8 || type == TYPE_s16 || type == TYPE_s32 || type == TYPE_s64;
 }
 
 /* How many of a lane's bits hold the value. */
-static inline unsigned type_bits(Type type) {
+static inline unsigned type_bits(ScalarType type) {
     return type == TYPE_u8 || type == TYPE_s8                         ? 8
            : type == TYPE_u16 || type == TYPE_s16                     ? 16
            : type == TYPE_u64 || type == TYPE_s64 || type == TYPE_f64 ? 64
@@ -110,7 +110,7 @@ static inline unsigned type_bits(Type type) {
 }
 
 /* What the type takes of a register, in each lane. */
-static inline unsigned lane_bytes(Type type) {
+static inline unsigned lane_bytes(ScalarType type) {
     return type_bits(type) == 64 ? 8 : 4;
 }
 

@@ -68,7 +68,7 @@ static Flavour available_flavour(const Unit *unit, Flavour wanted) {
     return unit->text[wanted] ? wanted : other_flavour(wanted);
 }
 
-static const Module *unit_module(Unit *unit, Flavour wanted, Error *error) {
+static const PtxModule *unit_module(Unit *unit, Flavour wanted, Error *error) {
     Flavour flavour = available_flavour(unit, wanted);
     if (!unit->module[flavour])
         unit->module[flavour] = module_parse(unit->text[flavour] ? unit->text[flavour] : "", error);
@@ -78,12 +78,12 @@ static const Module *unit_module(Unit *unit, Flavour wanted, Error *error) {
 }
 
 /* A unit that cannot be parsed defines nothing; it says why when one of its own kernels runs. */
-static const Module *module_at(void *context, size_t index) {
-    static const Module nothing;
+static const PtxModule *module_at(void *context, size_t index) {
+    static const PtxModule nothing;
     const Linking *linking = context;
     if (index >= linking->machine->units.count)
         return NULL;
-    const Module *module =
+    const PtxModule *module =
         unit_module(linking->machine->units.items[index], linking->flavour, &(Error){""});
     return module ? module : &nothing;
 }
@@ -93,7 +93,7 @@ static const Module *module_at(void *context, size_t index) {
 const Symbol *linking_resolve(void *linking, const Symbol *symbol) {
     bool is_variable = symbol->kind == SYMBOL_GLOBAL || symbol->kind == SYMBOL_CONSTANT;
     bool searches = !symbol->defined || (symbol->weak && is_variable);
-    const Module *module = NULL;
+    const PtxModule *module = NULL;
     for (size_t index = 0; searches && (module = module_at(linking, index)); index++) {
         const Symbol *other = module_find(module, symbol->name);
         if (other && other->defined && (symbol->defined ? other->weak : other->visible))
@@ -103,7 +103,7 @@ const Symbol *linking_resolve(void *linking, const Symbol *symbol) {
 }
 
 static const Symbol *find_definition(Linking *linking, Unit *unit, const char *name, Error *error) {
-    const Module *module = unit_module(unit, linking->flavour, error);
+    const PtxModule *module = unit_module(unit, linking->flavour, error);
     if (!module)
         return NULL;
     const Symbol *symbol = module_find(module, name);

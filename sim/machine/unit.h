@@ -19,7 +19,7 @@ typedef struct Variable {
 
 struct Unit {
     const char *text[FLAVOURS];
-    Module *module[FLAVOURS];
+    PtxModule *module[FLAVOURS];
     Kernel *kernels[FLAVOURS];
     Variable *variables;
     uint64_t constant_bytes; /* that they take */

@@ -92,7 +92,7 @@ static void decode_with_carry(Decoder *decoder, const char *name, bool carries_o
     bool subtracts = name[0] == 's', high = take(decoder, "hi");
     bool multiplies = name[0] == 'm' && (high || take(decoder, "lo"));
     const char *type_name = take_type(decoder);
-    Type type = type_of(type_name);
+    ScalarType type = type_of(type_name);
     uint32_t a = read_as(decoder, argument(decoder, 1), type);
     uint32_t b = read_as(decoder, argument(decoder, 2), type);
     if (multiplies) {
@@ -155,7 +155,7 @@ void decode_mov(Decoder *decoder, const char *name) {
     (void)name;
     const char *type_name = take_type(decoder);
     unsigned bytes = type_name_bytes(type_name);
-    Type type = type_of(type_name);
+    ScalarType type = type_of(type_name);
     const Argument *to = argument(decoder, 0), *from = argument(decoder, 1);
     size_t sources = part_count(decoder, from, bytes);
     uint32_t value = sources > 1 ? pack(decoder, from->items.items, sources, bytes)
@@ -226,7 +226,7 @@ void decode_compare(Decoder *decoder, const char *name) {
 /* selp and slct move bits, whatever their type. */
 void decode_select(Decoder *decoder, const char *name) {
     bool flush = take(decoder, "ftz");
-    Type type = type_of(take_type(decoder));
+    ScalarType type = type_of(take_type(decoder));
     uint32_t inputs[MAX_OPERATION_INPUTS] = {0};
     if (!strcmp(name, "selp")) {
         inputs[2] = read_as(decoder, argument(decoder, 3), TYPE_pred);

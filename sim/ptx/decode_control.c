@@ -42,7 +42,7 @@ void decode_stop(Decoder *decoder, const char *name) {
              NULL);
 }
 
-static void add_input(Decoder *decoder, Instruction *instruction, size_t index, Type type) {
+static void add_input(Decoder *decoder, Instruction *instruction, size_t index, ScalarType type) {
     instruction->in[instruction->inputs++].reg = read_as(decoder, argument(decoder, index), type);
 }
 
@@ -64,7 +64,8 @@ void decode_activemask(Decoder *decoder, const char *name) {
 }
 
 /* The results, then `values` inputs, then the mask; forms from before sm_70 have none. */
-static void emit_collective(Decoder *decoder, Instruction collective, size_t values, Type type) {
+static void emit_collective(Decoder *decoder, Instruction collective, size_t values,
+                            ScalarType type) {
     const Argument *results = argument(decoder, 0);
     collective.opcode = OP_COLLECTIVE;
     if (take(decoder, "sync"))
@@ -103,7 +104,7 @@ void decode_vote(Decoder *decoder, const char *name) {
 void decode_match(Decoder *decoder, const char *name) {
     (void)name;
     static const char *const modes[] = {"any", "all"};
-    Type type = type_of(take_type(decoder));
+    ScalarType type = type_of(take_type(decoder));
     emit_collective(decoder, take_collective(decoder, modes, 2, MATCH_ANY), 1, type);
 }
 

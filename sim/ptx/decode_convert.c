@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-uint32_t extend_to_32_bits(Decoder *decoder, uint32_t value, Type type) {
+uint32_t extend_to_32_bits(Decoder *decoder, uint32_t value, ScalarType type) {
     static const char *const extensions[] = {[TYPE_u8] = "cvt.u32.u8",
                                              [TYPE_s8] = "cvt.s32.s8",
                                              [TYPE_u16] = "cvt.u32.u16",
@@ -25,9 +25,9 @@ static uint32_t clamp_to(Decoder *decoder, uint32_t value, bool is_signed, const
     return COMPUTE(decoder, is_signed ? "min.s64" : "min.u64", value, constant(decoder, high, 8));
 }
 
-static uint32_t convert_integer(Decoder *decoder, uint32_t value, Type from, const char *to_name,
-                                bool saturate) {
-    Type to = type_of(to_name);
+static uint32_t convert_integer(Decoder *decoder, uint32_t value, ScalarType from,
+                                const char *to_name, bool saturate) {
+    ScalarType to = type_of(to_name);
     bool narrows = to < from;
     if (!narrows || saturate)
         value = extend_to_32_bits(decoder, value, from);

@@ -104,7 +104,7 @@ static Instruction access_at(Decoder *decoder, Opcode opcode, MemoryOperation me
 
 /* A kernel's arguments do not change, so each that it names is simply a preset register. */
 static bool decode_argument_load(Decoder *decoder, MemoryOperation memory, unsigned count,
-                                 Type type) {
+                                 ScalarType type) {
     const Argument *address = address_argument(decoder, argument(decoder, 1));
     const Symbol *symbol = addressed_variable(decoder, address);
     if (!symbol || symbol_space(decoder, symbol) != SPACE_PARAMETER ||
@@ -124,7 +124,7 @@ static bool decode_argument_load(Decoder *decoder, MemoryOperation memory, unsig
 }
 
 static void emit_with_results(Decoder *decoder, Instruction instruction, unsigned count,
-                              Type type) {
+                              ScalarType type) {
     for (; instruction.outputs < count; instruction.outputs++)
         instruction.out[instruction.outputs].reg = new_register(decoder, lane_bytes(type));
     emit(decoder, instruction);
@@ -191,7 +191,7 @@ void decode_cvta(Decoder *decoder, const char *name) {
     (void)name;
     bool to_space = take(decoder, "to");
     uint64_t window = space_window(take_space(decoder));
-    Type type = type_of(take_type(decoder));
+    ScalarType type = type_of(take_type(decoder));
     if (type != TYPE_u64)
         refuse_instruction(decoder);
     uint32_t address = read_as(decoder, argument(decoder, 1), type);
@@ -282,7 +282,7 @@ void decode_tex(Decoder *decoder, const char *name) {
     size_t operands = take(decoder, "grad") ? 4 : take(decoder, "level") ? 3 : 2;
     if (type_name_bytes(take_type(decoder)) != 4 || decoder->statement->arguments.count != operands)
         refuse_instruction(decoder);
-    Type coordinate = type_of(take_type(decoder));
+    ScalarType coordinate = type_of(take_type(decoder));
     fetch.variant |= coordinate == TYPE_f32 ? 0 : TEXTURE_INTEGER_COORDINATES;
     const Argument *place = argument(decoder, 1), *coordinates = element(decoder, place, 1);
     fetch.in[fetch.inputs++].reg = read_as(decoder, address_argument(decoder, place), TYPE_u64);

@@ -24,13 +24,16 @@ static const struct {
               {"%globaltimer", 8, true},
               {"%globaltimer_lo", 4, true}};
 
-Type type_of(const char *name) {
+ScalarType type_of(const char *name) {
     if (!strcmp(name, "pred"))
         return TYPE_pred;
     if (!strcmp(name, "f32") || !strcmp(name, "f64"))
         return name[1] == '3' ? TYPE_f32 : TYPE_f64;
     unsigned bytes = type_name_bytes(name);
-    Type type = bytes == 1 ? TYPE_u8 : bytes == 2 ? TYPE_u16 : bytes == 4 ? TYPE_u32 : TYPE_u64;
+    ScalarType type = bytes == 1   ? TYPE_u8
+                      : bytes == 2 ? TYPE_u16
+                      : bytes == 4 ? TYPE_u32
+                                   : TYPE_u64;
     return name[0] == 's' ? type + 1 : type;
 }
 
@@ -214,7 +217,7 @@ static uint32_t read_name(Decoder *decoder, const Argument *name) {
     return value;
 }
 
-static uint32_t read_number(Decoder *decoder, const Argument *number, Type type) {
+static uint32_t read_number(Decoder *decoder, const Argument *number, ScalarType type) {
     uint64_t bits = number->bits;
     if (type == TYPE_f32 || type == TYPE_f64)
         bits = argument_float_bits(number, lane_bytes(type));
@@ -223,7 +226,7 @@ static uint32_t read_number(Decoder *decoder, const Argument *number, Type type)
     return constant(decoder, bits, lane_bytes(type));
 }
 
-uint32_t read_as(Decoder *decoder, const Argument *argument, Type type) {
+uint32_t read_as(Decoder *decoder, const Argument *argument, ScalarType type) {
     if (argument->kind >= ARGUMENT_INTEGER && argument->kind <= ARGUMENT_DOUBLE)
         return read_number(decoder, argument, type);
     if (argument->kind != ARGUMENT_NAME)
@@ -255,7 +258,7 @@ uint32_t output_register(Decoder *decoder, const Argument *argument, unsigned by
 }
 
 /* A 64-bit register takes a narrower value extended by the value's type. */
-void assign(Decoder *decoder, const Argument *argument, uint32_t value, Type type) {
+void assign(Decoder *decoder, const Argument *argument, uint32_t value, ScalarType type) {
     if (register_bytes(decoder, destination(decoder, argument, lane_bytes(type))) >
         lane_bytes(type))
         value = COMPUTE(decoder, is_signed_type(type) ? "cvt.s64.s32" : "cvt.u64.u32", value);

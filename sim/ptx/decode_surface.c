@@ -36,7 +36,7 @@ static uint32_t locate(Decoder *decoder, const Argument *place, unsigned bytes) 
 void decode_surface(Decoder *decoder, const char *name) {
     bool loads = !strcmp(name, "suld");
     const char *type_name = take_type(decoder);
-    Type type = type_of(type_name);
+    ScalarType type = type_of(type_name);
     unsigned count = take(decoder, "v2") ? 2 : take(decoder, "v4") ? 4 : 1;
     Instruction access = {.opcode = loads ? OP_LOAD : OP_STORE, .inputs = DATA};
     access.memory = (MemoryOperation){.space = SPACE_GLOBAL,

@@ -78,12 +78,12 @@ unsigned register_bytes(const Decoder *decoder, uint32_t reg);
 const Symbol *find_symbol(Decoder *decoder, const char *name); /* null if it is not declared */
 Binding *binding_of(Decoder *decoder, const Symbol *symbol);
 uint32_t named_register(Decoder *decoder, const char *name); /* ZERO if it is none */
-uint32_t read_as(Decoder *decoder, const Argument *argument, Type type);
+uint32_t read_as(Decoder *decoder, const Argument *argument, ScalarType type);
 uint32_t output_register(Decoder *decoder, const Argument *argument, unsigned bytes);
-void assign(Decoder *decoder, const Argument *argument, uint32_t value, Type type);
+void assign(Decoder *decoder, const Argument *argument, uint32_t value, ScalarType type);
 uint32_t symbol_address(Decoder *decoder, const Symbol *symbol);
 Space symbol_space(const Decoder *decoder, const Symbol *symbol);
-Type type_of(const char *name); /* "b32" is u32, "f16" u16 */
+ScalarType type_of(const char *name); /* "b32" is u32, "f16" u16 */
 
 /* decode_compute.c */
 const Operation *find_operation(const char *name, const char *type); /* "add" and "s32" */
@@ -99,7 +99,7 @@ void decode_operation(Decoder *decoder, const char *name);
     apply(decoder, find_operation(name, type), (const uint32_t[MAX_OPERATION_INPUTS]){__VA_ARGS__})
 
 /* decode_convert.c */
-uint32_t extend_to_32_bits(Decoder *decoder, uint32_t value, Type type);
+uint32_t extend_to_32_bits(Decoder *decoder, uint32_t value, ScalarType type);
 
 /* link.c */
 Function *function_for(Decoder *decoder, const Symbol *definition);

@@ -44,7 +44,7 @@ void add_pointer_callees(Decoder *decoder) {
     if (decoder->function->calls_pointers)
         return;
     decoder->function->calls_pointers = true;
-    const Module *module = NULL;
+    const PtxModule *module = NULL;
     for (size_t i = 0; (module = linker->module_at(linker->context, i)); i++)
         for (const Symbol *symbol = module->top.symbols; symbol; symbol = symbol->hh.next)
             if (symbol->address_taken)

@@ -13,7 +13,7 @@ typedef struct Linker {
     /* Of a global or constant variable, or a function. 0 with an error. */
     uint64_t (*address)(void *context, const Symbol *definition, Error *error);
     /* The modules in turn, then null: a call through a pointer may reach any of them. */
-    const Module *(*module_at)(void *context, size_t index);
+    const PtxModule *(*module_at)(void *context, size_t index);
 } Linker;
 
 /* The modules must outlive the program. Null with an error that names the cause and the line. */

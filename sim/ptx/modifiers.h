@@ -16,7 +16,7 @@ typedef struct Modifiers {
 Modifiers take_modifiers(Decoder *decoder);
 const char *rounding_name(Rounding rounding);
 
-/* Types are named as in PTX here, since a Type does not tell a half from an integer. */
+/* Types are named as in PTX here, since a ScalarType does not tell a half from an integer. */
 bool is_float_name(const char *type);
 
 /* The steps of .ftz, and of .sat, .relu and .satfinite. A type that has none is refused. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void module_free(Module *module) {
+void module_free(PtxModule *module) {
     if (!module)
         return;
     HASH_CLEAR(hh, module->top.symbols);
@@ -22,11 +22,11 @@ Symbol *namespace_find(const Namespace *names, const char *name, size_t length) 
     return symbol;
 }
 
-Symbol *module_find(const Module *module, const char *name) {
+Symbol *module_find(const PtxModule *module, const char *name) {
     return namespace_find(&module->top, name, strlen(name));
 }
 
-static const char *file_path(const Module *module, uint32_t number) {
+static const char *file_path(const PtxModule *module, uint32_t number) {
     EACH(file, module->files)
         if (file->number == number)
             return file->path;
@@ -35,7 +35,7 @@ static const char *file_path(const Module *module, uint32_t number) {
 
 /* The innermost line of the user's. A library's own code keeps its innermost file, and gets line 0.
  */
-SourceLine module_source_line(const Module *module, const Location *location) {
+SourceLine module_source_line(const PtxModule *module, const Location *location) {
     for (const Location *frame = location; frame; frame = frame->caller) {
         const char *path = file_path(module, frame->file);
         if (path && frame->line && is_users_file(path))

@@ -6,7 +6,7 @@
 
 #include <uthash.h>
 
-typedef struct Module Module;
+typedef struct PtxModule PtxModule;
 typedef struct Symbol Symbol;
 typedef struct Argument Argument;
 typedef VECTOR(Argument) Arguments;
@@ -77,7 +77,7 @@ typedef struct Relocation {
 struct Symbol {
     const char *name;
     SymbolKind kind;
-    const Module *module;
+    const PtxModule *module;
     bool defined; /* not merely declared, as .extern or a prototype */
     bool visible; /* to other modules */
     bool weak;    /* others may define it too */
@@ -105,7 +105,7 @@ typedef struct SourceFile {
     const char *path;
 } SourceFile;
 
-struct Module {
+struct PtxModule {
     Arena arena;
     Namespace top;
     VECTOR(Namespace *) namespaces;
@@ -114,15 +114,15 @@ struct Module {
 };
 
 /* Null with an error that gives the line. Braces may nest 256 deep, a variable hold 2^40 bytes. */
-Module *module_parse(const char *text, Error *error);
-void module_free(Module *module);
+PtxModule *module_parse(const char *text, Error *error);
+void module_free(PtxModule *module);
 
 /* Searches outwards. Null if the name is not declared. */
 Symbol *namespace_find(const Namespace *names, const char *name, size_t length);
-Symbol *module_find(const Module *module, const char *name);
+Symbol *module_find(const PtxModule *module, const char *name);
 
 /* The innermost line of the location that is not in a system or toolkit header. */
-SourceLine module_source_line(const Module *module, const Location *location);
+SourceLine module_source_line(const PtxModule *module, const Location *location);
 
 /* A number's bits as a floating-point value of that many bytes. */
 uint64_t argument_float_bits(const Argument *number, unsigned bytes);

@@ -262,14 +262,14 @@ static void parse_top_level(Parser *parser) {
     }
 }
 
-static void note_address_taken(const Module *module, const char *name) {
+static void note_address_taken(const PtxModule *module, const char *name) {
     Symbol *symbol = module_find(module, name);
     if (symbol && symbol->kind == SYMBOL_FUNCTION)
         symbol->address_taken = true;
 }
 
 /* These are the functions that a call through a pointer may reach. */
-static void find_taken_addresses(const Module *module) {
+static void find_taken_addresses(const PtxModule *module) {
     for (const Symbol *symbol = module->top.symbols; symbol; symbol = symbol->hh.next) {
         EACH(relocation, symbol->relocations)
             note_address_taken(module, relocation->target);
@@ -292,8 +292,8 @@ static bool parse_module(Parser *parser) {
     return true;
 }
 
-Module *module_parse(const char *text, Error *error) {
-    Module *module = allocate(1, sizeof *module);
+PtxModule *module_parse(const char *text, Error *error) {
+    PtxModule *module = allocate(1, sizeof *module);
     Parser parser = {.lexer = {.start = text, .line = 1, .arena = &module->arena, .error = error},
                      .module = module,
                      .names = &module->top};

@@ -9,7 +9,7 @@ enum { MAX_NESTING = 256 };
 
 typedef struct Parser {
     Lexer lexer;
-    Module *module;
+    PtxModule *module;
     Symbol *function; /* being read, or null */
     Namespace *names;
     unsigned depth;

@@ -28,12 +28,12 @@ typedef struct Position {
     unsigned weight;  /* of index[1] */
 } Position;
 
-typedef struct Sampler {
+typedef struct TexelSampler {
     const Texture *texture;
     Position along[TEXTURE_AXES];
     TexelRead *read;
     void *context;
-} Sampler;
+} TexelSampler;
 
 Textures *textures_create(void) {
     return allocate(1, sizeof(Textures));
@@ -110,7 +110,7 @@ static Position locate(double texels, uint32_t size, TextureEdge edge, bool betw
     return (Position){{fold(index, size, edge), fold(index + 1, size, edge)}, (unsigned)weight};
 }
 
-static void locate_flat(Sampler *sampler, const uint32_t *coordinates, unsigned axes,
+static void locate_flat(TexelSampler *sampler, const uint32_t *coordinates, unsigned axes,
                         uint32_t variant) {
     const Texture *texture = sampler->texture;
     bool between = texture->filtered || variant & TEXTURE_GATHER;
@@ -131,7 +131,7 @@ static void locate_flat(Sampler *sampler, const uint32_t *coordinates, unsigned 
 }
 
 /* The coordinates are a direction. Its longest component picks the face: +x, -x, +y, -y, +z, -z. */
-static void locate_on_cube(Sampler *sampler, const uint32_t *coordinates, int64_t layer) {
+static void locate_on_cube(TexelSampler *sampler, const uint32_t *coordinates, int64_t layer) {
     const Texture *texture = sampler->texture;
     double x = maths_float(coordinates[0]), y = maths_float(coordinates[1]),
            z = maths_float(coordinates[2]);
@@ -146,7 +146,7 @@ static void locate_on_cube(Sampler *sampler, const uint32_t *coordinates, int64_
     sampler->along[2] = at_index(layer * CUBE_FACES + face);
 }
 
-static void locate_sample(Sampler *sampler, const uint32_t *coordinates, uint32_t variant) {
+static void locate_sample(TexelSampler *sampler, const uint32_t *coordinates, uint32_t variant) {
     uint32_t depth = sampler->texture->size[2];
     TextureGeometry geometry = variant & TEXTURE_GEOMETRY_MASK;
     switch (geometry) {
@@ -195,7 +195,7 @@ static uint64_t row_offset(const Texture *texture, int64_t y, int64_t z) {
 }
 
 /* Bit i of `corner` picks between the two indices along axis i. */
-static void read_corner(const Sampler *sampler, unsigned corner, uint32_t *channels) {
+static void read_corner(const TexelSampler *sampler, unsigned corner, uint32_t *channels) {
     const Texture *texture = sampler->texture;
     int64_t x = sampler->along[0].index[corner & 1], y = sampler->along[1].index[corner >> 1 & 1],
             z = sampler->along[2].index[corner >> 2];
@@ -215,7 +215,7 @@ static void read_corner(const Sampler *sampler, unsigned corner, uint32_t *chann
  * The weight is divided along z, then x, then y, and rounded to 1/256 each time. Ties go up, but
  * for y in the left column. That order and rounding were fitted to a GPU of compute capability 9.0.
  */
-static double corner_weight(const Sampler *sampler, unsigned corner) {
+static double corner_weight(const TexelSampler *sampler, unsigned corner) {
     static const unsigned axes[TEXTURE_AXES] = {2, 0, 1};
     unsigned share = WEIGHT_ONE;
     for (size_t i = 0; i < COUNT_OF(axes); i++) {
@@ -226,7 +226,7 @@ static double corner_weight(const Sampler *sampler, unsigned corner) {
     return (double)share / WEIGHT_ONE;
 }
 
-static void blend(const Sampler *sampler, uint32_t *result) {
+static void blend(const TexelSampler *sampler, uint32_t *result) {
     double sum[TEXEL_CHANNELS] = {0};
     for (unsigned corner = 0; corner < 1 << TEXTURE_AXES; corner++) {
         double weight = corner_weight(sampler, corner);
@@ -242,7 +242,7 @@ static void blend(const Sampler *sampler, uint32_t *result) {
 }
 
 /* The four texels that a filter would blend, from (0, 1) round to (0, 0). */
-static void gather(const Sampler *sampler, unsigned channel, uint32_t *result) {
+static void gather(const TexelSampler *sampler, unsigned channel, uint32_t *result) {
     static const unsigned corners[] = {2, 3, 1, 0};
     for (size_t i = 0; i < COUNT_OF(corners); i++) {
         uint32_t channels[TEXEL_CHANNELS];
@@ -307,7 +307,7 @@ TextureFault texture_access(const Textures *textures, uint64_t handle, uint32_t 
         return surface_address(texture, variant, coordinates, result);
     if (!fits(texture, variant))
         return TEXTURE_WRONG_SHAPE;
-    Sampler sampler = {.texture = texture, .read = read, .context = context};
+    TexelSampler sampler = {.texture = texture, .read = read, .context = context};
     locate_sample(&sampler, coordinates, variant);
     if (variant & TEXTURE_GATHER)
         gather(&sampler, variant >> TEXTURE_GATHER_SHIFT & 3, result);

@@ -8,17 +8,17 @@ enum { ROUNDS = 2000 };
 
 typedef __int128_t Integer; /* holds the value of any type, signed or not */
 
-static uint64_t wrapped(Integer value, Type type) {
+static uint64_t wrapped(Integer value, ScalarType type) {
     return (uint64_t)value & UINT64_MAX >> (64 - type_bits(type));
 }
 
-static Integer as_type(uint64_t bits, Type type) {
+static Integer as_type(uint64_t bits, ScalarType type) {
     Integer value = wrapped(bits, type), top = (Integer)1 << (type_bits(type) - 1);
     return is_signed_type(type) && value >= top ? value - 2 * top : value;
 }
 
 /* Small numbers of either sign as often as large ones, and anything above a narrow value. */
-static uint64_t some_bits(Random *random, Type type) {
+static uint64_t some_bits(Random *random, ScalarType type) {
     uint64_t bits = (uint64_t)((int64_t)random_next(random) >> random_below(random, 64));
     return type == TYPE_pred ? (bits & 1) * UINT32_MAX : bits;
 }

@@ -33,7 +33,7 @@ static const uint64_t EDGES64[] = {0,
                                    0x7fffffffffffffff};
 
 /* An edge of either sign, a number of everyday size, or any bits. */
-static uint64_t some_value(Random *random, Type type) {
+static uint64_t some_value(Random *random, ScalarType type) {
     bool wide = lane_bytes(type) == 8;
     uint64_t bits = random_next(random), sign = (bits & 1) << (wide ? 63 : 31);
     if (type == TYPE_pred)

@@ -111,7 +111,7 @@ FlowResult flow_through(const Operation *operation, const FlowInput in[MAX_OPERA
     unsigned width = type_bits(operation->result);
     FlowInput typed[MAX_OPERATION_INPUTS];
     for (unsigned i = 0; i < MAX_OPERATION_INPUTS; i++) {
-        Type type = operation->inputs[i];
+        ScalarType type = operation->inputs[i];
         typed[i] = in[i];
         typed[i].undefined = extend(in[i].undefined, type_bits(type), is_signed_type(type));
         if (typed[i].undefined && i >= first_control(operation->kind))

@@ -141,8 +141,8 @@ static bool adds_to(const Instruction *sum, uint32_t reg) {
 }
 
 /* The type in which a store adds something to what a load gave, or TYPE_none. */
-static Type increment_type(const Program *program, const Instruction *load,
-                           const Instruction *store) {
+static ScalarType increment_type(const Program *program, const Instruction *load,
+                                 const Instruction *store) {
     const Instruction *sum = store->opcode == OP_STORE ? definition(program, store, DATA) : NULL;
     if (!sum || sum->opcode != OP_COMPUTE || load->outputs != 1 || store->inputs != DATA + 1)
         return TYPE_none;
@@ -152,7 +152,7 @@ static Type increment_type(const Program *program, const Instruction *load,
 bool story_expected(const Race *race, const Program *program, uint64_t *value) {
     if (!race->both_read || race->steps != MAX_STEPS)
         return false;
-    Type types[2];
+    ScalarType types[2];
 
     union {
         uint64_t bits;

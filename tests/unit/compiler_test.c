@@ -138,7 +138,7 @@ static const char *const spellings[][2] = {
 
 START_TEST(source_is_respelled) {
     const char *before = spellings[_i][0], *after = spellings[_i][1];
-    SourceFile file = {.text = copy_text(before)};
+    EditedFile file = {.text = copy_text(before)};
     ck_assert_int_eq(respell(&file), after != NULL);
     ck_assert_str_eq(file.text, after ? after : before);
     free(file.text);

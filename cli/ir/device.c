@@ -16,6 +16,10 @@
 #define CHECKED_INLINING "globaldce,cgscc(inline," CHECKED_CLEANUP "),globaldce"
 #define CHECKED_FINISH "function(infer-address-spaces,early-cse,dce)"
 
+/* nvcc makes only once what both arms of a branch begin with. Later they may no longer look alike.
+ */
+#define OPTIMISED_START "function(sroa,early-cse,simplifycfg<hoist-common-insts>)"
+
 static const char *const tuning[] = {
     "cusim-ir",
     "-inline-threshold=2000", /* nvcc inlines nearly everything */
@@ -24,7 +28,6 @@ static const char *const tuning[] = {
     "-unroll-partial-threshold=150",
     "-scev-cheap-expansion-budget=24",
     "-disable-vector-combine", /* would narrow the load of a float4 with an unused field */
-    "-enable-gvn-hoist",       /* nvcc makes a load that both arms of a branch have just once */
     "-use-unknown-locations=Disable",
 };
 
@@ -131,7 +134,7 @@ char *build_checked(Module source) {
 char *build_optimised(Module source) {
     Module module = LLVMCloneModule(source);
     LLVMTargetMachineRef machine = device_machine(module, LLVMCodeGenLevelAggressive);
-    run_passes(module, machine, "function(sroa)");
+    run_passes(module, machine, OPTIMISED_START);
     keep_remainders(module);
     run_passes(module, machine, "default<O3>");
     refuse_over_shared_limit(module);

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALL_BITS = 32, NOT_YET_KNOWN = ALL_BITS + 1 };
-
-enum { INDEX_BITS_AT_LEAST = 10 }; /* threadIdx.x has that many */
+enum { ALL_BITS = 32, NOT_YET_KNOWN = ALL_BITS + 1, MOST_THREADS = 1024 };
 
 /* A value that is (register `root`, shifted left by `shift`) & mask | ones. */
 typedef struct BitField {
@@ -17,6 +15,7 @@ typedef struct BitField {
 /* Stands for the bits `mask` of a register, moved down so that the lowest is bit 0. */
 typedef struct FieldUnknown {
     uint32_t root, mask;
+    bool from_or;
     Sum sum;
 } FieldUnknown;
 
@@ -274,32 +273,38 @@ static BitField result_field(const KnownValues *values, const Instruction *instr
     return (BitField){a.root, a.shift + left, shifted(a.mask, left), shifted(a.ones, left)};
 }
 
-/* Whether `wide` is `narrow` and the bits above it, to the top of what an index may have. */
-static bool only_adds_high_bits(uint32_t wide, uint32_t narrow) {
-    uint32_t extra = wide ^ narrow;
-    return (wide & narrow) == narrow && trailing_zeros(extra) >= INDEX_BITS_AT_LEAST &&
-           narrow < (extra & -extra);
-}
-
 /*
  * LLVM writes the last element of a tile, (t & 960) + 63, as t | 63, having proved that t has no
- * higher bits. nvcc leaves the sum for its assembler to see, so the two fields count as one.
+ * higher bits. nvcc leaves the sum for its assembler to see, so the two fields count as one. So
+ * do two that differ only in bits that no threadIdx has.
  */
-static Sum field_sum(KnownValues *values, BitField field) {
-    uint32_t mask = shifted(field.mask, -field.shift);
-    const FieldUnknown *known = NULL;
+static bool only_adds_high_bits(const FieldUnknown *wide, const FieldUnknown *narrow) {
+    uint32_t extra = wide->mask ^ narrow->mask;
+    return (wide->from_or || extra % MOST_THREADS == 0) &&
+           (wide->mask & narrow->mask) == narrow->mask && narrow->mask < (extra & -extra);
+}
+
+static bool is_same_field(const FieldUnknown *a, const FieldUnknown *b) {
+    return a->root == b->root &&
+           (a->mask == b->mask || only_adds_high_bits(a, b) || only_adds_high_bits(b, a));
+}
+
+static Sum field_unknown(KnownValues *values, FieldUnknown field) {
+    const FieldUnknown *widest = NULL;
     EACH(other, values->fields)
-        if (other->root == field.root &&
-            (other->mask == mask || only_adds_high_bits(mask, other->mask) ||
-             only_adds_high_bits(other->mask, mask)))
-            known = other;
-    if (!known) {
-        FieldUnknown fresh = {field.root, mask, new_unknown(values, (LowBits){0})};
-        PUSH(values->fields, fresh);
-        known = &values->fields.items[values->fields.count - 1];
-    }
-    return add_multiple(values, &(Sum){.constant = field.ones}, &known->sum,
-                        field.mask & -field.mask);
+        if (is_same_field(other, &field) && (!widest || other->mask > widest->mask))
+            widest = other;
+    if (widest)
+        return widest->sum;
+    field.sum = new_unknown(values, (LowBits){0});
+    PUSH(values->fields, field);
+    return field.sum;
+}
+
+static Sum field_sum(KnownValues *values, BitField field) {
+    Sum bits = field_unknown(values, (FieldUnknown){field.root, shifted(field.mask, -field.shift),
+                                                    .from_or = field.ones != 0});
+    return add_multiple(values, &(Sum){.constant = field.ones}, &bits, field.mask & -field.mask);
 }
 
 static Sum result_sum(KnownValues *values, const Instruction *instruction) {

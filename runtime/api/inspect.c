@@ -26,7 +26,7 @@ static void catch_up(Context *context) {
 
 size_t cusim_launch_count(void) {
     API_QUERY;
-    return record_launch_count(process.record);
+    return recorder_launch_count(process.record);
 }
 
 cusim_status cusim_counter(size_t launch, const char *metric, double *value) {
@@ -40,7 +40,7 @@ cusim_status cusim_counter(size_t launch, const char *metric, double *value) {
     size_t index = launch == CUSIM_LAST_LAUNCH ? cusim_launch_count() - 1 : launch;
     if (index >= cusim_launch_count())
         return CUSIM_NO_SUCH_LAUNCH;
-    json_t *fields = record_launch(process.record, index);
+    json_t *fields = recorder_launch(process.record, index);
     const json_t *metrics = json_object_get(fields, "metrics");
     cusim_status status = metrics ? CUSIM_OK : CUSIM_NOT_PROFILED;
     if (metrics)
@@ -65,7 +65,7 @@ static json_int_t forgotten_count(const json_t *finding) {
 
 static void refresh(Context *context) {
     catch_up(context);
-    json_t *all = record_findings(process.record);
+    json_t *all = recorder_findings(process.record);
     json_decref(current);
     current = json_array();
     EACH_JSON(finding, all) {
@@ -83,7 +83,7 @@ void cusim_forget_findings(void) {
     API_QUERY;
     catch_up(context);
     json_decref(forgotten);
-    forgotten = record_findings(process.record);
+    forgotten = recorder_findings(process.record);
 }
 
 size_t cusim_finding_count(const char *kind) {

@@ -21,7 +21,7 @@ cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, struct cudaMe
     TRY(find_side(location, &side));
     TRY(pages_find(context, pointer, size, &range));
     Work work = work_prefetch(&range, size, side);
-    return issue(found, &work);
+    return capture_or_submit(found, &work);
 }
 
 cudaError_t cudaMemAdvise(const void *pointer, size_t size, enum cudaMemoryAdvise advice,

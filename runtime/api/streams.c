@@ -136,7 +136,7 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void 
     STREAM_CALL;
     Work work;
     TRY(work_host(&work, function, data));
-    return issue(found, &work);
+    return capture_or_submit(found, &work);
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
@@ -146,5 +146,5 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
     NEED(callback);
     KNOWN_FLAGS(flags, 0);
     Work work = work_callback(callback, stream, data);
-    return issue(found, &work);
+    return capture_or_submit(found, &work);
 }

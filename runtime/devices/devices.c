@@ -119,14 +119,14 @@ static bool holds_memory(Context *context) {
 static void note_what_went_unchecked(Context *context, bool forked) {
     if (process.options.check_bounds && !context->leaks_checked && !context->sticky &&
         holds_memory(context))
-        record_blind_spot(process.record, "leaks",
-                          forked ? "a fork cannot tell its parent's memory from its own"
-                                 : "the program did not end well");
+        recorder_blind_spot(process.record, "leaks",
+                            forked ? "a fork cannot tell its parent's memory from its own"
+                                   : "the program did not end well");
     if (process.options.check_all && process.built_by_nvcc && queue_issued(context))
-        record_blind_spot(process.record,
-                          "unset local variables, the bounds of local arrays, and the host's "
-                          "races with kernels",
-                          "nvcc built the program");
+        recorder_blind_spot(process.record,
+                            "unset local variables, the bounds of local arrays, and the host's "
+                            "races with kernels",
+                            "nvcc built the program");
 }
 
 static void record_closes(bool forked) {

@@ -118,7 +118,7 @@ static cudaError_t capture_work(Stream *stream, Work *work) {
     return add_node(stream, (Action){.type = types[work->kind], .work = *work});
 }
 
-cudaError_t issue(Stream *stream, Work *work) {
+cudaError_t capture_or_submit(Stream *stream, Work *work) {
     if (capture_concerns(stream))
         return capture_work(stream, work);
     queue_submit(stream, work);

@@ -26,7 +26,7 @@ typedef struct CaptureInfo {
 cudaError_t capture_describe(const Stream *stream, CaptureInfo *info);
 
 /* Queues the work or captures it, and takes it over even if that fails. */
-cudaError_t issue(Stream *stream, Work *work);
+cudaError_t capture_or_submit(Stream *stream, Work *work);
 
 /* Whether a capture takes, or forbids, what is issued to the stream. */
 bool capture_concerns(const Stream *stream);

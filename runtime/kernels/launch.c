@@ -199,7 +199,7 @@ cudaError_t kernel_launch(LoadedKernel *kernel, LaunchShape shape, void **argume
     Work work;
     cudaError_t status = work_kernel(&work, kernel, shape, arguments);
     if (status == cudaSuccess)
-        return issue(stream, &work);
+        return capture_or_submit(stream, &work);
     capture_spoil(stream);
     return status;
 }

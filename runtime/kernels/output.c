@@ -89,7 +89,7 @@ static void report(const Loose *task) {
     char *message =
         format_text("the program ends without waiting for %s%s%s", task->is_kernel ? "kernel " : "",
                     name, task->printed ? ", so what it prints is lost" : "");
-    record_finding(
+    recorder_finding(
         process.record,
         &(Finding){.kind = FINDING_MISSING_SYNC,
                    .message = message,

@@ -52,7 +52,7 @@ cudaError_t cusim_job_submit(const JobRequest *request) {
     ticket->run = request->run;
     ticket->operations = request->operations;
     memcpy(ticket->data, request->data, request->data_bytes);
-    TRY(issue(stream, &work));
+    TRY(capture_or_submit(stream, &work));
     return request->waits ? queue_wait_for_stream(stream) : cudaSuccess;
 }
 
@@ -64,7 +64,7 @@ static void report(const Job *job, const Area *area, FindingKind kind, const All
     Finding finding = {kind, message, cure, .places = {{.host_address = work->site}}, .count = 1};
     if (allocation)
         add_allocation_places(&finding, allocation);
-    record_finding(process.record, &finding);
+    recorder_finding(process.record, &finding);
     free(message);
 }
 
@@ -139,9 +139,9 @@ void cusim_job_refuse(const char *name, const void *caller, const char *reason) 
     if (!process.options.check_bounds)
         return;
     char *message = format_text("%s does nothing: %s", name, reason);
-    record_finding(process.record,
-                   &(Finding){FINDING_API_ERROR, message,
-                              "Check the status that every call returns.",
-                              .places = {{.host_address = call_site()}}, .count = 1});
+    recorder_finding(process.record,
+                     &(Finding){FINDING_API_ERROR, message,
+                                "Check the status that every call returns.",
+                                .places = {{.host_address = call_site()}}, .count = 1});
     free(message);
 }

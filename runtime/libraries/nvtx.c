@@ -79,7 +79,7 @@ static int stack_depth(const void *domain) {
 static NvtxRange *begin(Context *context, const void *domain,
                         const nvtxEventAttributes_t *attributes, bool stacked) {
     NvtxRange range = {++ranges_begun, domain, stacked,
-                       pthread_self(), NULL,   record_launch_count(process.record)};
+                       pthread_self(), NULL,   recorder_launch_count(process.record)};
     if (process.options.profile)
         range.fields =
             json_pack("{so,so*,si,sf,sI,sI}", "name", name_of(attributes), "domain",
@@ -92,10 +92,10 @@ static NvtxRange *begin(Context *context, const void *domain,
 
 static void end(Context *context, NvtxRange *range) {
     if (range->fields) {
-        size_t launches = record_launch_count(process.record) - range->first_launch;
+        size_t launches = recorder_launch_count(process.record) - range->first_launch;
         json_object_set_new(range->fields, "end", json_real(timeline_host_now(context)));
         json_object_set_new(range->fields, "launches", json_integer((json_int_t)launches));
-        record_append(process.record, "ranges", range->fields);
+        recorder_append(process.record, "ranges", range->fields);
     }
     NvtxRange *last = &open_ranges.items[--open_ranges.count];
     memmove(range, range + 1, (size_t)(last - range) * sizeof *range);

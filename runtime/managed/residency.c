@@ -56,16 +56,16 @@ void residency_add(Context *context, Allocation *allocation) {
 static void report(const Allocation *allocation) {
     const Residency *residency = allocation->residency;
     char *name = allocation->name ? readable_name(allocation->name) : NULL;
-    record_append(process.record, "managed",
-                  json_pack("{so* sI sI sI sI sI sI sI sI}", "name", json_text(name), "bytes",
-                            (json_int_t)allocation->size, "device_faults",
-                            (json_int_t)residency->faults[DEVICE], "host_faults",
-                            (json_int_t)residency->faults[HOST], "bytes_to_device",
-                            (json_int_t)residency->bytes_to[DEVICE], "bytes_to_host",
-                            (json_int_t)residency->bytes_to[HOST], "bytes_prefetched",
-                            (json_int_t)residency->bytes_prefetched, "round_trips",
-                            (json_int_t)residency->round_trips, "host_address",
-                            (json_int_t)(uintptr_t)allocation->allocated_at));
+    recorder_append(process.record, "managed",
+                    json_pack("{so* sI sI sI sI sI sI sI sI}", "name", json_text(name), "bytes",
+                              (json_int_t)allocation->size, "device_faults",
+                              (json_int_t)residency->faults[DEVICE], "host_faults",
+                              (json_int_t)residency->faults[HOST], "bytes_to_device",
+                              (json_int_t)residency->bytes_to[DEVICE], "bytes_to_host",
+                              (json_int_t)residency->bytes_to[HOST], "bytes_prefetched",
+                              (json_int_t)residency->bytes_prefetched, "round_trips",
+                              (json_int_t)residency->round_trips, "host_address",
+                              (json_int_t)(uintptr_t)allocation->allocated_at));
     free(name);
 }
 

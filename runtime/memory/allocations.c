@@ -37,10 +37,10 @@ void allocations_enforce_ceiling(Context *context, const void *site) {
     char *message =
         format_text("the program asks for more than the %" PRIu64 " bytes that --max-memory allows",
                     process.options.max_memory);
-    record_finding(process.record, &(Finding){.kind = FINDING_STOPPED,
-                                              .message = message,
-                                              .places = {{.host_address = site}},
-                                              .count = 1});
+    recorder_finding(process.record, &(Finding){.kind = FINDING_STOPPED,
+                                                .message = message,
+                                                .places = {{.host_address = site}},
+                                                .count = 1});
     free(message);
     stop_run();
 }
@@ -144,7 +144,7 @@ static void report_leak(const Allocation *allocation) {
                              right_way ? right_way : "free in a kernel");
     Finding finding = {.kind = FINDING_LEAK, .message = message, .cure = cure, .count = 1};
     add_allocation_places(&finding, allocation);
-    record_finding(process.record, &finding);
+    recorder_finding(process.record, &finding);
     free(cure);
     free(message);
 }
@@ -187,6 +187,6 @@ bool allocations_explain_fault(Context *context, uint64_t address, const void *s
     }
     if (allocation)
         add_allocation_places(&finding, allocation);
-    record_finding(process.record, &finding);
+    recorder_finding(process.record, &finding);
     return true;
 }

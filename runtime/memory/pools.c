@@ -123,11 +123,11 @@ cudaError_t pools_free_in(Stream *stream, void *pointer) {
     allocation->flags |= FREE_IS_QUEUED;
     allocation->freed_at = call_site();
     context->pools->queued_bytes += allocation->size;
-    return issue(stream, &(Work){.kind = WORK_FREE,
-                                 .name = current_call.name,
-                                 .site = call_site(),
-                                 .run = run_free,
-                                 .range.allocation = allocation});
+    return capture_or_submit(stream, &(Work){.kind = WORK_FREE,
+                                             .name = current_call.name,
+                                             .site = call_site(),
+                                             .run = run_free,
+                                             .range.allocation = allocation});
 }
 
 static cudaError_t find_attribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void **field,

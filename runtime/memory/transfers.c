@@ -167,7 +167,7 @@ static bool is_gone(const Task *task, const CopyEnd *end) {
                        .places = {{.host_address = task->work.site}},
                        .count = 1};
     add_allocation_places(&finding, end->allocation);
-    record_finding(process.record, &finding);
+    recorder_finding(process.record, &finding);
     free(message);
     return true;
 }
@@ -192,11 +192,11 @@ static void account_for_copy(Task *task, const CopyEnd *to, const CopyEnd *from)
     if (!process.options.profile)
         return;
     const char *memory = !host->allocation ? "pageable" : is_managed(host) ? "managed" : "pinned";
-    record_append(process.record, "copies",
-                  json_pack("{ss sI ss* sf sI}", "direction", route_name(route), "bytes",
-                            (json_int_t)bytes, "memory", route == DEVICE_TO_DEVICE ? NULL : memory,
-                            "nanoseconds", round(nanoseconds), "host_address",
-                            (json_int_t)(uintptr_t)work->site));
+    recorder_append(
+        process.record, "copies",
+        json_pack("{ss sI ss* sf sI}", "direction", route_name(route), "bytes", (json_int_t)bytes,
+                  "memory", route == DEVICE_TO_DEVICE ? NULL : memory, "nanoseconds",
+                  round(nanoseconds), "host_address", (json_int_t)(uintptr_t)work->site));
 }
 
 static void copy_rows(Context *context, const CopyEnd *to, const CopyEnd *from, Box box) {
@@ -302,7 +302,7 @@ cudaError_t submit_copy(Context *context, cudaStream_t handle, Work *work, bool 
     if (!asynchronous)
         TRY(capture_refuse_in(stream));
     if (capture_concerns(stream))
-        return issue(stream, work);
+        return capture_or_submit(stream, work);
     CopyEnd to = end_at(context, work->copy.to), from = end_at(context, work->copy.from);
     Route route = route_of(&to, &from, work->copy.kind);
     bool waits = asynchronous ? !to.allocation || (route == HOST_TO_HOST && !from.allocation)
@@ -328,6 +328,6 @@ cudaError_t submit_fill(Context *context, cudaStream_t handle, Work *work, bool 
     if (!asynchronous)
         TRY(capture_refuse_in(stream));
     CopyEnd to = end_at(context, work->fill.to);
-    TRY(issue(stream, work));
+    TRY(capture_or_submit(stream, work));
     return asynchronous || on_device(&to) ? cudaSuccess : queue_wait_for_stream(stream);
 }

@@ -33,7 +33,7 @@ static void add_unit(LoadedModule *module, char *checked, char *optimised) {
 static void add_own_image(LoadedModule *module, const char *image) {
     const char *version = next_string(image), *checked = next_string(version);
     const char *optimised = next_string(checked);
-    record_set(process.record, "clang", json_text(version));
+    recorder_set(process.record, "clang", json_text(version));
     add_unit(module, copy_text(checked), copy_text(optimised));
     char *managed = copy_text(next_string(optimised)), *rest = NULL;
     for (char *name = strtok_r(managed, " ", &rest); name; name = strtok_r(NULL, " ", &rest))
@@ -125,7 +125,7 @@ LoadedKernel *module_kernel(LoadedModule *module, const char *name) {
     kernel = allocate(1, sizeof *kernel + strlen(name) + 1);
     *kernel = (LoadedKernel){module->context, module, program, .max_dynamic_shared = -1,
                              .carveout = cudaSharedmemCarveoutDefault};
-    EACH(block, program->blocks)
+    EACH(block, program->basic_blocks)
         kernel->polls |= block->polls;
     memcpy(kernel->name, name, strlen(name) + 1);
     HASH_ADD_KEYPTR(hh, module->kernels, kernel->name, (unsigned)strlen(name), kernel);

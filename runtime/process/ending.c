@@ -66,14 +66,14 @@ void cannot_run(const char *reason, ...) {
     vsnprintf(error.text, sizeof error.text, reason, arguments);
     va_end(arguments);
     fflush(stdout);
-    if (!record_failure(process.record, error.text, call_site()))
+    if (!recorder_failure(process.record, error.text, call_site()))
         fatal("%s", error.text);
     _exit(finish(EXIT_CANNOT_RUN));
 }
 
 static bool record_fatal_error(const char *reason) {
     flush_if_possible();
-    if (!record_failure(process.record, reason, NULL))
+    if (!recorder_failure(process.record, reason, NULL))
         return false;
     if (recorder_keeps_record(process.record))
         recorder_finish(process.record, EXIT_CANNOT_RUN);

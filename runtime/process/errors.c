@@ -91,7 +91,7 @@ static uint64_t suspect_ignored(const Failure *failure) {
         then.freed_at = failure->was_freed ? then.freed_at : NULL;
         add_allocation_places(&finding, &then);
     }
-    uint64_t ticket = record_suspicion(process.record, &finding);
+    uint64_t ticket = recorder_suspicion(process.record, &finding);
     free(message);
     return ticket;
 }
@@ -104,7 +104,7 @@ void errors_discard(cudaError_t code) {
     EACH(earlier, ignored) {
         if (earlier->site == failure.site && earlier->code == failure.code &&
             pthread_equal(earlier->thread, failure.thread)) {
-            record_repeat(process.record, earlier->ticket);
+            recorder_repeat(process.record, earlier->ticket);
             return;
         }
     }
@@ -123,7 +123,7 @@ cudaError_t errors_peek(void) {
         if (failure->code != last_error || !pthread_equal(failure->thread, pthread_self()))
             ignored.items[kept++] = *failure;
         else
-            record_withdraw(process.record, failure->ticket);
+            recorder_withdraw(process.record, failure->ticket);
     ignored.count = kept;
     return last_error;
 }

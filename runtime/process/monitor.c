@@ -53,7 +53,7 @@ static _Noreturn void stop_from_outside(bool in_kernel) {
     char *message = monitor_signal() ? format_text("the program is interrupted while %s", when)
                                      : format_text("the time limit of %g s runs out while %s",
                                                    process.options.timeout, when);
-    record_finding(process.record, &(Finding){.kind = FINDING_STOPPED, .message = message});
+    recorder_finding(process.record, &(Finding){.kind = FINDING_STOPPED, .message = message});
     free(message);
     stop_run();
 }
@@ -69,8 +69,8 @@ static bool kernel_is_running(void) {
  * lock for good, since it writes what kernels have printed to a reader who may have stalled. */
 static void try_to_stop(bool grace_is_over) {
     if (!monitor.control.interrupt && process.options.check_all && kernel_is_running())
-        record_unchecked(process.record, "races between the blocks of the last launch",
-                         "it was cut short");
+        recorder_unchecked(process.record, "races between the blocks of the last launch",
+                           "it was cut short");
     atomic_store(&monitor.control.interrupt, true);
     bool locked = pthread_mutex_trylock(&process.lock) == 0, in_kernel = kernel_is_running();
     if (grace_is_over || (locked && !in_kernel))

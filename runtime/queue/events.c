@@ -127,7 +127,7 @@ cudaError_t event_time_since(StreamEvent *event, StreamEvent *start, float *mill
     TRY(time_of(start, "first", &from));
     *milliseconds = (float)((to.time - from.time) * 1e-6);
     if (to.task == from.task + 1 && process.options.profile)
-        record_append(
+        recorder_append(
             process.record, "notes",
             json_text("The program times a stretch with no work for the device. The host's "
                       "computing takes no modelled time; time it with the host's clock."));

@@ -280,8 +280,9 @@ void queue_submit(Stream *stream, Work *work) {
     *task = (Task){.work = *work, .context = context, .stream = stream, .number = ++queue->count};
     task->time = timeline_issue(context, work->kind);
     if (work->kind == WORK_KERNEL)
-        task->record_index = record_add_launch(process.record, work->name, work->launch.shape.grid,
-                                               work->launch.shape.block, work->site);
+        task->record_index =
+            recorder_add_launch(process.record, work->name, work->launch.shape.grid,
+                                work->launch.shape.block, work->site);
     queue_order_of(stream, &task->after);
     order_join(&task->after, &queue->host);
     order_join(&stream->order, &task->after);

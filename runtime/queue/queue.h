@@ -37,7 +37,8 @@ typedef struct QueueObserver {
 void queue_start(Context *context, const QueueObserver *observer);
 void queue_end(Context *context); /* once it is idle */
 
-/* Takes the work over. The program's own work goes through issue(), which heeds a capture. */
+/* Takes the work over. The program's own work goes through capture_or_submit(), which heeds a
+ * capture. */
 void queue_submit(Stream *stream, Work *work);
 
 /* Each of these blocks the host, prints what kernels have printed, and returns the sticky error. */

@@ -60,10 +60,10 @@ static void add_step(Task *task, const char *kind, const char *name, double nano
     double start = task->time;
     task->time += nanoseconds;
     if (process.options.profile)
-        record_append(process.record, "timeline",
-                      json_pack("{ss so sI sf sf}", "kind", kind, "name", json_text(name), "stream",
-                                (json_int_t)task->stream->id, "start", round(start), "end",
-                                round(task->time)));
+        recorder_append(process.record, "timeline",
+                        json_pack("{ss so sI sf sf}", "kind", kind, "name", json_text(name),
+                                  "stream", (json_int_t)task->stream->id, "start", round(start),
+                                  "end", round(task->time)));
 }
 
 static size_t multiprocessors_for(Context *context, uint64_t blocks) {
@@ -148,7 +148,7 @@ void timeline_was_read(Context *context) {
     if (context->timeline->was_read)
         return;
     context->timeline->was_read = true;
-    record_set(process.record, "clock_read", json_true());
+    recorder_set(process.record, "clock_read", json_true());
 }
 
 void timeline_start(Context *context) {

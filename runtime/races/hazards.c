@@ -98,7 +98,7 @@ static void report(const StreamRace *race) {
         .details = json_pack("{ss}", "hazard", hazard),
     };
     add_places(add_places(finding.places, second), first);
-    record_finding(process.record, &finding);
+    recorder_finding(process.record, &finding);
     free(message);
     free(earlier);
     free(later);

@@ -207,8 +207,8 @@ static void examine(Context *context, const HostAccess *access, Shortcut *shortc
         shortcut->visit = visit_for(context, access);
         leave_trail(shortcut, allocation->address + access->offset, access->size);
     } else if (pending && process.options.check_all) {
-        record_unchecked(process.record, "races between the host and queued work",
-                         "the host made too many accesses without waiting");
+        recorder_unchecked(process.record, "races between the host and queued work",
+                           "the host made too many accesses without waiting");
     }
     if (pending && access->synchronises && !access->writes)
         queue_let_run(context); /* the host may be spinning until the device changes it */
@@ -243,8 +243,8 @@ static void pass_over(Context *context, uint64_t address, Shortcut *shortcut) {
 static void note_access_by_callback(void) {
     static atomic_bool noted;
     if (process.options.check_all && !noted && !atomic_exchange(&noted, true))
-        record_blind_spot(process.record, "races of a stream's callback with other work",
-                          "its accesses are not followed");
+        recorder_blind_spot(process.record, "races of a stream's callback with other work",
+                            "its accesses are not followed");
 }
 
 static __attribute__((noinline)) void take_long_way(uint64_t address, uint64_t bytes, int how,

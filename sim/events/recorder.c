@@ -113,7 +113,7 @@ static uint64_t send_finding(Recorder *recorder, RecordEventKind kind, const Fin
     return recorder->tickets++;
 }
 
-void record_finding(Recorder *recorder, const Finding *finding) {
+void recorder_finding(Recorder *recorder, const Finding *finding) {
     char *key = finding_key(finding);
     enter(recorder);
     uint64_t ticket = recorder->tickets;
@@ -127,20 +127,20 @@ void record_finding(Recorder *recorder, const Finding *finding) {
     free(key);
 }
 
-uint64_t record_suspicion(Recorder *recorder, const Finding *finding) {
+uint64_t recorder_suspicion(Recorder *recorder, const Finding *finding) {
     enter(recorder);
     uint64_t ticket = send_finding(recorder, EVENT_SUSPICION, finding);
     leave(recorder);
     return ticket;
 }
 
-void record_repeat(Recorder *recorder, uint64_t ticket) {
+void recorder_repeat(Recorder *recorder, uint64_t ticket) {
     enter(recorder);
     send_bare(recorder, EVENT_REPEAT, ticket, 1);
     leave(recorder);
 }
 
-void record_withdraw(Recorder *recorder, uint64_t ticket) {
+void recorder_withdraw(Recorder *recorder, uint64_t ticket) {
     enter(recorder);
     send_bare(recorder, EVENT_WITHDRAW, ticket, 0);
     leave(recorder);
@@ -164,8 +164,8 @@ static void tell_launch_site(Recorder *recorder, const LaunchKey *key) {
     free(name);
 }
 
-size_t record_add_launch(Recorder *recorder, const char *kernel, Dim3 grid, Dim3 block,
-                         const void *host_address) {
+size_t recorder_add_launch(Recorder *recorder, const char *kernel, Dim3 grid, Dim3 block,
+                           const void *host_address) {
     size_t name_size = strlen(kernel) + 1, size = sizeof(LaunchKey) + name_size;
     LaunchKey *key = allocate(1, size);
     *key = (LaunchKey){recorder->options->profile ? host_address : NULL, grid, block};
@@ -181,7 +181,7 @@ size_t record_add_launch(Recorder *recorder, const char *kernel, Dim3 grid, Dim3
     return index;
 }
 
-void record_update_launch(Recorder *recorder, size_t launch, json_t *fields) {
+void recorder_update_launch(Recorder *recorder, size_t launch, json_t *fields) {
     enter(recorder);
     Briefing *briefing = &recorder->briefing;
     size_t slot = 0;
@@ -208,23 +208,23 @@ static void send_field(Recorder *recorder, RecordEventKind kind, const char *fie
     leave(recorder);
 }
 
-void record_set(Recorder *recorder, const char *field, json_t *value) {
+void recorder_set(Recorder *recorder, const char *field, json_t *value) {
     send_field(recorder, EVENT_SET, field, value);
 }
 
-void record_append(Recorder *recorder, const char *field, json_t *value) {
+void recorder_append(Recorder *recorder, const char *field, json_t *value) {
     send_field(recorder, EVENT_APPEND, field, value);
 }
 
-void record_unchecked(Recorder *recorder, const char *what, const char *why) {
-    record_append(recorder, "unchecked", unchecked_entry(what, why, false));
+void recorder_unchecked(Recorder *recorder, const char *what, const char *why) {
+    recorder_append(recorder, "unchecked", unchecked_entry(what, why, false));
 }
 
-void record_blind_spot(Recorder *recorder, const char *what, const char *why) {
-    record_append(recorder, "unchecked", unchecked_entry(what, why, true));
+void recorder_blind_spot(Recorder *recorder, const char *what, const char *why) {
+    recorder_append(recorder, "unchecked", unchecked_entry(what, why, true));
 }
 
-bool record_failure(Recorder *recorder, const char *reason, const void *host_address) {
+bool recorder_failure(Recorder *recorder, const char *reason, const void *host_address) {
     if (recorder->uplink.record && collector_is_this_thread(recorder->uplink.collector))
         return false;
     enter(recorder);
@@ -239,7 +239,7 @@ bool record_failure(Recorder *recorder, const char *reason, const void *host_add
 
 /* Questions. */
 
-size_t record_launch_count(Recorder *recorder) {
+size_t recorder_launch_count(Recorder *recorder) {
     pthread_mutex_lock(&recorder->lock);
     size_t count = recorder->launches;
     leave(recorder);
@@ -253,13 +253,13 @@ static json_t *ask(Recorder *recorder, RecordEventKind kind, uint64_t subject) {
     return answer;
 }
 
-json_t *record_launch(Recorder *recorder, size_t launch) {
+json_t *recorder_launch(Recorder *recorder, size_t launch) {
     json_t *fields = ask(recorder, EVENT_ASK_LAUNCH, launch);
     json_object_del(fields, "site");
     return fields;
 }
 
-json_t *record_findings(Recorder *recorder) {
+json_t *recorder_findings(Recorder *recorder) {
     return ask(recorder, EVENT_ASK_FINDINGS, 0);
 }
 

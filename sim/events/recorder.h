@@ -16,42 +16,42 @@ typedef struct Recorder Recorder;
 Recorder *recorder_create(const Options *options);
 
 /* Copies the finding. One with the same kind and places only adds to the count. */
-void record_finding(Recorder *recorder, const Finding *finding);
+void recorder_finding(Recorder *recorder, const Finding *finding);
 
 /* A finding that stands unless it is withdrawn before the process ends. Returns its ticket. */
-uint64_t record_suspicion(Recorder *recorder, const Finding *finding);
-void record_repeat(Recorder *recorder, uint64_t ticket);
-void record_withdraw(Recorder *recorder, uint64_t ticket);
+uint64_t recorder_suspicion(Recorder *recorder, const Finding *finding);
+void recorder_repeat(Recorder *recorder, uint64_t ticket);
+void recorder_withdraw(Recorder *recorder, uint64_t ticket);
 
 /* Makes room for a launch when the host issues it, and returns its number in this process. */
-size_t record_add_launch(Recorder *recorder, const char *kernel, Dim3 grid, Dim3 block,
-                         const void *host_address);
+size_t recorder_add_launch(Recorder *recorder, const char *kernel, Dim3 grid, Dim3 block,
+                           const void *host_address);
 
 /* Adds the fields of an object, which the recorder takes over, to that launch. */
-void record_update_launch(Recorder *recorder, size_t launch, json_t *fields);
+void recorder_update_launch(Recorder *recorder, size_t launch, json_t *fields);
 
 /* These take the value over. The first sets a top-level field; the second appends to one, where
  * equal values become one with a "count". When profiling, the "host_address" of an appended object
  * becomes its "location". */
-void record_set(Recorder *recorder, const char *field, json_t *value);
-void record_append(Recorder *recorder, const char *field, json_t *value);
+void recorder_set(Recorder *recorder, const char *field, json_t *value);
+void recorder_append(Recorder *recorder, const char *field, json_t *value);
 
 /* Says that a check which the options ask for was not made: "races in the rest of a launch", and a
  * clause with the reason. The report prints it. */
-void record_unchecked(Recorder *recorder, const char *what, const char *why);
+void recorder_unchecked(Recorder *recorder, const char *what, const char *why);
 
 /* The same for a limit that correct programs meet too, and that is no fault of theirs. The report
  * prints it only if it has more to say, or was asked for. */
-void record_blind_spot(Recorder *recorder, const char *what, const char *why);
+void recorder_blind_spot(Recorder *recorder, const char *what, const char *why);
 
 /* Says why the process cannot go on, at a host address or null; without one it allocates nothing.
  * False if it cannot be told. */
-bool record_failure(Recorder *recorder, const char *reason, const void *host_address);
+bool recorder_failure(Recorder *recorder, const char *reason, const void *host_address);
 
 /* This process's part so far, as docs/record.md describes it. Release each value. */
-size_t record_launch_count(Recorder *recorder);
-json_t *record_launch(Recorder *recorder, size_t launch); /* null if there is no such launch */
-json_t *record_findings(Recorder *recorder);
+size_t recorder_launch_count(Recorder *recorder);
+json_t *recorder_launch(Recorder *recorder, size_t launch); /* null if there is no such launch */
+json_t *recorder_findings(Recorder *recorder);
 
 /* When the run began, by wall_seconds(). */
 double recorder_began(const Recorder *recorder);

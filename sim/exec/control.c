@@ -3,7 +3,7 @@
 #include "sim/exec/spin.h"
 
 void tally_basic_block(Gang *gang, const Instruction *terminator, const Lanes *taken) {
-    uint64_t spent = (uint64_t)terminator->block_length * gang->active_warp_count;
+    uint64_t spent = (uint64_t)terminator->basic_block_length * gang->active_warp_count;
     BlockSlot *slot = slot_of(gang);
     Grid *grid = slot->grid;
     NOTIFY(slot, basic_block, gang, terminator, taken);
@@ -19,7 +19,7 @@ void tally_basic_block(Gang *gang, const Instruction *terminator, const Lanes *t
 
 /* Code that runs for long must go backwards, so this is where it can be stopped. */
 PathState begin_lap(Gang *gang, const Instruction *to) {
-    const BasicBlock *head = &gang->block->program->blocks.items[to->basic_block];
+    const BasicBlock *head = &gang->block->program->basic_blocks.items[to->basic_block];
     if (++gang->laps % LAPS_BETWEEN_LOOKS && !head->polls)
         return PATH_READY;
     if (!grid_goes_on(slot_of(gang)->grid)) {

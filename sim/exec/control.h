@@ -12,7 +12,7 @@ void tally_basic_block(Gang *gang, const Instruction *terminator, const Lanes *t
 /* Comes first at every terminator. `taken` is null unless that is an OP_BRANCH. */
 static inline void end_basic_block(Gang *gang, const Instruction *terminator, const Lanes *taken) {
     BlockSlot *slot = slot_of(gang);
-    slot->instructions += (uint64_t)terminator->block_length * gang->active_warp_count;
+    slot->instructions += (uint64_t)terminator->basic_block_length * gang->active_warp_count;
     if (slot->tallies)
         tally_basic_block(gang, terminator, taken);
 }

@@ -51,7 +51,7 @@ static uint64_t resident_limit(const Grid *grid) {
 
 static uint32_t *find_block_cycles(const Grid *grid) {
     const Launch *launch = grid->launch;
-    uint32_t *cycles = allocate(grid->program->blocks.count, sizeof *cycles);
+    uint32_t *cycles = allocate(grid->program->basic_blocks.count, sizeof *cycles);
     EACH(instruction, grid->program->code)
         cycles[instruction->basic_block] +=
             launch->instruction_cycles

@@ -35,6 +35,11 @@ void path_set_aside(Gang *gang, const Lanes *lanes, const Instruction *at, PathS
 /* All of them do. Returns null, for "no next instruction". */
 const Instruction *gang_set_aside(Gang *gang, const Instruction *at, PathState state);
 
+/* The launch has stopped, and the running lanes stay before this instruction. Returns null. */
+static inline const Instruction *gang_halt_at(Gang *gang, const Instruction *at) {
+    return gang_set_aside(gang, at, PATH_READY);
+}
+
 /* Those of `lanes` that are in the first state change to the second, where they are. */
 void paths_change(Gang *gang, const Lanes *lanes, PathState from, PathState to);
 

@@ -37,7 +37,7 @@ const Instruction *stop_with(Gang *gang, const Lanes *lanes, Problem problem) {
 
 /* Spinning lanes rest at their loop's head, which may be well before the line that they wait on. */
 static const Instruction *waiting_place(const Program *program, const Path *path) {
-    const BasicBlock *block = &program->blocks.items[path->at->basic_block];
+    const BasicBlock *block = &program->basic_blocks.items[path->at->basic_block];
     const Instruction *end = program->code.items + block->first + block->count, *place = path->at;
     for (const Instruction *at = path->at; path->state == PATH_SPINNING && at < end; at++) {
         if ((at->opcode == OP_LOAD || at->opcode == OP_ATOMIC) && at->memory.order != ORDER_PLAIN)
@@ -61,7 +61,7 @@ void note_where_threads_are(Grid *grid, ProblemKind kind) {
         grid->result.problems.items[grid->result.problems.count - 1].kind == kind)
         return;
     /* It stopped between two blocks. */
-    PUSH(
-        grid->result.problems,
-        ((Problem){.kind = kind, .instruction = block_start(grid->program, grid->program->entry)}));
+    PUSH(grid->result.problems,
+         ((Problem){.kind = kind,
+                    .instruction = basic_block_start(grid->program, grid->program->entry)}));
 }

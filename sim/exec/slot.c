@@ -120,7 +120,7 @@ static void begin_gang(BlockSlot *slot, Gang *gang) {
     for (unsigned warp = 0; program->uses_clock && warp < GANG_WARPS; warp++)
         gang->clocks[warp] = slot->start_cycle;
     slot->block.machine->executor->begin_block(gang);
-    path_set_aside(gang, &gang->all, block_start(program, program->entry), PATH_READY);
+    path_set_aside(gang, &gang->all, basic_block_start(program, program->entry), PATH_READY);
 }
 
 static void choose_watchers(BlockSlot *slot) {

@@ -23,7 +23,7 @@ struct ObserverHandle {
 };
 
 struct BlockSlot {
-    Block block;
+    Block block; /* first, for slot_of() */
     Grid *grid;
     bool has_turn;      /* every lower block has ended or is parked */
     bool tallies;       /* something must happen at the end of each basic block */
@@ -54,6 +54,7 @@ static inline BlockSlot *slot_of(const Gang *gang) {
     for (Gang *gang = (slot)->block.gangs; gang < (slot)->block.gangs + (slot)->block.gang_count;  \
          gang++)
 
+/* Calls the member `event` of each observer's ObserverCalls. */
 #define NOTIFY(slot, event, ...)                                                                   \
     do {                                                                                           \
         for (const Observer *watcher = (slot)->watchers; watcher->calls; watcher++)                \

@@ -20,7 +20,7 @@ static uint64_t fingerprint(const Gang *gang, const Instruction *head) {
     uint64_t hash = mix(head->basic_block, head->basic_block < program->entry ? gang->returns : 0);
     for (unsigned warp = 0; warp < GANG_WARPS; warp++)
         hash = mix(hash, gang->active.warp[warp]);
-    EACH(reg, program->blocks.items[head->basic_block].steering)
+    EACH(reg, program->basic_blocks.items[head->basic_block].steering)
         hash = mix_register(hash, gang, &program->registers.items[*reg]);
     return hash;
 }

@@ -44,7 +44,8 @@ static const VectorPattern *locate(FastGang *fast, const FastStep *step, Access 
     int64_t origin = region_offset(gang, region, gang->first_lane, address);
     if (region->size > CACHED_BYTES)
         prefetch_next(site, &lanes->pattern, (uint64_t)origin);
-    *access = (Access){instruction, gang, region, &lanes->pattern, origin, true, true};
+    *access =
+        (Access){instruction, gang, region, &lanes->pattern, origin, .whole = true, .last = true};
     return lanes;
 }
 
@@ -69,7 +70,7 @@ const FastStep *run_access(FastGang *fast, const FastStep *step) {
     if (!lanes)
         return run_slow_path(fast, step);
     if (!access_begin(gang, &access)) {
-        gang_set_aside(gang, instruction, PATH_READY);
+        gang_halt_at(gang, instruction);
         return NULL;
     }
     uint8_t *origin = access.region->bytes + access.origin;

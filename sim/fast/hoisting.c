@@ -44,7 +44,7 @@ void list_hoisted(Program *program, FastCode *code) {
     EACH(reg, program->preset)
         if (code->affine[*reg].class == AFFINE_BLOCK)
             PUSH(code->block_presets, *reg);
-    EACH(block, program->blocks)
+    EACH(block, program->basic_blocks)
         drop_hoisted(code, &block->steering);
 }
 

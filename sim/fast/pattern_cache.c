@@ -27,7 +27,7 @@ static bool lanes_lie_alike(const Instruction *a, const Instruction *b) {
 }
 
 static const Instruction *earlier_twin(const Program *program, const Instruction *access) {
-    const Instruction *start = block_start(program, access->basic_block);
+    const Instruction *start = basic_block_start(program, access->basic_block);
     for (const Instruction *at = access; at > start && access - at < TWIN_REACH;) {
         if (writes_register(--at, spreading_register(access)))
             return NULL;

@@ -17,7 +17,7 @@
 struct Gpu {
     Machine *machine;
     const Options *options;
-    Recorder *record;
+    Recorder *recorder;
     Profiler *profiler;
     Journal journal; /* of the one launch that runs at a time */
     Checker *checker;
@@ -34,11 +34,11 @@ const Executor *gpu_executor(const Options *options) {
     return executor;
 }
 
-Gpu *gpu_create(Machine *machine, const Options *options, Recorder *record) {
+Gpu *gpu_create(Machine *machine, const Options *options, Recorder *recorder) {
     Gpu *gpu = allocate(1, sizeof *gpu);
     gpu->machine = machine;
     gpu->options = options;
-    gpu->record = record;
+    gpu->recorder = recorder;
     gpu->profiler = profiler_create(machine->device);
     journal_init(&gpu->journal);
     gpu->checker = checker_create(machine, !options->reference);
@@ -131,7 +131,7 @@ static void attempt(Gpu *gpu, LaunchPass *pass) {
 }
 
 static Scene scene_of(const Gpu *gpu, const LaunchPass *pass) {
-    return (Scene){gpu->record, &pass->launch, pass->request->launched_at};
+    return (Scene){gpu->recorder, &pass->launch, pass->request->launched_at};
 }
 
 static void attempt_until_settled(Gpu *gpu, LaunchPass *pass) {
@@ -148,9 +148,9 @@ static void attempt_until_settled(Gpu *gpu, LaunchPass *pass) {
 static void run_pass(Gpu *gpu, LaunchPass *pass, GpuOutcome *outcome) {
     attempt_until_settled(gpu, pass);
     Scene scene = scene_of(gpu, pass);
-    report_problems(&scene, &pass->result);
+    word_problems(&scene, &pass->result);
     if (pass->checks) {
-        report_verdict(&scene, check_verdict(pass->check));
+        word_verdict(&scene, check_verdict(pass->check));
         journal_commit(&gpu->journal);
     }
     if (pass->leaves_trail)
@@ -170,8 +170,8 @@ static void finish_pass(Gpu *gpu, LaunchPass *pass, GpuOutcome *outcome) {
     if (pass->profile)
         outcome->nanoseconds = profile_nanoseconds(pass->profile, result);
     if (pass->profile && gpu->options->profile)
-        record_update_launch(gpu->record, pass->request->record_index,
-                             profile_fields(pass->profile, result));
+        recorder_update_launch(gpu->recorder, pass->request->record_index,
+                               profile_fields(pass->profile, result));
     gpu->instructions += result->warp_instructions;
     outcome->failed = result->failure != NULL;
     if (result->failure)
@@ -185,13 +185,14 @@ static void finish_pass(Gpu *gpu, LaunchPass *pass, GpuOutcome *outcome) {
 
 static void note_unoptimised_counters(Gpu *gpu, const Program *kernel) {
     char *name = readable_name(kernel->name);
-    record_append(gpu->record, "notes",
-                  json_sprintf("Kernel %s %s, so it could run only once. That run was checked, and "
-                               "its counters are those of unoptimised code. --profile without "
-                               "--check gives the usual ones.",
-                               name,
-                               kernel->uses_heap ? "keeps memory from malloc between launches"
-                                                 : "may signal to the host while it runs"));
+    recorder_append(
+        gpu->recorder, "notes",
+        json_sprintf("Kernel %s %s, so it could run only once. That run was checked, and "
+                     "its counters are those of unoptimised code. --profile without "
+                     "--check gives the usual ones.",
+                     name,
+                     kernel->uses_heap ? "keeps memory from malloc between launches"
+                                       : "may signal to the host while it runs"));
     free(name);
 }
 
@@ -225,7 +226,7 @@ static void run_both(Gpu *gpu, const GpuLaunch *request, const Program *checked,
     attempt(gpu, &second);
     Scene scene = scene_of(gpu, &second);
     if (second.result.failure)
-        report_problems(&scene, &second.result);
+        word_problems(&scene, &second.result);
     finish_pass(gpu, &second, outcome);
 }
 

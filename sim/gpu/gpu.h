@@ -24,7 +24,7 @@ typedef struct GpuLaunch {
     Unit *unit;
     const char *kernel;
     Launch launch; /* shape, arguments, limits and hooks; the rest is filled in from the options */
-    size_t record_index;     /* from record_add_launch() */
+    size_t record_index;     /* from recorder_add_launch() */
     const void *launched_at; /* a return address in host code */
     bool wants_footprints;   /* honoured under every check, or when profiling managed memory */
     bool wants_duration;     /* something may read the device's clock */
@@ -43,7 +43,7 @@ typedef struct GpuOutcome {
 const Executor *gpu_executor(const Options *options);
 
 /* One call at a time, from any thread. */
-Gpu *gpu_create(Machine *machine, const Options *options, Recorder *record);
+Gpu *gpu_create(Machine *machine, const Options *options, Recorder *recorder);
 void gpu_destroy(Gpu *gpu);
 
 /* The build whose results the program gets, for its parameters and limits. */

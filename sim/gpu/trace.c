@@ -109,7 +109,7 @@ static void print_line(Tracer *tracer, const Instruction *instruction) {
 static void catch_up(Tracer *tracer, const Instruction *instruction) {
     const Program *program = tracer->quoted;
     const Instruction *first =
-        &program->code.items[program->blocks.items[instruction->basic_block].first];
+        &program->code.items[program->basic_blocks.items[instruction->basic_block].first];
     for (const Instruction *next = tracer->told ? tracer->told + 1 : first; next <= instruction;
          next++)
         print_line(tracer, next);

@@ -24,7 +24,7 @@ typedef enum Opcode {
     OP_DECLARE,     /* out[0] = address in[0], tied to the bounds of local variable `variant` */
     OP_SERVICE,     /* out[0] = Service `variant` of in...: printf, malloc and their kin */
 
-    /* Terminators. */
+    /* Terminators, which end a basic block. is_terminator() relies on their coming last. */
     OP_JUMP,         /* to `target` */
     OP_BRANCH,       /* to `target` where in[0] holds, else to `otherwise` */
     OP_DISPATCH,     /* each lane to the Destination in[0]: a return or indirect call */
@@ -119,9 +119,9 @@ typedef struct Instruction {
     Operand out[MAX_OUTPUTS], in[MAX_INPUTS];
     MemoryOperation memory;
 
-    uint32_t basic_block, block_length; /* the one that it is in */
-    uint32_t target, otherwise;         /* the ones that a terminator goes to, */
-    const struct Instruction *next[2];  /* and their first instructions */
+    uint32_t basic_block, basic_block_length; /* the one that it is in */
+    uint32_t target, otherwise;               /* the ones that a terminator goes to, */
+    const struct Instruction *next[2];        /* and their first instructions */
 
     /* Where lanes can rest before it: the UNIFORM registers then live, in Program.live_uniforms. */
     uint32_t first_uniform, uniform_count;
@@ -131,7 +131,8 @@ typedef struct Instruction {
 } Instruction;
 
 static inline bool accesses_memory(const Instruction *instruction) {
-    return instruction->opcode >= OP_LOAD && instruction->opcode <= OP_ATOMIC;
+    Opcode opcode = instruction->opcode;
+    return opcode == OP_LOAD || opcode == OP_STORE || opcode == OP_ATOMIC;
 }
 
 static inline bool is_terminator(const Instruction *instruction) {

@@ -15,10 +15,10 @@ void program_bind_rows(Program *program) {
 void program_free(Program *program) {
     if (!program)
         return;
-    EACH(block, program->blocks)
+    EACH(block, program->basic_blocks)
         free(block->steering.items);
     free(program->code.items);
-    free(program->blocks.items);
+    free(program->basic_blocks.items);
     free(program->destinations.items);
     free(program->registers.items);
     free(program->preset.items);

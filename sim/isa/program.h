@@ -89,7 +89,7 @@ typedef struct Parameter {
 typedef struct Program {
     const char *name; /* mangled */
     VECTOR(Instruction) code;
-    VECTOR(BasicBlock) blocks;
+    VECTOR(BasicBlock) basic_blocks;
     uint32_t entry;                   /* a basic block; from here on the code is the kernel's own */
     VECTOR(Destination) destinations; /* by rising token */
 
@@ -121,8 +121,8 @@ typedef struct Program {
     void *prepared;
 } Program;
 
-static inline const Instruction *block_start(const Program *program, uint32_t basic_block) {
-    return &program->code.items[program->blocks.items[basic_block].first];
+static inline const Instruction *basic_block_start(const Program *program, uint32_t basic_block) {
+    return &program->code.items[program->basic_blocks.items[basic_block].first];
 }
 
 /* Once each register has its row: tells the instructions that name it. */

@@ -148,8 +148,8 @@ static void append_instruction(const Function *function, const Node *node, Instr
                                Program *program) {
     renumber(function, instruction.in, instruction.inputs);
     renumber(function, instruction.out, instruction.outputs);
-    instruction.basic_block = (uint32_t)program->blocks.count;
-    instruction.block_length = (uint32_t)node->code.count;
+    instruction.basic_block = (uint32_t)program->basic_blocks.count;
+    instruction.basic_block_length = (uint32_t)node->code.count;
     if (accesses_memory(&instruction))
         instruction.memory.site = program->access_sites++;
     PUSH(program->code, instruction);
@@ -167,7 +167,7 @@ static bool append_code(const Function *function, Program *program, bool callees
             polls |= is_poll(instruction);
             append_instruction(function, *node, *instruction, program);
         }
-        PUSH(program->blocks, block);
+        PUSH(program->basic_blocks, block);
         list_live_uniforms(function, *node, program);
         link_terminator(function, *node, program);
     }
@@ -203,8 +203,8 @@ void assemble(Function *const *functions, size_t count, Program *program) {
         callees_poll |= append_code(functions[f], program, callees_poll);
     EACH(instruction, program->code)
         if (is_terminator(instruction)) {
-            instruction->next[0] = block_start(program, instruction->target);
-            instruction->next[1] = block_start(program, instruction->otherwise);
+            instruction->next[0] = basic_block_start(program, instruction->target);
+            instruction->next[1] = basic_block_start(program, instruction->otherwise);
         }
     program->entry = functions[count - 1]->first_block;
     program->order_matters = order_matters(program);

@@ -61,7 +61,7 @@ static char *latency_in_words(const Profile *profile) {
 
 static double active_share(const Profile *profile) {
     uint64_t active = 0, issued = 0;
-    for (size_t b = 0; b < profile->plan->program->blocks.count; b++) {
+    for (size_t b = 0; b < profile->plan->program->basic_blocks.count; b++) {
         const BlockPlan *block = &profile->plan->blocks[b];
         active += profile->counts.visits[b].lanes * block->weight;
         issued += profile->counts.visits[block->guard].warps * WARP_LANES * block->weight;

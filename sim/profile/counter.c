@@ -50,15 +50,15 @@ static void *open_counter(void *state, const Block *block, ObserverHandle *handl
     while (memos < MAX_MEMOS && memos < profile->plan->tallies.count * MEMOS_PER_TALLY)
         memos *= 2;
     Counter *counter = allocate(1, sizeof *counter);
-    *counter = (Counter){.profile = profile,
-                         .sites = profile->plan->sites,
-                         .counts = counts_create(profile->plan),
-                         .memos = allocate(memos, sizeof(Memo)),
-                         .memo_mask = memos - 1,
-                         .regroupings =
-                             allocate(block->program->blocks.count, sizeof *counter->regroupings),
-                         .in_step = profile->launch->seed == 0,
-                         .turns = allocate(block->program->blocks.count, sizeof(Turns))};
+    *counter = (Counter){
+        .profile = profile,
+        .sites = profile->plan->sites,
+        .counts = counts_create(profile->plan),
+        .memos = allocate(memos, sizeof(Memo)),
+        .memo_mask = memos - 1,
+        .regroupings = allocate(block->program->basic_blocks.count, sizeof *counter->regroupings),
+        .in_step = profile->launch->seed == 0,
+        .turns = allocate(block->program->basic_blocks.count, sizeof(Turns))};
     return counter;
 }
 
@@ -75,7 +75,7 @@ static void close_counter(void *state, void *slot) {
     counts_add(&profile->counts, &counter->counts, profile->plan);
     counts_free(&counter->counts);
     cache_free(counter->cache);
-    for (size_t b = 0; b < profile->plan->program->blocks.count; b++)
+    for (size_t b = 0; b < profile->plan->program->basic_blocks.count; b++)
         for (unsigned g = 0; g < MAX_GANGS; g++)
             free(counter->regroupings[b][g]);
     free(counter->regroupings);
@@ -206,7 +206,7 @@ static Regrouping *regrouping_of(Counter *counter, const Gang *gang, uint32_t lo
     const Program *program = gang->block->program;
     Regrouping **regrouping = &counter->regroupings[loop][gang->index];
     if (!*regrouping)
-        *regrouping = regrouping_create(program, &program->blocks.items[loop]);
+        *regrouping = regrouping_create(program, &program->basic_blocks.items[loop]);
     return *regrouping;
 }
 

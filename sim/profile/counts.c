@@ -6,7 +6,7 @@
 
 Counts counts_create(const Plan *plan) {
     Counts counts = {.tallies = allocate(plan->tallies.count, sizeof(Tally)),
-                     .visits = allocate(plan->program->blocks.count, sizeof(Visits))};
+                     .visits = allocate(plan->program->basic_blocks.count, sizeof(Visits))};
     for (size_t t = 0; t < plan->tallies.count; t++)
         counts.tallies[t].low = UINT64_MAX;
     return counts;
@@ -68,7 +68,7 @@ void visits_add(Visits *sum, const Visits *part) {
 void counts_add(Counts *sum, const Counts *part, const Plan *plan) {
     for (size_t t = 0; t < plan->tallies.count; t++)
         add_tally(&sum->tallies[t], &part->tallies[t]);
-    for (size_t b = 0; b < plan->program->blocks.count; b++)
+    for (size_t b = 0; b < plan->program->basic_blocks.count; b++)
         visits_add(&sum->visits[b], &part->visits[b]);
     if (part->heat) {
         sum->heat = sum->heat ? sum->heat : allocate(1, sizeof(HeatMap));
@@ -118,7 +118,7 @@ uint64_t counts_digest(const Counts *counts, const Plan *plan, uint64_t seed) {
     uint64_t digest = digest_words(seed, &counts->heaviest, 1);
     for (size_t t = 0; t < plan->tallies.count; t++)
         digest = digest_tally(digest, &counts->tallies[t]);
-    for (size_t b = 0; b < plan->program->blocks.count; b++) {
+    for (size_t b = 0; b < plan->program->basic_blocks.count; b++) {
         const Visits *visits = &counts->visits[b];
         const uint64_t words[] = {visits->warps, visits->lanes, visits->divergent, visits->turns};
         digest = digest_words(digest, words, COUNT_OF(words));

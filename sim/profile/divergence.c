@@ -18,10 +18,11 @@ static size_t culprit_for(const Profile *profile, size_t block) {
     size_t before = block, after = block;
     while (before > 0 && !visits[before - 1].divergent)
         before--;
-    uint32_t depth = program->blocks.items[block].loop_depth;
-    if (before > 0 && program->blocks.items[before - 1].loop_depth >= depth)
+    uint32_t depth = program->basic_blocks.items[block].loop_depth;
+    if (before > 0 && program->basic_blocks.items[before - 1].loop_depth >= depth)
         return before - 1;
-    for (; after < program->blocks.count && program->blocks.items[after].loop_depth >= depth;
+    for (; after < program->basic_blocks.count &&
+           program->basic_blocks.items[after].loop_depth >= depth;
          after++)
         if (visits[after].divergent && depth)
             return after;
@@ -48,7 +49,7 @@ static size_t first_copy(const Profile *profile, size_t block) {
 /* The edge of the data and one thread's job split one warp of a block, or idle few lanes. */
 static bool is_notable(const Profile *profile, size_t block, const BranchSplit *split,
                        double issued) {
-    bool guards = profile->plan->program->blocks.items[block].loop_depth == 0 &&
+    bool guards = profile->plan->program->basic_blocks.items[block].loop_depth == 0 &&
                   split->visits.turns <= profile->counts.blocks;
     bool throughout = split->visits.divergent >= 3 * split->visits.turns;
     return split->visits.divergent > split->visits.turns && split->idle >= (guards       ? 2
@@ -64,9 +65,9 @@ static Advice on_branch(const Profile *profile, size_t block, const BranchSplit 
     const Instruction *branch = terminator_of(program, block);
     const Visits *visits = &split->visits;
     double idle = split->idle;
-    uint32_t depth = program->blocks.items[block].loop_depth;
-    bool leaves_loop = program->blocks.items[branch->target].loop_depth < depth ||
-                       program->blocks.items[branch->otherwise].loop_depth < depth;
+    uint32_t depth = program->basic_blocks.items[block].loop_depth;
+    bool leaves_loop = program->basic_blocks.items[branch->target].loop_depth < depth ||
+                       program->basic_blocks.items[branch->otherwise].loop_depth < depth;
     double waste = idle / profile->plan->architecture->widths.issue;
     if (leaves_loop)
         return (Advice){"divergence",
@@ -85,7 +86,7 @@ static Advice on_branch(const Profile *profile, size_t block, const BranchSplit 
 void advise_on_branches(const Model *model, Advice *advice) {
     const Profile *profile = model->profile;
     const Visits *visits = profile->counts.visits;
-    size_t count = profile->plan->program->blocks.count;
+    size_t count = profile->plan->program->basic_blocks.count;
     BranchSplit *splits = allocate(count, sizeof *splits);
     double issued = 0;
     for (size_t b = 0; b < count; b++) {

@@ -243,7 +243,7 @@ json_t *launch_fields(const Model *model) {
     const Plan *plan = profile->plan;
     Writer writer = {.model = model,
                      .profile = profile,
-                     .on_branches = allocate(plan->program->blocks.count, sizeof(Advice))};
+                     .on_branches = allocate(plan->program->basic_blocks.count, sizeof(Advice))};
     for (size_t t = 0; t < plan->tallies.count; t++)
         cost_add(&writer.in_space[plan->tallies.items[t].space - SPACE_GLOBAL],
                  &profile->counts.tallies[t].cost, 1);
@@ -256,7 +256,7 @@ json_t *launch_fields(const Model *model) {
                                limits[profile->occupancy.limit], "rules",
                                plan->architecture->measured ? "measured" : "documented", "notes",
                                note ? json_pack("[s]", note) : NULL, "lines", lines);
-    for (size_t b = 0; b < plan->program->blocks.count; b++)
+    for (size_t b = 0; b < plan->program->basic_blocks.count; b++)
         free(writer.on_branches[b].explanation);
     free(writer.on_branches);
     free(bound);

@@ -24,8 +24,8 @@ double waves_of(const Profile *profile) {
 static double scale_of(const Profile *profile, const LaunchResult *result) {
     const Program *program = profile->plan->program;
     uint64_t counted = 0;
-    for (size_t b = 0; b < program->blocks.count; b++)
-        counted += profile->counts.visits[b].warps * program->blocks.items[b].count;
+    for (size_t b = 0; b < program->basic_blocks.count; b++)
+        counted += profile->counts.visits[b].warps * program->basic_blocks.items[b].count;
     return profile->depth == PROFILE_FULL ? 1 : ratio(result->warp_instructions, counted, 1);
 }
 
@@ -111,7 +111,7 @@ static double atomic_cycles(const Model *model) {
 /* A block that is alone with its barriers has nothing else to do while it waits. */
 static bool waits_idly(const Profile *profile) {
     const Program *program = profile->plan->program;
-    for (size_t b = 0; profile->resident == 1 && b < program->blocks.count; b++)
+    for (size_t b = 0; profile->resident == 1 && b < program->basic_blocks.count; b++)
         if (terminator_of(program, b)->opcode == OP_BARRIER && profile->counts.visits[b].turns)
             return true;
     return false;

@@ -23,7 +23,7 @@ typedef struct Profile Profile;
 Profile *profile_begin(Profiler *profiler, const Launch *launch, ProfileDepth depth);
 Observer profile_observer(Profile *profile);
 
-/* After the launch. The fields, "metrics" among them, go to record_update_launch(). */
+/* After the launch. The fields, "metrics" among them, go to recorder_update_launch(). */
 double profile_nanoseconds(Profile *profile, const LaunchResult *result);
 json_t *profile_fields(Profile *profile, const LaunchResult *result);
 void profile_free(Profile *profile);

@@ -35,7 +35,7 @@ static void update(Gang *gang, const Instruction *instruction, unsigned lane, ui
         bits = operation(old, b, c, 0);
         found = swap_element(at, instruction->memory.bytes, old, bits);
     } while (found != old);
-    slot_of(gang)->changes += bits != old;
+    slot_of(gang)->changes += bits != old; /* may end another lane's spin */
     if (instruction->outputs)
         set_lane_value(gang, &instruction->out[0], lane, old);
 }
@@ -73,7 +73,7 @@ void access_region(Gang *gang, const Instruction *access, uint64_t address, Regi
         (access->memory.space != SPACE_GENERIC && access->memory.space != region->space))
         *region = (Region){.space = region->space};
     if (region->allocation && host_can_reach(region->allocation) && access->outputs)
-        slot_of(gang)->reads_host = true;
+        slot_of(gang)->reads_host = true; /* if it waits, it may be for the host */
 }
 
 /* Returns whether the launch goes on. */
@@ -109,7 +109,10 @@ static bool find_sound_lanes(Gang *gang, const Instruction *instruction, const u
     return true;
 }
 
-/* Takes out of `lanes` those that are in the region and within reach of the first, who is. */
+/*
+ * Takes out of `lanes` those that are in the region and within reach of the first, who is. The
+ * access itself needs only their offsets; the rest of a pattern spares the observers work.
+ */
 static void take_pattern(AccessPattern *pattern, const Gang *gang, const Region *region,
                          const uint64_t *addresses, Lanes *lanes) {
     unsigned first = lanes_next(lanes, 0);
@@ -158,7 +161,7 @@ const Instruction *execute_access(Gang *gang, const Instruction *instruction) {
     Lanes sound = {0};
     if (!find_sound_lanes(gang, instruction, addresses, &sound) ||
         !perform_by_region(gang, instruction, addresses, sound))
-        return gang_set_aside(gang, instruction, PATH_READY);
+        return gang_halt_at(gang, instruction);
     if (gang->interleaved)
         return access_maybe_switch(gang, instruction, address_space(addresses[gang->first_lane]));
     return instruction + 1;

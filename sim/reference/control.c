@@ -26,7 +26,7 @@ static const Instruction *destination(const Program *program, uint64_t token, bo
         return NULL;
     const Destination *found = bsearch(&token, program->destinations.items,
                                        program->destinations.count, sizeof *found, compare_token);
-    return found ? block_start(program, found->basic_block) : NULL;
+    return found ? basic_block_start(program, found->basic_block) : NULL;
 }
 
 /* A return, or a call through a pointer: each lane may go its own way. */
@@ -90,7 +90,8 @@ const Instruction *execute_terminator(Gang *gang, const Instruction *instruction
     case OP_BARRIER:      return barrier(gang, instruction);
     case OP_GRID_BARRIER: return gang_set_aside(gang, instruction, PATH_AT_GRID_BARRIER);
     case OP_TRAP:         return trap(gang, instruction);
-    default:              return exit_lanes(gang);
+    case OP_EXIT:         return exit_lanes(gang);
+    default:              fatal("opcode %d has no meaning as a terminator", instruction->opcode);
     }
     /* clang-format on */
 }

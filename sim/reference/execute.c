@@ -83,7 +83,14 @@ const Instruction *execute(Gang *gang, const Instruction *instruction) {
     case OP_ATOMIC:      return execute_access(gang, instruction);
     case OP_TEXTURE:     return execute_texture(gang, instruction);
     case OP_SERVICE:     return execute_service(gang, instruction);
-    default:             return execute_terminator(gang, instruction);
+    case OP_JUMP:
+    case OP_BRANCH:
+    case OP_DISPATCH:
+    case OP_COLLECTIVE:
+    case OP_BARRIER:
+    case OP_GRID_BARRIER:
+    case OP_TRAP:
+    case OP_EXIT:        return execute_terminator(gang, instruction);
     }
     /* clang-format on */
     return instruction + 1;

@@ -1,7 +1,7 @@
 /*
  * The reference executor: one instruction, for one warp after another, lane by lane. What an
- * instruction means is written here and in the tables of sim/isa, and nowhere else. Begin with
- * execute.c.
+ * instruction does is written here and in sim/isa; how lanes part, wait and meet, in sim/exec.
+ * Begin with execute.c.
  */
 #ifndef SIM_REFERENCE_REFERENCE_H
 #define SIM_REFERENCE_REFERENCE_H

@@ -81,13 +81,12 @@ const Instruction *execute_service(Gang *gang, const Instruction *instruction) {
                                                            [SERVICE_ASSERT] = serve_assert};
     BlockSlot *slot = slot_of(gang);
     if (!slot_take_turn(slot))
-        return gang_set_aside(gang, instruction, PATH_READY);
+        return gang_halt_at(gang, instruction);
     slot->changes++;
     EACH_LANE(lane, &gang->active) {
         uint64_t result = services[instruction->variant](&(Caller){gang, instruction, lane});
         if (instruction->outputs)
             set_lane_value(gang, &instruction->out[0], lane, result);
     }
-    return grid_stopped(slot->grid) ? gang_set_aside(gang, instruction, PATH_READY)
-                                    : instruction + 1;
+    return grid_stopped(slot->grid) ? gang_halt_at(gang, instruction) : instruction + 1;
 }

@@ -33,7 +33,7 @@ const Instruction *execute_texture(Gang *gang, const Instruction *instruction) {
             texture_access(gang->block->machine->textures, handle, instruction->variant,
                            coordinates, values, announce, &(Caller){gang, instruction, lane});
         if (fault && !note_fault(gang, instruction, lane, fault))
-            return gang_set_aside(gang, instruction, PATH_READY);
+            return gang_halt_at(gang, instruction);
         for (unsigned n = 0; n < instruction->outputs; n++)
             set_lane_value(gang, &instruction->out[n], lane, values[n]);
     }

@@ -211,7 +211,7 @@ const char *library_of(const Instruction *instruction) {
 static const char *library_of_kernel(const Program *kernel) {
     const Instruction *end = kernel->code.items + kernel->code.count;
     bool has_files = false;
-    for (const Instruction *own = block_start(kernel, kernel->entry); own < end; own++) {
+    for (const Instruction *own = basic_block_start(kernel, kernel->entry); own < end; own++) {
         if (library_of(own))
             return library_of(own);
         has_files |= own->source.file != NULL;
@@ -229,5 +229,5 @@ void scene_report(const Scene *scene, Finding *finding) {
         finding->library = library_of_kernel(scene->launch->program);
     if (!place_is_known(&finding->places[0]))
         add_place(finding, (Place){.host_address = scene->launched_at, .role = "launched here"});
-    record_finding(scene->record, finding);
+    recorder_finding(scene->record, finding);
 }

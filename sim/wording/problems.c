@@ -302,7 +302,7 @@ static void add_bystanders(Draft *draft, const LaunchResult *result) {
             add_instruction(draft, problem->instruction, "others wait for it here");
 }
 
-void report_problems(const Scene *scene, const LaunchResult *result) {
+void word_problems(const Scene *scene, const LaunchResult *result) {
     EACH(problem, result->problems) {
         if (is_bystander(result, problem))
             continue;

@@ -4,6 +4,6 @@
 
 #include "sim/wording/phrases.h"
 
-void report_problems(const Scene *scene, const LaunchResult *result);
+void word_problems(const Scene *scene, const LaunchResult *result);
 
 #endif

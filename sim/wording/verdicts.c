@@ -199,17 +199,17 @@ static void report_misuse(const Scene *scene, const Verdict *verdict, const Misu
     scene_report(scene, &finding);
 }
 
-void report_verdict(const Scene *scene, const Verdict *verdict) {
+void word_verdict(const Scene *scene, const Verdict *verdict) {
     EACH(race, verdict->races)
         report_race(scene, verdict, race);
     EACH(misuse, verdict->misuses)
         report_misuse(scene, verdict, misuse);
     if (verdict->thinned)
-        record_blind_spot(scene->record, "some races on memory that very many warps touch",
-                          "the history of a kernel with fences keeps only 64 of their accesses");
+        recorder_blind_spot(scene->record, "some races on memory that very many warps touch",
+                            "the history of a kernel with fences keeps only 64 of their accesses");
     if (verdict->incomplete)
-        record_unchecked(scene->record, "races and uninitialised data in the rest of a launch",
-                         verdict->races.count || verdict->misuses.count
-                             ? "it had long stopped showing new findings"
-                             : "it was too long");
+        recorder_unchecked(scene->record, "races and uninitialised data in the rest of a launch",
+                           verdict->races.count || verdict->misuses.count
+                               ? "it had long stopped showing new findings"
+                               : "it was too long");
 }

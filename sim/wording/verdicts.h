@@ -5,6 +5,6 @@
 #include "sim/check/verdict/verdict.h"
 #include "sim/wording/phrases.h"
 
-void report_verdict(const Scene *scene, const Verdict *verdict);
+void word_verdict(const Scene *scene, const Verdict *verdict);
 
 #endif

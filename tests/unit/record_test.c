@@ -79,23 +79,23 @@ static void expect(json_t *root, const char *path, const char *text) {
 }
 
 static void find(Recorder *record, FindingKind kind, uint32_t line) {
-    record_finding(record, &(Finding){.kind = kind,
-                                      .message = "it happened",
-                                      .places = {{.source = {"a/sum.cu", line, 0}}}});
+    recorder_finding(record, &(Finding){.kind = kind,
+                                        .message = "it happened",
+                                        .places = {{.source = {"a/sum.cu", line, 0}}}});
 }
 
 static void launch(Recorder *record, const char *kernel, double conflicts, double nanoseconds,
                    double occupancy) {
-    size_t index = record_add_launch(record, kernel, (Dim3){2, 1, 1}, (Dim3){32, 1, 1}, NULL);
+    size_t index = recorder_add_launch(record, kernel, (Dim3){2, 1, 1}, (Dim3){32, 1, 1}, NULL);
     const char *counter = metric_at(METRIC_BANK_CONFLICTS)->name;
     json_t *access = json_pack("{ss ss si sf so}", "space", "shared", "action", "load", "requests",
                                2, "waste", conflicts, "explanation", json_sprintf("%g", conflicts));
-    record_update_launch(record, index,
-                         json_pack("{s{sf sf sf} ss s[{ss si s{sf} s[o]}]}", "metrics", counter,
-                                   conflicts, metric_at(METRIC_DURATION)->name, nanoseconds,
-                                   metric_at(METRIC_OCCUPANCY)->name, occupancy, "rules",
-                                   "measured", "lines", "file", "sum.cu", "line", 7, "metrics",
-                                   counter, conflicts, "accesses", access));
+    recorder_update_launch(record, index,
+                           json_pack("{s{sf sf sf} ss s[{ss si s{sf} s[o]}]}", "metrics", counter,
+                                     conflicts, metric_at(METRIC_DURATION)->name, nanoseconds,
+                                     metric_at(METRIC_OCCUPANCY)->name, occupancy, "rules",
+                                     "measured", "lines", "file", "sum.cu", "line", 7, "metrics",
+                                     counter, conflicts, "accesses", access));
 }
 
 START_TEST(equal_findings_are_one_and_errors_come_first) {
@@ -208,7 +208,7 @@ START_TEST(many_launches_take_little_memory) {
     size_t before = mallinfo2().uordblks;
     for (int i = 0; i < LAUNCHES; i++)
         launch(record, "step", _i ? i : 0, 10, 100);
-    json_t *last = record_launch(record, LAUNCHES - 1);
+    json_t *last = recorder_launch(record, LAUNCHES - 1);
     size_t allowed = _i ? 100 + METRIC_COUNT * sizeof(double) : 32;
     ck_assert_uint_le(mallinfo2().uordblks, before + LAUNCHES * allowed);
     ck_assert(metric_field(last, METRIC_BANK_CONFLICTS) == (_i ? LAUNCHES - 1 : 0));
@@ -218,10 +218,10 @@ START_TEST(many_launches_take_little_memory) {
 START_TEST(lists_stay_short) {
     Recorder *record = record_with("--profile", NULL);
     for (int i = 0; i < 5010; i++) {
-        record_append(record, "copies", json_pack("{si}", "bytes", 4 << i % 2));
-        record_append(record, "notes", json_string("once"));
-        record_append(record, "timeline",
-                      json_pack("{ss ss}", "kind", "kernel", "name", "_Z3addPf"));
+        recorder_append(record, "copies", json_pack("{si}", "bytes", 4 << i % 2));
+        recorder_append(record, "notes", json_string("once"));
+        recorder_append(record, "timeline",
+                        json_pack("{ss ss}", "kind", "kernel", "name", "_Z3addPf"));
     }
     json_t *root = saved(record, 0);
     expect(root, "copies", "[{'bytes': 4, 'count': 2505}, {'bytes': 8, 'count': 2505}]");

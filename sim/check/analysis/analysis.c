@@ -28,7 +28,7 @@ static bool may_write_global(const Instruction *instruction) {
 }
 
 static bool leaves_loop(const Program *program, const Instruction *branch) {
-    const BasicBlock *blocks = program->blocks.items;
+    const BasicBlock *blocks = program->basic_blocks.items;
     uint32_t depth = blocks[branch->basic_block].loop_depth;
     return blocks[branch->target].loop_depth < depth ||
            blocks[branch->otherwise].loop_depth < depth;

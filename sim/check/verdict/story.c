@@ -117,7 +117,8 @@ bool story_rearrange(Race *race) {
 
 /* The instruction in the same basic block that computes an input. */
 static const Instruction *definition(const Program *program, const Instruction *user, unsigned in) {
-    const Instruction *first = &program->code.items[program->blocks.items[user->basic_block].first];
+    const Instruction *first =
+        &program->code.items[program->basic_blocks.items[user->basic_block].first];
     for (const Instruction *instruction = user; instruction-- > first;)
         if (instruction->outputs && instruction->out[0].reg == user->in[in].reg)
             return instruction;

@@ -21,12 +21,11 @@ typedef struct Request {
     uint64_t address[WARP_LANES]; /* shared: in the arena; local: in the thread's own stack */
 } Request;
 
-/* Of one request, or the sum over many. */
+/* Of one request, or the sum over many. In shared memory, bank conflicts are units - ideal. */
 typedef struct Cost {
     uint64_t requests;
-    uint64_t units; /* global and local: sectors; shared: wavefronts; constant: addresses */
-    uint64_t
-        ideal; /* the units that it would take if neighbouring lanes used neighbouring elements */
+    uint64_t units;      /* global and local: sectors; shared: wavefronts; constant: addresses */
+    uint64_t ideal;      /* the units, if neighbouring lanes used neighbouring elements */
     uint64_t bytes;      /* distinct ones that the lanes asked for, in global memory */
     uint64_t collisions; /* lanes of an atomic whose address an earlier lane has too */
     uint64_t retries;    /* further turns of ACTION_SPIN's loop, whose loads make the `units` */

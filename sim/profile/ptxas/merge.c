@@ -189,7 +189,7 @@ void plan_merges(Plan *plan, KnownValues *values, const Stretch *stretch) {
     Groups groups = {0};
     values_forget(values);
     for (uint32_t b = stretch->first_block; b < stretch->end_block; b++) {
-        const Instruction *first = &program->code.items[program->blocks.items[b].first];
+        const Instruction *first = &program->code.items[program->basic_blocks.items[b].first];
         const Instruction *last = terminator_of(program, b);
         for (const Instruction *instruction = first; instruction <= last; instruction++) {
             bool merges = accesses_memory(instruction) && !plan->architecture->half_warps;

@@ -34,7 +34,7 @@ static bool has_neighbour(const Program *program, const Instruction *access) {
     for (size_t i = at > NEARBY_INSTRUCTIONS ? at - NEARBY_INSTRUCTIONS : 0;
          i < program->code.count && i < at + NEARBY_INSTRUCTIONS; i++) {
         const Instruction *other = &program->code.items[i];
-        bool another_turn = program->blocks.items[access->basic_block].loop_depth &&
+        bool another_turn = program->basic_blocks.items[access->basic_block].loop_depth &&
                             other->source.column == access->source.column &&
                             compare_lines(access, other) == 0;
         if (same_registers(access, other) && other->memory.offset != access->memory.offset &&
@@ -56,7 +56,7 @@ static void share_reciprocals(Plan *plan) {
         if (division->opcode != OP_COMPUTE || division->operation->pipe != PIPE_QUOTIENT ||
             program->registers.items[divisor].uniformity != INVARIANT)
             continue;
-        if (known[divisor] || program->blocks.items[division->basic_block].loop_depth)
+        if (known[divisor] || program->basic_blocks.items[division->basic_block].loop_depth)
             *work = (MachineWork){
                 REST_OF_DIVISION,
                 .latency = (float)(REST_OF_DIVISION * plan->architecture->latencies.arithmetic)};
@@ -107,7 +107,7 @@ static void plan_sites(Plan *plan) {
 static bool address_at_hand(const Program *program, const Instruction *access) {
 
     const Instruction *first =
-        &program->code.items[program->blocks.items[access->basic_block].first];
+        &program->code.items[program->basic_blocks.items[access->basic_block].first];
     if (access - first > NEARBY_INSTRUCTIONS)
         first = access - NEARBY_INSTRUCTIONS;
     for (const Instruction *other = first; other < access; other++)
@@ -139,10 +139,10 @@ static float prologue_instructions(const Program *program) {
 
 static void weigh_blocks(Plan *plan) {
     const Program *program = plan->program;
-    plan->work[program->blocks.items[program->entry].first].instructions +=
+    plan->work[program->basic_blocks.items[program->entry].first].instructions +=
         prologue_instructions(program);
-    for (size_t b = 0; b < program->blocks.count; b++) {
-        const BasicBlock *block = &program->blocks.items[b];
+    for (size_t b = 0; b < program->basic_blocks.count; b++) {
+        const BasicBlock *block = &program->basic_blocks.items[b];
         float instructions = 1;
         for (uint32_t i = 0; i < block->count; i++)
             instructions += plan->work[block->first + i].instructions;
@@ -177,7 +177,7 @@ Plan *plan_create(const Architecture *architecture, const Program *program) {
     *plan = (Plan){.program = program,
                    .architecture = architecture,
                    .work = allocate(program->code.count, sizeof(MachineWork)),
-                   .blocks = allocate(program->blocks.count, sizeof(BlockPlan)),
+                   .blocks = allocate(program->basic_blocks.count, sizeof(BlockPlan)),
                    .sites = allocate(program->access_sites, sizeof(SitePlan))};
     for (size_t i = 0; i < program->code.count; i++)
         plan->work[i] = instruction_work(architecture, &program->code.items[i]);

@@ -83,7 +83,7 @@ void plan_merges(Plan *plan, KnownValues *values, const Stretch *stretch);
 void plan_unrolling(Plan *plan, KnownValues *values, Stretch *stretch);
 
 static inline const Instruction *terminator_of(const Program *program, size_t block) {
-    const BasicBlock *basic = &program->blocks.items[block];
+    const BasicBlock *basic = &program->basic_blocks.items[block];
     return &program->code.items[basic->first + basic->count - 1];
 }
 

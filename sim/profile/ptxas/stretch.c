@@ -6,7 +6,7 @@ enum { MAX_PREDICATED_INSTRUCTIONS = 12 };
 static void count_predecessors(Plan *plan) {
     const Program *program = plan->program;
     plan->blocks[program->entry].predecessors++;
-    for (uint32_t b = 0; b < program->blocks.count; b++) {
+    for (uint32_t b = 0; b < program->basic_blocks.count; b++) {
         const Instruction *end = terminator_of(program, b);
         plan->blocks[b].guard = b;
         if (end->opcode != OP_DISPATCH && end->opcode != OP_TRAP && end->opcode != OP_EXIT)
@@ -22,7 +22,7 @@ static bool leads_to(const Instruction *branch, uint32_t one, uint32_t other) {
 }
 
 static bool can_be_predicated(const Plan *plan, uint32_t b) {
-    const BasicBlock *block = &plan->program->blocks.items[b];
+    const BasicBlock *block = &plan->program->basic_blocks.items[b];
     float instructions = 0;
     for (uint32_t i = block->first; i < block->first + block->count; i++) {
         if (plan->work[i].branches)
@@ -34,14 +34,14 @@ static bool can_be_predicated(const Plan *plan, uint32_t b) {
 }
 
 static bool only_exits(const Program *program, uint32_t block) {
-    return program->code.items[program->blocks.items[block].first].opcode == OP_EXIT;
+    return program->code.items[program->basic_blocks.items[block].first].opcode == OP_EXIT;
 }
 
 /* How many blocks after a branch become predicated: 1 for an if, 2 with an else, or none. */
 static uint32_t predicated_sides(const Plan *plan, uint32_t b) {
     const Program *program = plan->program;
     const Instruction *branch = terminator_of(program, b);
-    if (b + 1 >= program->blocks.count || !can_be_predicated(plan, b + 1))
+    if (b + 1 >= program->basic_blocks.count || !can_be_predicated(plan, b + 1))
         return 0;
     uint32_t join = terminator_of(program, b + 1)->target;
     if (leads_to(branch, b + 1, join))
@@ -94,7 +94,7 @@ static bool closes_loop(const Plan *plan, const Stretch *head, uint32_t body, ui
 void plan_stretches(Plan *plan) {
     const Program *program = plan->program;
     count_predecessors(plan);
-    for (uint32_t next = 0; next < program->blocks.count;) {
+    for (uint32_t next = 0; next < program->basic_blocks.count;) {
         uint32_t first = next;
         while (extend(plan, &next))
             continue;
@@ -102,6 +102,7 @@ void plan_stretches(Plan *plan) {
             closes_loop(plan, &plan->stretches.items[plan->stretches.count - 1], first, next))
             first = plan->stretches.items[--plan->stretches.count].first_block;
         uint32_t end = (uint32_t)(terminator_of(program, next - 1) + 1 - program->code.items);
-        PUSH(plan->stretches, (Stretch){first, next, program->blocks.items[first].first, end, 1});
+        PUSH(plan->stretches,
+             (Stretch){first, next, program->basic_blocks.items[first].first, end, 1});
     }
 }

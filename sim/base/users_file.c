@@ -71,17 +71,33 @@ typedef struct JudgedFile {
     UT_hash_handle hh;
 } JudgedFile;
 
-bool is_users_file(const char *path) {
-    static JudgedFile *judged;
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    JudgedFile *file = NULL;
+static JudgedFile *judged;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void take_lock(void) {
     pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+/* A thread of cusim's own may hold the lock just as the program forks. */
+static void hold_lock_over_fork(void) {
+    pthread_atfork(take_lock, release_lock, release_lock);
+}
+
+bool is_users_file(const char *path) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, hold_lock_over_fork);
+    JudgedFile *file = NULL;
+    take_lock();
     HASH_FIND_STR(judged, path, file);
     if (!file) {
         file = allocate(1, sizeof *file);
         *file = (JudgedFile){.path = copy_text(path), .is_users = !lies_in_library(path)};
         HASH_ADD_KEYPTR(hh, judged, file->path, strlen(path), file);
     }
-    pthread_mutex_unlock(&lock);
+    release_lock();
     return file->is_users;
 }

@@ -286,11 +286,11 @@ bool recorder_has_joined(const Recorder *recorder) {
 /* A script sees the status of each program that it runs, so that status tells of its findings. The
  * child of `cusim run` leaves that to its parent, and a fork's status is its program's business. */
 static int leave_record(Recorder *recorder) {
-    json_t *errors = uplink_ask(&recorder->uplink, (RecordEvent){.kind = EVENT_LEAVE});
+    json_t *errors = uplink_ask(&recorder->uplink,
+                                (RecordEvent){.kind = EVENT_LEAVE, .subject = recorder->forked});
     bool fails = json_integer_value(errors) > 0;
     json_decref(errors);
-    return fails && !recorder->forked && getppid() != recorder->uplink.hub->owner ? EXIT_FINDINGS
-                                                                                  : 0;
+    return fails && getppid() != recorder->uplink.hub->owner ? EXIT_FINDINGS : 0;
 }
 
 int recorder_finish(Recorder *recorder, int program_status) {

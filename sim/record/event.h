@@ -27,7 +27,8 @@ typedef enum RecordEventKind {
     /* The process waits for the answer to these. */
     EVENT_ASK_LAUNCH,   /* the fields of the launch that is the subject */
     EVENT_ASK_FINDINGS, /* the findings of this process so far */
-    EVENT_LEAVE,        /* it is ending: how many of its findings are errors */
+    EVENT_LEAVE, /* it is ending: how many of its findings are errors; 0 if the subject marks a fork
+                  */
     EVENT_KINDS
 } RecordEventKind;
 

@@ -87,9 +87,12 @@ static json_t *findings_of(Record *record, const Participant *from, bool has_end
     return findings;
 }
 
-/* Its lines are looked up now, while its files are sure to be the ones that it ran from. */
-static json_t *leave(Record *record, Participant *from) {
+/* Its lines are looked up now, while its files are sure to be the ones that it ran from. A fork's
+ * are not: its parent may keep the record, and would take the symbolizer for it in wait(). */
+static json_t *leave(Record *record, Participant *from, bool is_fork) {
     from->has_left = true;
+    if (is_fork)
+        return json_integer(0);
     if (record->profile)
         host_lines_resolve(record->host_lines);
     json_t *findings = findings_of(record, from, true);
@@ -201,7 +204,7 @@ static json_t *apply(Record *record, Participant *from, RecordEvent event, json_
     case EVENT_ASK_FINDINGS:
         return findings_of(record, from, false);
     case EVENT_LEAVE:
-        return leave(record, from);
+        return leave(record, from, event.subject != 0);
     default:
         break;
     }

@@ -5,6 +5,7 @@
 #include "sim/report/publish.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const Options *claimed;
 static const char *current_stage = "run";
@@ -40,6 +41,18 @@ void outputs_release(void) {
 
 void outputs_enter_stage(const char *stage) {
     current_stage = stage;
+    if (!claimed || !output_is_file(claimed->json))
+        return;
+    if (strcmp(stage, "compile") != 0) {
+        output_remove(claimed->json);
+        return;
+    }
+    /* No handler could write a record, so one stands ready for a signal that ends us here. */
+    json_t *record = record_of_failure(claimed, stage, "the run was ended during compilation");
+    Error error;
+    if (!output_write(claimed->json, write_json, record, &error))
+        fatal("%s", error.text);
+    json_decref(record);
 }
 
 void outputs_fail(const char *message) {

@@ -12,7 +12,8 @@ void outputs_claim(const Options *options);
 /* Call it before writing the real results, which no later error may replace. */
 void outputs_release(void);
 
-/* What such a record calls the step that failed: "compile", or "run", as it is at first. */
+/* What such a record calls the step that failed: "compile", or "run", as it is at first.
+ * During the first, --json holds a record that says that the run got no further. */
 void outputs_enter_stage(const char *stage);
 
 /* Leaves such a record and ends with status 2, for a failure that has been explained already. */

@@ -25,10 +25,11 @@ int run_command(char **words) {
 
     static Supervision run; /* left for the system to free, since a million launches take a while */
     supervision_start(&run, &program, &program.options, (Streams){0});
-    supervision_attend(&run);
+    bool signalled = supervision_attend(&run) && run.signal_number;
     json_t *record = supervision_conclude(&run);
     outputs_release();
-    int status = publish(&program.options, record, record_launches(run.record), run.hub->began);
+    double due = signalled ? 0 : time_limit_ends(&program.options, run.hub->began);
+    int status = publish(&program.options, record, record_launches(run.record), due);
     json_decref(record);
     if (run.signal_number)
         supervision_die_likewise(run.signal_number);

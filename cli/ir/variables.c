@@ -36,22 +36,21 @@ static Value read_coordinates(Builder builder, Value variable) {
     return temporary;
 }
 
-static Words coordinates_in(Module module) {
+static void relocate_coordinates(Module module, Value (*address_of)(Builder, Value)) {
     Words names = {0};
     for (size_t i = 0; i < COUNT_OF(coordinates); i++) {
         Value variable = LLVMGetNamedGlobal(module, coordinates[i].name);
         if (variable && LLVMIsDeclaration(variable))
             words_add(&names, coordinates[i].name);
     }
-    return names;
+    EACH_FUNCTION(function, module)
+        EACH_INSTRUCTION(instruction, function)
+            relocate_operands(instruction, &(IrRelocation){&names, address_of});
+    words_free(&names);
 }
 
 void lower_coordinates(Module device) {
-    Words names = coordinates_in(device);
-    EACH_FUNCTION(function, device)
-        EACH_INSTRUCTION(instruction, function)
-            relocate_operands(instruction, &(IrRelocation){&names, read_coordinates});
-    words_free(&names);
+    relocate_coordinates(device, read_coordinates);
 }
 
 static Value refuse_on_host(Builder builder, Value variable) {
@@ -65,11 +64,7 @@ static Value refuse_on_host(Builder builder, Value variable) {
 }
 
 void refuse_coordinates(Module host) {
-    Words names = coordinates_in(host);
-    EACH_FUNCTION(function, host)
-        EACH_INSTRUCTION(instruction, function)
-            relocate_operands(instruction, &(IrRelocation){&names, refuse_on_host});
-    words_free(&names);
+    relocate_coordinates(host, refuse_on_host);
 }
 
 /* Whatever its type, each becomes the unsized array of `extern __shared__ char name[]`. */

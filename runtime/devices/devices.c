@@ -122,6 +122,9 @@ static void note_what_went_unchecked(Context *context, bool forked) {
         recorder_blind_spot(process.record, "leaks",
                             forked ? "a fork cannot tell its parent's memory from its own"
                                    : "the program did not end well");
+    if (process.options.check_bounds && !context->sticky && !forked && queue_pending(context))
+        recorder_unchecked(process.record, "work that was still queued",
+                           "the program ended before it had run");
     if (process.options.check_all && process.built_by_nvcc && queue_issued(context))
         recorder_blind_spot(process.record,
                             "unset local variables, the bounds of local arrays, and the host's "

@@ -45,6 +45,10 @@ const TaskOrder *queue_host_order(Context *context) {
     return &context->queue->host;
 }
 
+size_t queue_pending(Context *context) {
+    return context->queue->pending;
+}
+
 uint64_t queue_issued(Context *context) {
     return context->queue->count;
 }

@@ -80,10 +80,11 @@ json_t *uplink_ask(Uplink *uplink, RecordEvent question) {
 /* After a crash inside free(), the heap of the program's thread stays locked. The record has grown
  * on the collector's heap, and nothing that the program's thread allocated is freed here. */
 int uplink_publish(Uplink *uplink, int program_status) {
+    uplink_send(uplink, (RecordEvent){.kind = EVENT_LEAVE}, NULL);
     collector_stop(uplink->collector);
     json_t *root = record_conclude(uplink->record, program_status);
-    int status =
-        publish(&uplink->options, root, record_launches(uplink->record), uplink->hub->began);
+    int status = publish(&uplink->options, root, record_launches(uplink->record),
+                         time_limit_ends(&uplink->options, uplink->hub->began));
     json_decref(root);
     return status;
 }

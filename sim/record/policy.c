@@ -192,9 +192,15 @@ static bool admits(const char *wanted, const json_t *finding, const char *field)
     return !wanted || strcmp(wanted, text_field(finding, field)) == 0;
 }
 
+/* A run that was cut short must not pass for a clean one, so `*` leaves that finding. */
+static bool admits_kind(const Suppression *rule, const json_t *finding) {
+    return rule->kind ? admits(rule->kind, finding, "kind")
+                      : !admits(finding_kind_name(FINDING_STOPPED), finding, "kind");
+}
+
 const Suppression *policy_suppression(const Policy *policy, const json_t *finding) {
     EACH(rule, policy->suppressions)
-        if (admits(rule->kind, finding, "kind") && admits(rule->origin, finding, "origin") &&
+        if (admits_kind(rule, finding) && admits(rule->origin, finding, "origin") &&
             (!rule->file || names_a_location(rule, json_object_get(finding, "locations"))) &&
             (!rule->library || names_library(rule->library, text_field(finding, "library"))))
             return rule;

@@ -37,8 +37,12 @@ bool output_check(const char *path, Error *error) {
     return ok;
 }
 
+bool output_is_file(const char *path) {
+    return path && is_replaceable(path);
+}
+
 void output_remove(const char *path) {
-    if (path && is_replaceable(path))
+    if (output_is_file(path))
         unlink(path);
 }
 

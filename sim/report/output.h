@@ -14,7 +14,10 @@ void write_page(FILE *out, const json_t *record);
 /* Whether the file could be written now, so that a long run is not lost at its end. */
 bool output_check(const char *path, Error *error);
 
-/* Removes it if it is a regular file. The path may be null. */
+/* Whether it is, or would be made, a regular file. The path may be null. */
+bool output_is_file(const char *path);
+
+/* Removes it if so. */
 void output_remove(const char *path);
 
 typedef struct Output {

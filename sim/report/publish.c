@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define READERS_SECONDS 2.0 /* that a reader has for the report, once the time limit has passed */
+#define READERS_SECONDS 2.0 /* that a reader has for the report, once it is due */
 
 bool publish_check(const Options *options, Error *error) {
     return (!options->json || output_check(options->json, error)) &&
@@ -57,14 +57,17 @@ static void *exit_at(void *data) {
     _exit(deadline->status);
 }
 
-int publish(const Options *options, const json_t *record, const Launches *launches, double began) {
+double time_limit_ends(const Options *options, double began) {
+    return options->timeout > 0 ? began + options->timeout : INFINITY;
+}
+
+int publish(const Options *options, const json_t *record, const Launches *launches, double due) {
     signal(SIGPIPE, SIG_IGN); /* a reader may have gone */
     int status =
         publish_files(options, record, launches) ? record_exit_status(record) : EXIT_CANNOT_RUN;
-    if (options->timeout > 0) {
+    if (isfinite(due)) {
         static Deadline deadline;
-        deadline =
-            (Deadline){fmax(wall_seconds(), began + options->timeout) + READERS_SECONDS, status};
+        deadline = (Deadline){fmax(wall_seconds(), due) + READERS_SECONDS, status};
         pthread_t watchdog;
         if (os_thread_start(&watchdog, exit_at, &deadline) == 0)
             pthread_detach(watchdog);

@@ -10,8 +10,11 @@ bool publish_check(const Options *options, Error *error);
 /* Writes those files, and says so if it cannot. `launches` is null if the record has its own. */
 bool publish_files(const Options *options, const json_t *record, const Launches *launches);
 
-/* Writes them, prints the report, and returns the exit status. Under --timeout, which counts from
- * `began`, it ends the process if nobody reads the report. */
-int publish(const Options *options, const json_t *record, const Launches *launches, double began);
+/* When --timeout runs out, by wall_seconds(). Infinite without it. */
+double time_limit_ends(const Options *options, double began);
+
+/* Writes the files, prints the report, and returns the exit status. From the time `due` on, it ends
+ * the process if nobody reads the report. */
+int publish(const Options *options, const json_t *record, const Launches *launches, double due);
 
 #endif

@@ -90,6 +90,28 @@ class Endings(CommandTest):
                 self.assertEqual(run.wait(TIME_LIMIT), status)
                 self.assertEqual(found(run.record()), MISBEHAVIOUR)
 
+    def test_a_program_that_ends_well_by_itself_is_wholly_checked(self):
+        run = self.start("is_correct", alone=True)
+        self.assertEqual((run.wait(TIME_LIMIT), run.record().get("unchecked")), (0, None))
+
+    def test_work_that_never_ran_is_said_to_be_unchecked(self):
+        done, record = self.play("aborts_with_work_queued", status=-signal.SIGABRT)
+        self.assertEqual([entry["what"] for entry in record["unchecked"]],
+                         ["work that was still queued"])
+        self.assertIn("still queued", " ".join(done.stderr.split()))
+
+    def test_no_wildcard_hides_that_a_run_was_stopped(self):
+        record = self.play("runs_for_ever", "--timeout", 0.3, "--suppress", "*", status=66)[1]
+        self.assertEqual([kind for kind, _ in found(record)], ["stopped"])
+
+    def test_a_signal_ends_a_run_whose_output_nobody_reads(self):
+        run = self.start("prints_from_kernels_for_ever", stderr=subprocess.STDOUT)
+        run.stdout.read(1)
+        time.sleep(0.3)  # for the pipe to fill
+        run.terminate()
+        self.assertIn(run.wait(TIME_LIMIT), (-signal.SIGTERM, 128 + signal.SIGTERM))
+        self.assertIn("stopped", [kind for kind, _ in found(run.record())])
+
     def test_more_events_than_the_channel_holds(self):
         done, record = self.play("launches_many", status=-signal.SIGKILL)
         self.assertEqual(done.stdout, "20000 1 race\n")
@@ -208,6 +230,14 @@ class Failures(CommandTest):
                 report = self.cusim("report", path).stdout
                 self.assertIn(phrase, report)
                 self.assertNotIn("no findings", report)
+
+    def test_a_run_that_is_killed_while_it_compiles_leaves_a_record(self):
+        self.write("a.cu", "int main() {}\n")
+        compiler = self.write("clang", '#!/bin/sh\nkill -KILL "$PPID"\n')
+        compiler.chmod(0o755)
+        settings = {"CUSIM_CLANG": compiler, "CUSIM_CACHE": self.folder / "cache"}
+        record = self.record("a.cu", env=settings, status=-signal.SIGKILL)[1]
+        self.assertEqual((record["program_status"], record["failure"]["stage"]), (2, "compile"))
 
     def test_a_later_error_leaves_the_results(self):
         self.execute(SHELL, "-c", "cusim explore --seeds 0..1 --json r.json $0 >/dev/full",

@@ -55,6 +55,18 @@ SCENE(leaves_at_once) {
     _exit(3);
 }
 
+SCENE(aborts_with_work_queued) {
+    race<<<2, 32>>>();
+    abort();
+}
+
+SCENE(runs_for_ever) {
+    unsigned *out;
+    cudaMalloc(&out, sizeof *out);
+    endless<<<1, 1>>>(out);
+    cudaDeviceSynchronize();
+}
+
 SCENE(is_killed) {
     misbehave();
     raise(SIGKILL);

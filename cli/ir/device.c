@@ -112,7 +112,7 @@ static char *emit_ptx(Module module, LLVMTargetMachineRef machine) {
     unpin_variables(module);
     fuse_narrow_arithmetic(module);
     keep_user_lines(module);
-    settle_conversions(module);
+    convert_as_device(module);
     char *ptx = write_ptx(module, machine);
     LLVMDisposeTargetMachine(machine);
     char *named = name_parameters(module, ptx);

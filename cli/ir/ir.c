@@ -132,6 +132,20 @@ Value call_function(Builder builder, Module module, const char *name, Type resul
     return LLVMBuildCall2(builder, type, function, arguments, count, "");
 }
 
+Value call_intrinsic(Builder builder, const char *name, Type *overloads, size_t count,
+                     Value argument) {
+    Module module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    Value intrinsic = LLVMGetIntrinsicDeclaration(module, LLVMLookupIntrinsicID(name, strlen(name)),
+                                                  overloads, count);
+    return LLVMBuildCall2(builder, LLVMGlobalGetValueType(intrinsic), intrinsic, &argument, 1, "");
+}
+
+Value if_constant(Builder builder, Value tested, Value then, Value otherwise) {
+    Value known =
+        call_intrinsic(builder, "llvm.is.constant", (Type[]){LLVMTypeOf(tested)}, 1, tested);
+    return LLVMBuildSelect(builder, known, then, otherwise, "");
+}
+
 Value inline_assembly(Type signature, const char *text, const char *constraints, bool has_effect) {
     return LLVMGetInlineAsm(signature, (char *)text, strlen(text), (char *)constraints,
                             strlen(constraints), has_effect, false, LLVMInlineAsmDialectATT, false);

@@ -62,6 +62,9 @@ LLVMAttributeRef attribute(const char *name);
 Builder builder_before(Value instruction); /* one shared builder, at that instruction's line */
 Value call_function(Builder builder, Module module, const char *name, Type result, Value *arguments,
                     unsigned count);
+Value call_intrinsic(Builder builder, const char *name, Type *overloads, size_t count,
+                     Value argument);
+Value if_constant(Builder builder, Value tested, Value then, Value otherwise); /* once optimised */
 Value inline_assembly(Type signature, const char *text, const char *constraints, bool has_effect);
 void make_pure(Value call); /* it only computes its result */
 LLVMTargetMachineRef machine_for(Module module, const char *processor, const char *features,
@@ -98,9 +101,10 @@ void declare_remaining_locals(Module module);
 /* lower.c */
 void lower_arithmetic(Module module);
 
-/* conversions.c: the first runs on clang's output, the second after the optimiser. */
+/* conversions.c: the first two run on clang's output, the last after the optimiser. */
 void widen_conversions(Module module);
-void settle_conversions(Module module);
+void convert_as_host(Module module);
+void convert_as_device(Module module);
 
 /* remainders.c: after SROA, before the optimiser. */
 void keep_remainders(Module module);

@@ -92,12 +92,12 @@ static void finish_host(Module host, const IrRequest *request) {
     report_discarded_results(host);
     keep_unoptimised_meaning(host);
     widen_conversions(host);
+    convert_as_host(host);
     char *passes = format_text("default<O%s>", request->level);
     LLVMTargetMachineRef machine = machine_for(host, "", "", LLVMCodeGenLevelDefault);
     run_passes(host, machine, passes);
     LLVMDisposeTargetMachine(machine);
     free(passes);
-    settle_conversions(host);
     if (!request->alone || shares_memory_with_device(host))
         watch_accesses(host);
 }

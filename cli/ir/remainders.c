@@ -15,15 +15,13 @@ static bool is_carried(Value divisor) {
     return LLVMIsAPHINode(divisor);
 }
 
-static Value opaque_copy(Module module, Builder builder, Value word) {
+static Value opaque_copy(Builder builder, Value word) {
     Type type = LLVMTypeOf(word), signature = LLVMFunctionType(type, &type, 1, false);
     Value copy =
         LLVMBuildCall2(builder, signature,
                        inline_assembly(signature, "mov.b32 $0, $1;", "=r,r", false), &word, 1, "");
     make_pure(copy);
-    Value is_constant =
-        call_function(builder, module, "llvm.is.constant.i32", integer_type(1), &word, 1);
-    return LLVMBuildSelect(builder, is_constant, word, copy, "");
+    return if_constant(builder, word, word, copy);
 }
 
 void keep_remainders(Module module) {
@@ -35,7 +33,6 @@ void keep_remainders(Module module) {
                 continue;
             Value divisor = LLVMGetOperand(instruction, 1);
             if (is_carried(divisor))
-                LLVMSetOperand(instruction, 1,
-                               opaque_copy(module, builder_before(instruction), divisor));
+                LLVMSetOperand(instruction, 1, opaque_copy(builder_before(instruction), divisor));
         }
 }

@@ -103,6 +103,22 @@ class Mistakes(CommandTest):
         self.assertIn("a.cu:2: threadIdx is used in host code", errors)
 
 
+class Conversions(CommandTest):
+    def test_a_guard_against_a_negative_number_stays(self):
+        self.write("a.cu", r"""
+            __host__ __device__ unsigned below(unsigned n) {
+                double less = n - 1.0;
+                return less > -1 ? (unsigned)less : 0;
+            }
+            __global__ void k() { printf("%u ", below(threadIdx.x)); }
+            int main(int argc, char **) {
+                k<<<1, 3>>>();
+                cudaDeviceSynchronize();
+                printf("%u %u", below((argc - 1) & 3), below((argc + 1) & 3));
+            }""")
+        self.assertEqual(self.cusim("run", "--no-check", "a.cu").stdout, "0 0 1 0 1")
+
+
 class ManagedVariables(CommandTest):
     def test_arithmetic_on_their_addresses(self):
         self.write("a.cu", r"""

@@ -15,6 +15,35 @@ static void allow_negative_indices(Module module) {
                 LLVMSetIsInBounds(instruction, false);
 }
 
+#if LLVM_VERSION_MAJOR >= 22
+static bool is_sum_or_product(Value value) {
+    LLVMOpcode opcode = LLVMIsAInstruction(value) ? LLVMGetInstructionOpcode(value) : LLVMRet;
+    return opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl;
+}
+
+/* The depth only bounds the work. */
+static void freeze_what_may_wrap(Value user, unsigned depth) {
+    for (unsigned i = 0; depth && i < (unsigned)LLVMGetNumOperands(user); i++) {
+        Value operand = LLVMGetOperand(user, i);
+        if (is_sum_or_product(operand) && LLVMGetNSW(operand))
+            freeze_what_may_wrap(operand, depth - 1);
+        else if (is_sum_or_product(operand))
+            LLVMSetOperand(user, i, LLVMBuildFreeze(builder_before(user), operand, ""));
+    }
+}
+
+/*
+ * Its strength reduction also puts p[(int)(u + 1)] one element after p[(int)u], although the sum
+ * may wrap between them. It does not look into a frozen value.
+ */
+static void hide_wrapping_indices(Module module) {
+    EACH_FUNCTION(function, module)
+        EACH_INSTRUCTION(instruction, function)
+            if (LLVMIsASExtInst(instruction))
+                freeze_what_may_wrap(instruction, 8);
+}
+#endif
+
 /* Older versions can print an initial value such as &table[2] only as an element of an array. */
 static void wrap_pointer_variables(Module module) {
     for (Value global = LLVMGetFirstGlobal(module), next; global; global = next) {
@@ -160,6 +189,9 @@ static char *mend_lines(char *ptx) {
 
 char *write_ptx(Module module, LLVMTargetMachineRef machine) {
     allow_negative_indices(module);
+#if LLVM_VERSION_MAJOR >= 22
+    hide_wrapping_indices(module);
+#endif
     wrap_pointer_variables(module);
     widen_odd_variables(module);
     copy_signs_as_bits(module);

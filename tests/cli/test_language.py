@@ -103,7 +103,26 @@ class Mistakes(CommandTest):
         self.assertIn("a.cu:2: threadIdx is used in host code", errors)
 
 
-class Conversions(CommandTest):
+class Optimiser(CommandTest):
+    def test_neighbouring_indices_may_wrap_between_them(self):
+        self.write("a.cu", r"""
+            __device__ int near[2] = {5, 6};
+            __global__ void k(const int *far, unsigned rank, int turns) {
+                int before = rank + 0x7ffffffeu, after = rank + 0x7fffffffu;
+                do {
+                    if (before < -turns) near[1] += far[before];
+                } while (--turns);
+                printf("%d", far[after]);
+            }
+            int main() {
+                int *address;
+                cudaGetSymbolAddress((void **)&address, near);
+                k<<<1, 1>>>(address + 0x80000000ul, 1, 2);
+                return cudaDeviceSynchronize();
+            }""")
+        for mode in ("--check", "--no-check"):
+            self.assertEqual(self.cusim("run", mode, "a.cu").stdout, "5")
+
     def test_a_guard_against_a_negative_number_stays(self):
         self.write("a.cu", r"""
             __host__ __device__ unsigned below(unsigned n) {

@@ -30,6 +30,7 @@ typedef enum OperationKind {
     KIND_AND,              /* a & b */
     KIND_OR,               /* a | b */
     KIND_XOR,              /* a ^ b */
+    KIND_NOT,              /* ~a */
     KIND_MINIMUM,          /* the lesser of a and b */
     KIND_MAXIMUM,          /* the greater */
     KIND_COMPARE,          /* a predicate that follows from whether a is below, at or above b */

@@ -47,6 +47,7 @@ static bool promised(const Operation *operation, const Integer *in, Integer *val
     case KIND_AND:              *value = a & b; break;
     case KIND_OR:               *value = a | b; break;
     case KIND_XOR:              *value = a ^ b; break;
+    case KIND_NOT:              *value = ~a; break;
     case KIND_MINIMUM:          *value = a < b ? a : b; break;
     case KIND_MAXIMUM:          *value = a > b ? a : b; break;
     case KIND_EXCHANGE:         *value = b; break;
@@ -110,6 +111,11 @@ START_TEST(undefined_bits_spread_only_upwards_in_sums_and_products) {
     ck_assert_uint_eq(flow_through(operation_named("div.u32"), in).undefined, 0xffffffff);
 }
 
+START_TEST(a_complement_leaves_undefined_bits_where_they_are) {
+    const FlowInput in[MAX_OPERATION_INPUTS] = {{.undefined = 0xff000000}};
+    ck_assert_uint_eq(flow_through(operation_named("not.u32"), in).undefined, 0xff000000);
+}
+
 Suite *test_suite(void) {
     Suite *suite = suite_create("operation");
     TCase *tests = tcase_create("all");
@@ -117,6 +123,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, packed_saturating_and_carrying_forms_promise_nothing);
     tcase_add_test(tests, undefined_bytes_follow_a_permutation_in_any_mode);
     tcase_add_test(tests, undefined_bits_spread_only_upwards_in_sums_and_products);
+    tcase_add_test(tests, a_complement_leaves_undefined_bits_where_they_are);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -51,6 +51,7 @@ static unsigned first_control(OperationKind kind) {
     case KIND_AND:
     case KIND_OR:
     case KIND_XOR:
+    case KIND_NOT:
     case KIND_INSERT:
     case KIND_PERMUTE:
         return 2;
@@ -80,6 +81,7 @@ static FlowResult through(const Operation *operation, const FlowInput in[]) {
     case KIND_OR:
         return through_or(&in[0], &in[1], width);
     case KIND_XOR:
+    case KIND_NOT:
         return (FlowResult){a | b, true};
     case KIND_SHIFT_LEFT:
         return (FlowResult){count < 64 ? a << count : 0, !by_bytes};

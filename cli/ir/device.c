@@ -113,6 +113,7 @@ static char *emit_ptx(Module module, LLVMTargetMachineRef machine) {
     fuse_narrow_arithmetic(module);
     keep_user_lines(module);
     convert_as_device(module);
+    keep_bounds_tests(module);
     char *ptx = write_ptx(module, machine);
     LLVMDisposeTargetMachine(machine);
     char *named = name_parameters(module, ptx);

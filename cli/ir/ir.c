@@ -157,6 +157,18 @@ void make_pure(Value call) {
         LLVMAddCallSiteAttribute(call, ITSELF, attribute(traits[i]));
 }
 
+/* The comment keeps two copies of one value from being merged. */
+Value opaque_copy(Builder builder, Value word) {
+    static unsigned copies;
+    char *text = format_text("mov.b32 $0, $1; // %u", ++copies);
+    Type type = LLVMTypeOf(word), signature = LLVMFunctionType(type, &type, 1, false);
+    Value copy = LLVMBuildCall2(builder, signature, inline_assembly(signature, text, "=r,r", false),
+                                &word, 1, "");
+    make_pure(copy);
+    free(text);
+    return copy;
+}
+
 LLVMTargetMachineRef machine_for(Module module, const char *processor, const char *features,
                                  LLVMCodeGenOptLevel level) {
     const char *triple = LLVMGetTarget(module);

@@ -66,7 +66,8 @@ Value call_intrinsic(Builder builder, const char *name, Type *overloads, size_t 
                      Value argument);
 Value if_constant(Builder builder, Value tested, Value then, Value otherwise); /* once optimised */
 Value inline_assembly(Type signature, const char *text, const char *constraints, bool has_effect);
-void make_pure(Value call); /* it only computes its result */
+void make_pure(Value call);                     /* it only computes its result */
+Value opaque_copy(Builder builder, Value word); /* of 32 bits; LLVM learns nothing from it */
 LLVMTargetMachineRef machine_for(Module module, const char *processor, const char *features,
                                  LLVMCodeGenOptLevel level);
 void run_passes(Module module, LLVMTargetMachineRef machine, const char *passes);
@@ -112,6 +113,9 @@ void keep_remainders(Module module);
 /* shared_limit.c: only what outlives the optimiser counts. */
 Value over_shared_limit(Module module); /* such a function, or null */
 void refuse_over_shared_limit(Module module);
+
+/* bounds.c: after the optimiser. */
+void keep_bounds_tests(Module module);
 
 /* back_end.c */
 char *write_ptx(Module module, LLVMTargetMachineRef machine);

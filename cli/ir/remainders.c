@@ -15,15 +15,6 @@ static bool is_carried(Value divisor) {
     return LLVMIsAPHINode(divisor);
 }
 
-static Value opaque_copy(Builder builder, Value word) {
-    Type type = LLVMTypeOf(word), signature = LLVMFunctionType(type, &type, 1, false);
-    Value copy =
-        LLVMBuildCall2(builder, signature,
-                       inline_assembly(signature, "mov.b32 $0, $1;", "=r,r", false), &word, 1, "");
-    make_pure(copy);
-    return if_constant(builder, word, word, copy);
-}
-
 void keep_remainders(Module module) {
     EACH_FUNCTION(function, module)
         EACH_INSTRUCTION(instruction, function) {
@@ -32,7 +23,10 @@ void keep_remainders(Module module) {
                 LLVMTypeOf(instruction) != integer_type(32))
                 continue;
             Value divisor = LLVMGetOperand(instruction, 1);
-            if (is_carried(divisor))
-                LLVMSetOperand(instruction, 1, opaque_copy(builder_before(instruction), divisor));
+            if (!is_carried(divisor))
+                continue;
+            Builder builder = builder_before(instruction);
+            Value copy = opaque_copy(builder, divisor);
+            LLVMSetOperand(instruction, 1, if_constant(builder, divisor, divisor, copy));
         }
 }

@@ -123,6 +123,12 @@ class Optimiser(CommandTest):
         for mode in ("--check", "--no-check"):
             self.assertEqual(self.cusim("run", mode, "a.cu").stdout, "5")
 
+    def test_two_bounds_tests_stay_apart(self):
+        self.write("a.cu", "__global__ void k(int x, int y, int n, int *p) {"
+                           "if (x < n && y < n) *p = 1; }")
+        self.execute("cusim-cc", "-ptx", "a.cu")
+        self.assertEqual((self.folder / "a.ptx").read_text().count("setp."), 2)
+
     def test_a_guard_against_a_negative_number_stays(self):
         self.write("a.cu", r"""
             __host__ __device__ unsigned below(unsigned n) {

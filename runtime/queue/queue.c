@@ -46,7 +46,7 @@ const TaskOrder *queue_host_order(Context *context) {
 }
 
 size_t queue_pending(Context *context) {
-    return context->queue->pending;
+    return context->queue->pending - context->queue->kernel_running;
 }
 
 uint64_t queue_issued(Context *context) {

@@ -74,7 +74,8 @@ void queue_pause(Context *context);
 /* What the host comes after. Its threads count as one, since they synchronise out of our sight. */
 const TaskOrder *queue_host_order(Context *context);
 uint64_t queue_issued(Context *context);
-size_t queue_pending(Context *context);  /* of those tasks, the ones that have not finished */
+size_t
+queue_pending(Context *context); /* of those tasks, the unfinished ones, but for a running kernel */
 bool queue_is_settled(Context *context); /* the host has waited for everything */
 
 /* For Launch.host_may_write, with the context. It takes the lock itself. */

@@ -204,7 +204,7 @@ class Expressions:
         if type == a.type:
             return a
         if type == BOOL:
-            return value(f"(bool({a}))", BOOL)
+            return value(f"static_cast<bool>({a})", BOOL)
         if type.real:
             return value(f"converted<{type}>({a})", type)
         if not a.type.real:

@@ -18,6 +18,7 @@ HEADERS = {
     "20": """barrier bit compare concepts coroutine format latch numbers ranges semaphore
         source_location span stop_token syncstream version""",
 }
+CRASHES = {"regex": "__clang_major__ < 16 && __cplusplus > 201703L"}  # see docs/compiler.md
 LIBCUDACXX = {"11": "cstring iterator ratio", "17": "variant", "20": "bit concepts numbers"}
 PROGRAM = r"""
 __global__ void root(float *x) { *x = std::sqrt(*x) + std::numeric_limits<char>::digits; }
@@ -41,7 +42,8 @@ class StandardHeaders(CommandTest):
     def check(self, year):
         names = " ".join(names for since, names in HEADERS.items() if since <= year).split()
         ours = " ".join(names for since, names in LIBCUDACXX.items() if since <= year).split()
-        lines = [f"#if __has_include(<{name}>)\n#include <{name}>\n#endif" for name in names]
+        lines = [f"#if __has_include(<{name}>) && !({CRASHES.get(name, 0)})\n"
+                 f"#include <{name}>\n#endif" for name in names]
         lines += [f"#include <cuda/std/{name}>" for name in ours]
         self.write("all.cu", "\n".join(lines) + PROGRAM)
         done = self.cusim("run", f"-std=c++{year}", "-O0", "all.cu")
